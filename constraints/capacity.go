@@ -1,0 +1,70 @@
+package constraints
+
+import "github.com/sra/sra/model"
+
+// noCapacityPoints is the overload of a machine that holds a resource of which it has none, where
+// no leaf has any to measure it by.
+const noCapacityPoints = 100
+
+func (l *Limits) compileCapacity() {
+	p := l.Problem
+	l.Capacity = model.NewMatrix(len(p.Machines), len(p.Resources))
+	l.Ceiling, l.Arrival = l.Capacity.Clone(), l.Capacity.Clone()
+	for r, resource := range p.Resources {
+		percent, hasCeiling := l.Rules.MaxUtilization[resource.Name]
+		for m := range p.Machines {
+			capacity, ceiling := model.NoLimit, model.NoLimit
+			if !resource.BalanceOnly {
+				capacity = resource.Allowance(p.Usable(model.MachineID(m), r))
+			}
+			if perUnit := l.Measure.PerUnit(model.MachineID(m))[r]; hasCeiling && perUnit > 0 {
+				ceiling = resource.Allowance(wholeAmount(percent / perUnit))
+			}
+			l.Capacity.Row(m)[r], l.Ceiling.Row(m)[r] = capacity, ceiling
+			l.Arrival.Row(m)[r] = min(capacity, ceiling, resource.Allowance(p.FillLimit.Row(m)[r]))
+		}
+	}
+}
+
+// Fits applies the capacity, transient, fill-limit and ceiling rules to resource r on machine m in
+// one wave. The machine holds before when the wave starts and after when it ends, and the wave's
+// moves bring it arriving. A machine that is over a limit may stay there, but gains nothing.
+func (l *Limits) Fits(m model.MachineID, r int, before, arriving, after int64) bool {
+	return l.Room(m, r, before, arriving, after) >= 0
+}
+
+// Room returns how much more of resource r may arrive on m in the wave that Fits describes.
+func (l *Limits) Room(m model.MachineID, r int, before, arriving, after int64) int64 {
+	limit := max(l.Arrival.Values[int(m)*l.Arrival.Width+r], before)
+	if l.Problem.Resources[r].Transient {
+		return limit - before - arriving
+	}
+	return limit - after
+}
+
+// Overload returns the points by which a load of resource r exceeds the usable capacity of m.
+func (l *Limits) Overload(m model.MachineID, r int, load int64) float64 {
+	return l.pointsAbove(m, r, load, l.Capacity.Row(int(m))[r])
+}
+
+// AboveCeiling returns the points by which a load of resource r on m exceeds the ceiling.
+func (l *Limits) AboveCeiling(m model.MachineID, r int, load int64) float64 {
+	return l.pointsAbove(m, r, load, l.Ceiling.Row(int(m))[r])
+}
+
+// leastPoints keeps the smallest excess, such as one byte of a petabyte, above rounding noise.
+const leastPoints = 1e-8
+
+func (l *Limits) pointsAbove(m model.MachineID, r int, load, limit int64) float64 {
+	if load <= limit {
+		return 0
+	}
+	perUnit := l.Measure.PerUnit(m)[r]
+	if perUnit == 0 {
+		perUnit = l.Measure.MeanPerUnit()[r]
+	}
+	if perUnit == 0 {
+		return noCapacityPoints
+	}
+	return max(leastPoints, float64(float64(load-limit)*perUnit))
+}

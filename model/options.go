@@ -1,0 +1,120 @@
+package model
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"time"
+)
+
+// Quota says what must be given back for the borrowed machines, in each pool and zone.
+type Quota string
+
+// The kinds of quota.
+const (
+	QuotaCount    Quota = "count"    // as many machines
+	QuotaCapacity Quota = "capacity" // as many machines, and as much usable capacity of each resource
+)
+
+// Unlimited is the value of Rules.MaxMoves that sets no budget.
+const Unlimited = -1
+
+// MaxWaves bounds Rules.Waves.
+const MaxWaves = 100
+
+// Rules are the limits on a plan that come from the user, not from the snapshot.
+type Rules struct {
+	Waves      int   `json:"waves"`       // the most that the plan may have
+	NoExchange bool  `json:"no_exchange"` // borrowed machines receive nothing and are all returned
+	Quota      Quota `json:"quota"`
+	MaxMoves   int   `json:"max_moves"` // or Unlimited
+	// MaxMoved caps the demand that all moves carry, by resource name, in the snapshot's unit.
+	MaxMoved map[string]float64 `json:"max_moved,omitempty"`
+	// MaxUtilization is a ceiling in percent, by resource name.
+	MaxUtilization map[string]float64 `json:"max_utilization,omitempty"`
+}
+
+// Options say what a solver minimises and how hard it tries. Start from DefaultOptions.
+type Options struct {
+	Rules
+	// Pure asks for the paper's objective alone: no price, tolerance, peak moves or guards.
+	Pure    bool    `json:"pure"`
+	MinGain float64 `json:"min_gain"` // a move's price, as a share of the shard's size
+	Effort  float64 `json:"effort"`   // multiplies the work done when there is no time limit
+	// TimeLimit paces the search to a time instead of an amount of work. Only without it do the
+	// same problem, options and seed always give the same plan.
+	TimeLimit time.Duration `json:"time_limit_ns"`
+	Seed      uint64        `json:"seed"`
+	Threads   int           `json:"threads"` // 0 is one per core
+
+	// LowerBound is an imbalance that no plan can beat. The search stops lowering it there.
+	LowerBound float64 `json:"-"`
+	// Resume continues a search from a checkpoint made with the same problem and options.
+	Resume *Checkpoint `json:"-"`
+	// Observe, if set, is called between steps of the search, often, on the caller's goroutine.
+	Observe func(Progress) `json:"-"`
+}
+
+// DefaultOptions returns the options of a plain `sra solve`.
+func DefaultOptions() Options {
+	return Options{
+		Rules:   Rules{Waves: 1, Quota: QuotaCount, MaxMoves: Unlimited},
+		MinGain: 0.05, Effort: 1, Seed: 1,
+	}
+}
+
+// Validate reports every rule that is out of range or names a resource that p lacks.
+func (rules *Rules) Validate(p *Problem) error {
+	var faults []error
+	if rules.Waves < 1 || rules.Waves > MaxWaves {
+		faults = append(faults, fmt.Errorf("waves is %d; give 1 to %d", rules.Waves, MaxWaves))
+	}
+	if rules.Quota != QuotaCount && rules.Quota != QuotaCapacity {
+		faults = append(faults, fmt.Errorf("quota is %q; give %s or %s", rules.Quota, QuotaCount, QuotaCapacity))
+	}
+	if rules.MaxMoves < Unlimited {
+		faults = append(faults, fmt.Errorf("max-moves is %d; give 0 or more", rules.MaxMoves))
+	}
+	faults = append(faults, checkByResource(p, "max-moved", rules.MaxMoved)...)
+	faults = append(faults, checkByResource(p, "max-utilization", rules.MaxUtilization)...)
+	return errors.Join(faults...)
+}
+
+// Validate reports every option that is out of range or names a resource that p lacks.
+func (o *Options) Validate(p *Problem) error {
+	faults := []error{o.Rules.Validate(p), checkNumber("min-gain", o.MinGain)}
+	if !(o.Effort > 0) || math.IsInf(o.Effort, 0) {
+		faults = append(faults, fmt.Errorf("effort is %v; give a finite number above 0", o.Effort))
+	}
+	if o.TimeLimit < 0 {
+		faults = append(faults, fmt.Errorf("time-limit is %v; give a positive duration", o.TimeLimit))
+	}
+	if o.Threads < 0 {
+		faults = append(faults, fmt.Errorf("threads is %d; give 1 or more", o.Threads))
+	}
+	return errors.Join(faults...)
+}
+
+func checkByResource(p *Problem, option string, values map[string]float64) []error {
+	var names []string
+	for _, resource := range p.Resources {
+		names = append(names, resource.Name)
+	}
+	var faults []error
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		if !slices.Contains(names, name) {
+			faults = append(faults, fmt.Errorf("%s names the resource %q; the snapshot has %q", option, name, names))
+		}
+		faults = append(faults, checkNumber(option+" of "+name, values[name]))
+	}
+	return faults
+}
+
+func checkNumber(option string, value float64) error {
+	if value >= 0 && !math.IsInf(value, 0) {
+		return nil
+	}
+	return fmt.Errorf("%s is %v; give a finite number, 0 or more", option, value)
+}

@@ -1,0 +1,196 @@
+package model
+
+// Dense indices into the slices of a Problem.
+type (
+	MachineID     int32
+	ShardID       int32
+	GroupID       int32
+	IndexID       int32
+	ZoneID        int32
+	PoolID        int32
+	RequirementID int32
+)
+
+// Unassigned is the place of a shard that is on no machine.
+const Unassigned MachineID = -1
+
+// Entry 0 of Problem.Groups, Problem.Indexes and Problem.Requirements is empty, so the zero Shard
+// conflicts with nothing, belongs to no index and requires no label.
+const (
+	NoGroup       GroupID       = 0
+	NoIndex       IndexID       = 0
+	NoRequirement RequirementID = 0
+)
+
+// Problem is a snapshot of a cluster. Start one with NewProblem. A solver's plan depends on the
+// order of the slices, so package datasets sorts machines, shards and resources by name.
+type Problem struct {
+	Resources []Resource
+	Machines  []Machine // leaves and borrowed machines
+	Shards    []Shard
+
+	Capacity  Matrix // per machine; of a balance-only resource only the proportions count
+	Reserved  Matrix // per machine; at most Capacity
+	FillLimit Matrix // per machine: the most that shards may hold once one arrives, or NoLimit
+	Demand    Matrix // per shard
+
+	Groups       []Group
+	Indexes      []Index
+	Requirements [][]string // sets of labels, each sorted
+	Zones        []string   // a single "" where the cluster has no zones
+	Pools        []string   // a single "" where the cluster has no pools
+}
+
+// MachineState says whether a machine may receive shards and whether it must lose them.
+type MachineState uint8
+
+// The states of a machine.
+const (
+	Active MachineState = iota
+	Cordon              // receives nothing
+	Drain               // ends vacant, is not kept and pays no quota
+)
+
+// String returns the name that the state has in a snapshot.
+func (s MachineState) String() string {
+	return [...]string{Active: "active", Cordon: "cordon", Drain: "drain"}[s]
+}
+
+// Machine is a leaf of the cluster or a borrowed, exchangeable machine.
+type Machine struct {
+	ID           string
+	Labels       []string // sorted
+	Zone         ZoneID
+	Pool         PoolID
+	Count        CountRange // of all its shards when the plan ends, if it is kept
+	State        MachineState
+	Borrowed     bool // never together with Drain
+	Unreturnable bool // may not pay the quota
+}
+
+// Serving reports whether the machine is an undrained leaf. Those alone set the target.
+func (m *Machine) Serving() bool { return !m.Borrowed && m.State != Drain }
+
+// Shard is one copy of a part of an index.
+type Shard struct {
+	ID       string
+	Home     MachineID // where it starts, or Unassigned
+	Group    GroupID
+	Index    IndexID
+	Pool     PoolID // where it belongs; a shard whose Home is in another pool is misplaced
+	Requires RequirementID
+	Pinned   bool // stays where it is, even on a drained machine or unassigned
+}
+
+// Group is a set of replicas, of which no two may share a machine.
+type Group struct {
+	Name       string
+	MaxPerZone int32 // 0 asks for the default, ceil(size / zones)
+}
+
+// Index is a set of shards whose number on each machine is limited.
+type Index struct {
+	Name          string
+	MaxPerMachine int32 // counted at both ends of a wave's moves; 0 is no limit
+	// Count bounds its shards on each kept machine when the plan ends. The least applies only to
+	// the machines that are eligible for the first of its shards.
+	Count CountRange
+}
+
+// CountRange bounds a number of shards at the end of a plan. A cluster's own balancer leaves even
+// counts alone, so these bounds make a plan last. The zero value allows any number.
+type CountRange struct {
+	Least int32
+	Most  int32 // 0 is no limit
+}
+
+// Excess returns by how many shards count lies outside the range.
+func (c CountRange) Excess(count int32) int32 {
+	if c.Most > 0 && count > c.Most {
+		return count - c.Most
+	}
+	return max(0, c.Least-count)
+}
+
+// NewProblem returns a problem with the given resources, one zone, one pool, and no machine or shard.
+func NewProblem(resources ...Resource) *Problem {
+	empty := Matrix{Width: len(resources)}
+	return &Problem{
+		Resources: resources,
+		Capacity:  empty, Reserved: empty, FillLimit: empty, Demand: empty,
+		Groups: []Group{{}}, Indexes: []Index{{}}, Requirements: [][]string{nil},
+		Zones: []string{""}, Pools: []string{""},
+	}
+}
+
+// AddMachine appends a machine with one capacity per resource, nothing reserved and no fill limit.
+func (p *Problem) AddMachine(m Machine, capacity ...int64) MachineID {
+	p.Machines = append(p.Machines, m)
+	p.Capacity.Values = append(p.Capacity.Values, capacity...)
+	for range p.Resources {
+		p.Reserved.Values = append(p.Reserved.Values, 0)
+		p.FillLimit.Values = append(p.FillLimit.Values, NoLimit)
+	}
+	return MachineID(len(p.Machines) - 1)
+}
+
+// AddShard appends a shard with one demand per resource.
+func (p *Problem) AddShard(s Shard, demand ...int64) ShardID {
+	p.Shards = append(p.Shards, s)
+	p.Demand.Values = append(p.Demand.Values, demand...)
+	return ShardID(len(p.Shards) - 1)
+}
+
+// AddGroup appends a group of replicas.
+func (p *Problem) AddGroup(g Group) GroupID {
+	p.Groups = append(p.Groups, g)
+	return GroupID(len(p.Groups) - 1)
+}
+
+// Usable returns the capacity of machine m in resource r that is not reserved.
+func (p *Problem) Usable(m MachineID, r int) int64 {
+	return p.Capacity.Row(int(m))[r] - p.Reserved.Row(int(m))[r]
+}
+
+// Homes returns where each shard starts.
+func (p *Problem) Homes() []MachineID {
+	at := make([]MachineID, len(p.Shards))
+	for s := range p.Shards {
+		at[s] = p.Shards[s].Home
+	}
+	return at
+}
+
+// Loads returns what each machine holds when shard s is on at[s].
+func (p *Problem) Loads(at []MachineID) Matrix {
+	loads := NewMatrix(len(p.Machines), len(p.Resources))
+	for s, m := range at {
+		if m != Unassigned {
+			loads.Add(int(m), p.Demand.Row(s))
+		}
+	}
+	return loads
+}
+
+// Kept marks the machines that are neither drained nor among those returned.
+func (p *Problem) Kept(returned []MachineID) []bool {
+	kept := make([]bool, len(p.Machines))
+	for m := range p.Machines {
+		kept[m] = p.Machines[m].State != Drain
+	}
+	for _, m := range returned {
+		kept[m] = false
+	}
+	return kept
+}
+
+// Borrowed lists the exchangeable machines.
+func (p *Problem) Borrowed() []MachineID {
+	var borrowed []MachineID
+	for m := range p.Machines {
+		if p.Machines[m].Borrowed {
+			borrowed = append(borrowed, MachineID(m))
+		}
+	}
+	return borrowed
+}

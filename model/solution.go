@@ -1,0 +1,56 @@
+package model
+
+import "errors"
+
+// ErrQuota means that no plan was found that empties enough machines to pay the quota. That can
+// happen only where borrowed machines start with shards or may not be returned.
+var ErrQuota = errors.New("cannot return as many vacant machines as were borrowed")
+
+// StopReason says why a search ended.
+type StopReason string
+
+// The reasons for a search to end.
+const (
+	StopEffort      StopReason = "effort spent"
+	StopTimeLimit   StopReason = "time limit"
+	StopConverged   StopReason = "no more gain"
+	StopBound       StopReason = "lower bound met"
+	StopInterrupted StopReason = "interrupted"
+)
+
+// Solution is what a solver returns: a plan, and how the search went.
+type Solution struct {
+	Plan    Plan
+	Stopped StopReason
+	// Dropped says that the plan found gained too little to be worth its churn, and that Plan is
+	// the empty plan in its place.
+	Dropped bool
+	// Curve trades imbalance against moves: plans met on the way, by rising number of moves and
+	// falling imbalance. The last is Plan.
+	Curve       []CurvePoint
+	Evaluations int64 // candidate changes priced
+}
+
+// CurvePoint describes one valid plan.
+type CurvePoint struct {
+	Moves     int
+	Moved     []int64 // per resource
+	Imbalance float64
+}
+
+// Progress is a view of a running search.
+type Progress struct {
+	Phase     string
+	Done      float64 // share of the search, 0 to 1
+	Imbalance float64 // of the best valid plan so far
+	Moves     int     // of that plan
+	// Checkpoint copies that plan. Call it only during Options.Observe; it takes time in
+	// proportion to the snapshot. It is nil while the search has no valid plan.
+	Checkpoint func() Checkpoint
+}
+
+// Checkpoint is enough to continue a search.
+type Checkpoint struct {
+	Plan Plan
+	Done float64 // share of the search, 0 to 1
+}

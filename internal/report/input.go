@@ -1,0 +1,24 @@
+package report
+
+import (
+	"time"
+
+	"github.com/sra/sra/model"
+)
+
+// Input is a solved problem. The plan must have passed constraints.Verify.
+type Input struct {
+	Snapshot  string // what the user calls it, such as its folder
+	Problem   *model.Problem
+	Algorithm string
+	Options   model.Options
+	Solution  *model.Solution
+	// LowerBound is an imbalance that no plan can beat, or nil where violations remain.
+	LowerBound *float64
+	// Notes are sentences to show under the verdict: the main cause of the imbalance that is
+	// left, advice, ignored columns.
+	Notes       []string
+	Elapsed     time.Duration
+	Version     string
+	Fingerprint string
+}

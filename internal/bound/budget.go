@@ -1,0 +1,28 @@
+package bound
+
+import (
+	"time"
+
+	"github.com/sra/sra/model"
+)
+
+// solveShare is the part of a solve's time limit that its bound may take.
+const solveShare = 0.05
+
+// Budget says how hard Compute tries.
+type Budget struct {
+	// Effort multiplies an amount of work set by the problem's size, which gives the same bound
+	// for any number of threads. It counts only without a time limit.
+	Effort    float64
+	TimeLimit time.Duration
+	Threads   int // 0 is one per core
+}
+
+// ForSolve returns the budget of the bound that precedes a solve with these options.
+func ForSolve(options *model.Options) Budget {
+	budget := Budget{Effort: options.Effort, Threads: options.Threads}
+	if options.TimeLimit > 0 {
+		budget.TimeLimit = max(1, time.Duration(float64(options.TimeLimit)*solveShare))
+	}
+	return budget
+}

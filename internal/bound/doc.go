@@ -1,0 +1,2 @@
+// Package bound proves how low the imbalance of a plan can be.
+package bound

@@ -1,18 +1,21 @@
-// Command sra plans shard rebalances.
+// Command sra plans shard rebalances. This package holds its flags, its exit status and what it
+// prints, with a file per subcommand.
 package main
 
 import (
+	"context"
 	"os"
-
-	"github.com/spf13/cobra"
+	"os/signal"
+	"syscall"
+	"time"
 )
 
-func main() {
-	if err := newRootCommand().Execute(); err != nil {
-		os.Exit(1)
-	}
-}
+// repeatGrace is how long further signals count as the first: timeout(1), for one, sends two.
+const repeatGrace = time.Second
 
-func newRootCommand() *cobra.Command {
-	return &cobra.Command{Use: "sra", Short: "Plan shard rebalances that are safe at every step"}
+func main() {
+	// The first signal asks the command to finish safely. A later one ends the process.
+	ctx, restore := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, func() { time.AfterFunc(repeatGrace, restore) })
+	os.Exit(int(execute(ctx, newRootCommand())))
 }

@@ -1,0 +1,81 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+)
+
+// guardFlags closes pflag's traps for every flag that takes a value.
+func guardFlags(flags *pflag.FlagSet) {
+	flags.VisitAll(func(flag *pflag.Flag) {
+		if _, done := flag.Value.(guardedValue); !done && flag.NoOptDefVal == "" {
+			if flag.DefValue == "[]" || flag.DefValue == "0s" {
+				flag.DefValue = "" // pflag no longer knows the type, and would print these in the help
+			}
+			flag.Value = guardedValue{flag.Value}
+		}
+	})
+}
+
+// guardedValue refuses another flag as its value ("--out --pure"), and reads "010" as ten.
+type guardedValue struct{ pflag.Value }
+
+var wholeNumber = regexp.MustCompile(`^(-?)0*([0-9]+)$`)
+
+func (g guardedValue) Set(text string) error {
+	if strings.HasPrefix(text, "--") {
+		return errors.New("that is another flag, and this one needs a value")
+	}
+	switch kind := g.Type(); kind {
+	case "int", "int32", "int64", "uint", "uint32", "uint64":
+		if !wholeNumber.MatchString(text) {
+			return errors.New("give a whole number")
+		}
+		if g.Value.Set(wholeNumber.ReplaceAllString(text, "$1$2")) != nil {
+			return errors.New("the number is out of range")
+		}
+	case "float64":
+		if g.Value.Set(text) != nil {
+			return errors.New("give a number")
+		}
+	case "duration":
+		if g.Value.Set(text) != nil {
+			return errors.New("give a time with its unit, such as 90s, 10m or 1h30m")
+		}
+	default:
+		return g.Value.Set(text)
+	}
+	return nil
+}
+
+// arguments accepts one argument per name. A name in brackets is optional.
+func arguments(names ...string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		for _, arg := range args {
+			if arg == "true" || arg == "false" {
+				return fmt.Errorf("stray argument %q: a switch takes its value after an equals sign, as in --quiet=%s", arg, arg)
+			}
+		}
+		if len(args) > len(names) {
+			return fmt.Errorf("stray argument %q", args[len(names)])
+		}
+		if len(args) < len(names) && !strings.HasPrefix(names[len(args)], "[") {
+			return fmt.Errorf("%s needs %s", cmd.Name(), names[len(args)])
+		}
+		return nil
+	}
+}
+
+// require marks flags as required. A name that cmd lacks is a bug.
+func require(cmd *cobra.Command, names ...string) {
+	for _, name := range names {
+		if err := cmd.MarkFlagRequired(name); err != nil {
+			panic(err)
+		}
+	}
+}

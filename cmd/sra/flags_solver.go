@@ -1,0 +1,32 @@
+package main
+
+import (
+	"github.com/spf13/pflag"
+
+	"github.com/sra/sra/model"
+)
+
+// addRuleFlags binds the limits on a plan to rules, whose values are the defaults.
+func addRuleFlags(flags *pflag.FlagSet, rules *model.Rules) {
+	flags.IntVar(&rules.Waves, "waves", rules.Waves, "allow up to `N` waves; space freed in one is used in the next")
+	flags.BoolVar(&rules.NoExchange, "no-exchange", rules.NoExchange, "leave the borrowed machines unused")
+	flags.Var(newChoice(&rules.Quota, model.QuotaCount, model.QuotaCapacity), "quota",
+		"give back as many machines as were borrowed, or as much capacity too")
+	flags.IntVar(&rules.MaxMoves, "max-moves", rules.MaxMoves, "make at most `N` moves (default no limit)")
+	flags.Lookup("max-moves").DefValue = ""
+	flags.Var(newPairs(&rules.MaxMoved, "RES=AMOUNT", parseNumber), "max-moved",
+		"move at most this much of a resource, as in disk=2TB")
+	flags.Var(newPairs(&rules.MaxUtilization, "RES=PERCENT", parsePercent), "max-utilization",
+		"bring every machine under this ceiling, as in disk=85")
+}
+
+// addSearchFlags binds what the search minimises, and how hard it tries, to options, whose values
+// are the defaults. The rules among them have addRuleFlags.
+func addSearchFlags(flags *pflag.FlagSet, options *model.Options) {
+	flags.BoolVar(&options.Pure, "pure", options.Pure, "minimise imbalance alone: no move price, tolerance, peak moves or guards")
+	flags.Float64Var(&options.MinGain, "min-gain", options.MinGain, "a move must gain `X` times the shard's size; higher means fewer moves")
+	flags.DurationVar(&options.TimeLimit, "time-limit", options.TimeLimit, "pace the run to this time, such as 90s; the plan then varies from run to run")
+	flags.Float64Var(&options.Effort, "effort", options.Effort, "without a time limit, do `X` times the usual work")
+	flags.Uint64Var(&options.Seed, "seed", options.Seed, "start the random choices from `N`")
+	flags.IntVar(&options.Threads, "threads", options.Threads, "search on `N` threads (default one per core)")
+}

@@ -1,0 +1,93 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"regexp"
+	"runtime/pprof"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+)
+
+// addOutputFlags declares the flags that every command has.
+func addOutputFlags(flags *pflag.FlagSet) {
+	flags.BoolP("quiet", "q", false, "show no progress")
+	flags.Var(newChoice(new(string), "text", "json"), "log", "write progress and errors as structured log records")
+	flags.String("cpu-profile", "", "write a CPU profile to `FILE`")
+	flags.Lookup("cpu-profile").Hidden = true
+}
+
+// addJSONFlag declares --json, for a command that can answer with printJSON.
+func addJSONFlag(flags *pflag.FlagSet, asJSON *bool) {
+	flags.BoolVar(asJSON, "json", false, "print the answer as JSON, for scripts")
+}
+
+func printJSON(cmd *cobra.Command, value any) error {
+	encoder := json.NewEncoder(cmd.OutOrStdout())
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}
+
+func logging(cmd *cobra.Command) bool { return cmd.Flag("log").Changed }
+
+// newLogger returns the log that --log asks for, or one that discards its records.
+func newLogger(cmd *cobra.Command) *slog.Logger {
+	switch cmd.Flag("log").Value.String() {
+	case "json":
+		return slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), nil))
+	case "text":
+		return slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
+	default:
+		return slog.New(slog.DiscardHandler)
+	}
+}
+
+// profiled does work, under the profiler if --cpu-profile asks for it.
+func profiled(cmd *cobra.Command, work func() error) error {
+	path := cmd.Flag("cpu-profile").Value.String()
+	if path == "" {
+		return work()
+	}
+	file, err := os.Create(path)
+	if err != nil {
+		return withStatus(exitUsage, err)
+	}
+	if err = pprof.StartCPUProfile(file); err == nil {
+		err = work()
+		pprof.StopCPUProfile()
+	}
+	return errors.Join(err, file.Close())
+}
+
+// printable returns a name from a snapshot as it is, or quoted if it could break a line or a table.
+func printable(name string) string {
+	if name == "" || strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsPrint(r) }) {
+		return strconv.Quote(name)
+	}
+	return name
+}
+
+// plainWriter spells out control characters but tab and newline, so that no text from a snapshot
+// or a cluster can command the terminal. The spelling is JSON's, so --json output keeps its meaning.
+type plainWriter struct{ to io.Writer }
+
+var controlCharacter = regexp.MustCompile(`[\x00-\x08\x0b-\x1f\x7f-\x9f]`)
+
+func (w plainWriter) Write(text []byte) (int, error) {
+	_, err := w.to.Write(controlCharacter.ReplaceAllFunc(text, func(control []byte) []byte {
+		return fmt.Appendf(nil, `\u%04x`, []rune(string(control))[0])
+	}))
+	if err != nil {
+		return 0, err
+	}
+	return len(text), nil
+}

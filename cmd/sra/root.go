@@ -1,0 +1,105 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sra/sra/internal/run"
+)
+
+func newRootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "sra",
+		Short: "Plan shard rebalances that are safe at every step",
+		Long: `Plan shard rebalances that are safe at every step.
+
+Exit status: 0 done; 1 the run failed; 2 wrong usage or input; 3 a safe plan was
+written but violations remain; 4 a plan does not verify.`,
+		Example: `  sra generate c1 --out c1
+  sra solve c1 --out result
+  sra verify c1 result`,
+		Version:       run.Version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	addOutputFlags(root.PersistentFlags())
+
+	addGroup(root, "Plan:")
+
+	addGroup(root, "Check:")
+
+	addGroup(root, "Get a snapshot:")
+
+	addGroup(root, "Carry a plan out:")
+
+	addGroup(root, "Study:")
+
+	return root
+}
+
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, command := range commands {
+		command.GroupID = title
+		root.AddCommand(command)
+	}
+}
+
+// execute runs the command line and reports its error. An error that comes before a subcommand's
+// RunE is one of usage.
+func execute(ctx context.Context, root *cobra.Command) exitStatus {
+	root.SetOut(plainWriter{os.Stdout})
+	root.SetErr(plainWriter{os.Stderr})
+	started := false
+	walk(root, func(cmd *cobra.Command) {
+		guardFlags(cmd.Flags())
+		guardFlags(cmd.PersistentFlags())
+		if cmd.RunE == nil && cmd.HasParent() {
+			cmd.Args, cmd.RunE = needSubcommand, func(*cobra.Command, []string) error { return nil }
+		}
+		if work := cmd.RunE; work != nil {
+			cmd.RunE = func(cmd *cobra.Command, args []string) error {
+				started = true
+				return profiled(cmd, func() error { return work(cmd, args) })
+			}
+		}
+	})
+	cmd, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return exitDone
+	}
+	if !started {
+		cmd.PrintErrf("sra: %v\nRun '%s --help' for usage.\n", err, cmd.CommandPath())
+		return exitUsage
+	}
+	status := statusOf(err)
+	var silent exitStatus
+	switch {
+	case errors.As(err, &silent):
+	case logging(cmd):
+		newLogger(cmd).Error(err.Error(), "exit_status", int(status))
+	default:
+		cmd.PrintErrf("sra: %v\n", err)
+	}
+	return status
+}
+
+func walk(cmd *cobra.Command, visit func(*cobra.Command)) {
+	visit(cmd)
+	for _, child := range cmd.Commands() {
+		walk(child, visit)
+	}
+}
+
+// needSubcommand refuses a command that only groups others. Cobra would print help and exit 0.
+func needSubcommand(cmd *cobra.Command, _ []string) error {
+	var names []string
+	for _, child := range cmd.Commands() {
+		names = append(names, child.Name())
+	}
+	return fmt.Errorf("%s needs one of %q", cmd.Name(), names)
+}

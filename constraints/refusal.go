@@ -1,0 +1,66 @@
+package constraints
+
+import (
+	"strings"
+
+	"github.com/sra/sra/model"
+)
+
+// Barred names the rule by which MayArrive refuses shard s on machine m, or returns "".
+func (l *Limits) Barred(s model.ShardID, m model.MachineID) Rule {
+	machine := &l.Problem.Machines[m]
+	switch {
+	case l.MayArrive(s, m):
+		return ""
+	case l.Problem.Shards[s].Pinned:
+		return RulePin
+	case machine.State == model.Drain:
+		return RuleDrain
+	case machine.State == model.Cordon:
+		return RuleCordon
+	case !l.Receives(m):
+		return RuleNoExchange
+	case machine.Pool != l.Problem.Shards[s].Pool:
+		return RulePool
+	}
+	return RuleLabels
+}
+
+// DescribeBarred puts into words why shard s may not arrive on machine m, which must be so.
+func (l *Limits) DescribeBarred(s model.ShardID, m model.MachineID) Violation {
+	p := l.Problem
+	v := Violation{Rule: l.Barred(s, m), Shard: p.Shards[s].ID, Machine: p.Machines[m].ID}.counting(1, 0)
+	var why string
+	switch v.Rule {
+	case RulePin:
+		why = "the shard is pinned"
+	case RuleDrain:
+		why = "the machine is to be drained"
+	case RuleCordon:
+		why = "the machine is cordoned"
+	case RuleNoExchange:
+		why = "the machine is borrowed, and --no-exchange is set"
+	case RulePool:
+		v.Pool = p.Pools[p.Shards[s].Pool]
+		why = "the machine is not in pool " + model.Printable(v.Pool)
+	default:
+		why = "the machine lacks a label of " + model.Printable(strings.Join(p.Requirements[p.Shards[s].Requires], ","))
+	}
+	return v.saying("shard %s may not go to %s: %s", p.ShardName(s), p.MachineName(m), why)
+}
+
+// Binding returns the first of capacity, fill limit and ceiling that a load of resource r on m
+// exceeds, and that limit without the allowance for rounding. The load must be above Arrival.
+func (l *Limits) Binding(m model.MachineID, r int, load int64) (Rule, int64) {
+	fill := l.Problem.FillLimit.Row(int(m))[r]
+	switch {
+	case load > l.Capacity.Row(int(m))[r]:
+		return RuleCapacity, l.Problem.Usable(m, r)
+	case load > l.Problem.Resources[r].Allowance(fill):
+		return RuleFillLimit, fill
+	}
+	return RuleCeiling, l.Ceiling.Row(int(m))[r]
+}
+
+// Words returns the name of the rule as it stands in a sentence.
+func (r Rule) Words() string { return strings.ReplaceAll(string(r), "_", " ") }

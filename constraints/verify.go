@@ -1,0 +1,119 @@
+package constraints
+
+import (
+	"slices"
+
+	"github.com/sra/sra/model"
+)
+
+// Replay is what a valid plan does to a cluster.
+type Replay struct {
+	Limits    *Limits           // compiled by Verify for itself
+	Placement []model.MachineID // of each shard when the plan ends
+	Kept      []bool            // per machine: neither returned nor drained
+
+	// Loads per machine. Peak is the highest from start to end: a transient resource counts on
+	// both ends of a wave's moves, any other between waves only.
+	Before, Peak, After model.Matrix
+
+	ViolationsBefore, ViolationsAfter []Violation
+	SeverityBefore, SeverityAfter     model.Severity
+}
+
+// Verify replays a plan under every rule. A plan that breaks one gives a *PlanError; any other
+// error means that the rules are invalid. A violation that the snapshot starts with may remain,
+// but no wave may make it worse. Moves may come in any order, and a wave may be empty.
+func Verify(p *model.Problem, rules model.Rules, plan *model.Plan) (*Replay, error) {
+	if err := rules.Validate(p); err != nil {
+		return nil, err
+	}
+	v := &verifier{Limits: NewLimits(p, rules), at: p.Homes()}
+	if v.checkIDs(plan); len(v.faults.Faults) > 0 {
+		return nil, &v.faults
+	}
+	before := takeAudit(v.Limits, v.at, p.Kept(p.Borrowed()), true)
+	v.start(plan, before.loads)
+	for i, wave := range plan.Waves {
+		v.runWave(i+1, wave)
+	}
+	v.checkBudgets(plan)
+	v.checkQuota(plan.Returned)
+	after := takeAudit(v.Limits, v.at, p.Kept(plan.Returned), true)
+	v.checkCountRanges(before, after)
+	if len(v.faults.Faults) > 0 {
+		return nil, &v.faults
+	}
+	return &Replay{
+		Limits: v.Limits, Placement: v.at, Kept: after.kept,
+		Before: before.loads, Peak: v.peak, After: after.loads,
+		ViolationsBefore: before.list, ViolationsAfter: after.list,
+		SeverityBefore: before.severity, SeverityAfter: after.severity,
+	}, nil
+}
+
+// verifier is the cluster between two waves of a replay.
+type verifier struct {
+	*Limits
+	at                []model.MachineID
+	loads, peak       model.Matrix
+	arriving, leaving model.Matrix // during a wave; all 0 between waves
+	movedIn           []int32      // per shard: the last wave that moved it
+	censuses          []census
+	faults            PlanError
+}
+
+// checkIDs makes sure that the rest of the replay can index by what the plan holds.
+func (v *verifier) checkIDs(plan *model.Plan) {
+	p := v.Problem
+	known := func(m model.MachineID) bool { return m >= 0 && int(m) < len(p.Machines) }
+	for i, wave := range plan.Waves {
+		for _, move := range wave {
+			if move.Shard < 0 || int(move.Shard) >= len(p.Shards) || !known(move.To) || (!known(move.From) && move.From != model.Unassigned) {
+				v.faults.Add(i+1, Violation{Rule: RulePlacement}.saying(
+					"the move of shard number %d from machine number %d to %d is outside the snapshot", move.Shard, move.From, move.To))
+			}
+		}
+	}
+	for _, m := range plan.Returned {
+		if !known(m) {
+			v.faults.Add(0, Violation{Rule: RuleQuota}.saying("the returned machine number %d is outside the snapshot", m))
+		}
+	}
+}
+
+func (v *verifier) checkBudgets(plan *model.Plan) {
+	p := v.Problem
+	if waves := len(plan.Waves); waves > v.Rules.Waves {
+		v.faults.Add(0, Violation{Rule: RuleWaves}.counting(waves, v.Rules.Waves).
+			saying("the plan has %d waves; --waves allows %d", waves, v.Rules.Waves))
+	}
+	if moves := plan.Moves(); !v.WithinBudget(moves, nil) {
+		v.faults.Add(0, Violation{Rule: RuleBudget}.counting(moves, v.Rules.MaxMoves).
+			saying("the plan has %d moves; --max-moves allows %d", moves, v.Rules.MaxMoves))
+	}
+	for r, moved := range plan.Moved(p) {
+		if resource := &p.Resources[r]; moved > v.MaxMoved[r] {
+			v.faults.Add(0, v.measuring(Violation{Rule: RuleBudget}, r, moved, v.MaxMoved[r]).
+				saying("the plan moves %s %s; --max-moved allows %s", resource.Format(moved), p.ResourceName(r), resource.Format(v.MaxMoved[r])))
+		}
+	}
+}
+
+// checkCountRanges lets the counts get worse only for the sake of a more urgent repair.
+func (v *verifier) checkCountRanges(before, after *audit) {
+	was, is := before.severity, after.severity
+	clear(was[model.RankSpread:])
+	clear(is[model.RankSpread:])
+	if after.countExcess <= before.countExcess || is.Compare(&was) < 0 {
+		return
+	}
+	fault := Violation{Rule: RuleCountRange}.counting(int(after.countExcess), int(before.countExcess)).
+		saying("the shard counts end %d outside their ranges, and began %d outside", after.countExcess, before.countExcess)
+	for _, found := range after.list {
+		if (found.Rule == RuleMachineCount || found.Rule == RuleIndexCount) && !slices.Contains(before.list, found) {
+			fault.Message += ": " + found.Message
+			break
+		}
+	}
+	v.faults.Add(0, fault)
+}

@@ -1,0 +1,165 @@
+package constraints
+
+import (
+	"github.com/sra/sra/model"
+)
+
+// MaxListed bounds the violations listed for each rule. One more entry stands for the rest.
+const MaxListed = 1000
+
+// Violations lists the rules that are broken when shard s is on at[s], most urgent first, and sums
+// them. Count ranges bind the kept machines only. The list is never nil, so that JSON shows [].
+func Violations(l *Limits, at []model.MachineID, kept []bool) ([]Violation, model.Severity) {
+	a := takeAudit(l, at, kept, true)
+	return a.list, a.severity
+}
+
+// Severity is the sum that Violations returns, without the cost of its sentences.
+func Severity(l *Limits, at []model.MachineID, kept []bool) model.Severity {
+	return takeAudit(l, at, kept, false).severity
+}
+
+// audit counts the violations of one placement from scratch.
+type audit struct {
+	*Limits
+	at      []model.MachineID
+	kept    []bool
+	loads   model.Matrix
+	listing bool
+
+	list        []Violation
+	found       int // of the rule being checked
+	severity    model.Severity
+	countExcess int64 // the part of RankSpread that count ranges make
+}
+
+func takeAudit(l *Limits, at []model.MachineID, kept []bool, listing bool) *audit {
+	a := &audit{Limits: l, at: at, kept: kept, loads: l.Problem.Loads(at), listing: listing, list: []Violation{}}
+	a.checkUnassigned()
+	a.checkCapacity()
+	for _, crowding := range l.Crowdings() {
+		a.checkCrowding(crowding)
+	}
+	a.checkMachineCounts()
+	a.checkIndexCounts()
+	a.checkMisplaced(RuleDrain)
+	a.checkMisplaced(RulePool)
+	a.checkCeilings()
+	return a
+}
+
+// note sums a violation, and reports whether it is to be listed too.
+func (a *audit) note(rank model.Rank, amount float64) bool {
+	if amount == 0 {
+		return false
+	}
+	a.severity[rank] += amount
+	a.found++
+	return a.listing && a.found <= MaxListed
+}
+
+// finish ends the entries of a rule.
+func (a *audit) finish(rule Rule) {
+	if more := a.found - MaxListed; a.listing && more > 0 {
+		a.list = append(a.list, Violation{Rule: rule, More: more}.saying("%d more violations of the %s rule", more, rule))
+	}
+	a.found = 0
+}
+
+func (a *audit) checkUnassigned() {
+	for s, m := range a.at {
+		if m == model.Unassigned && a.note(model.RankUnassigned, 1) {
+			v := Violation{Rule: RuleUnassigned, Shard: a.Problem.Shards[s].ID}.counting(1, 0)
+			a.list = append(a.list, v.saying("shard %s is on no machine", model.Printable(v.Shard)))
+		}
+	}
+	a.finish(RuleUnassigned)
+}
+
+func (a *audit) checkCapacity() {
+	p := a.Problem
+	for m := range model.MachineID(len(p.Machines)) {
+		for r, load := range a.loads.Row(int(m)) {
+			if a.note(model.RankOverload, a.Overload(m, r, load)) {
+				resource, usable := &p.Resources[r], p.Usable(m, r)
+				v := a.measuring(Violation{Rule: RuleCapacity, Machine: p.Machines[m].ID}, r, load, usable)
+				a.list = append(a.list, v.saying("%s is %s over its %s capacity: it holds %s of %s", p.MachineName(m),
+					resource.Format(load-usable), p.ResourceName(r), resource.Format(load), resource.Format(usable)))
+			}
+		}
+	}
+	a.finish(RuleCapacity)
+}
+
+// checkCeilings leaves out drained machines only. A returned one is vacant, and a borrowed one
+// that starts above the ceiling is a violation from the start.
+func (a *audit) checkCeilings() {
+	p := a.Problem
+	for m := range model.MachineID(len(p.Machines)) {
+		for r, load := range a.loads.Row(int(m)) {
+			if p.Machines[m].State != model.Drain && a.note(model.RankCeiling, a.AboveCeiling(m, r, load)) {
+				ceiling := a.Ceiling.Row(int(m))[r]
+				v := a.measuring(Violation{Rule: RuleCeiling, Machine: p.Machines[m].ID}, r, load, ceiling)
+				a.list = append(a.list, v.saying("%s is at %.1f%% of its %s, above the ceiling of %g%%", p.MachineName(m),
+					a.Measure.Utilization(m, r, load), p.ResourceName(r), a.Rules.MaxUtilization[v.Resource]))
+			}
+		}
+	}
+	a.finish(RuleCeiling)
+}
+
+// checkMisplaced finds the shards that must leave their machine. One that is both on a drained
+// machine and outside its pool counts once, under RuleDrain.
+func (a *audit) checkMisplaced(rule Rule) {
+	p := a.Problem
+	for s, m := range a.at {
+		if m == model.Unassigned || !a.MustLeave(model.ShardID(s), m) {
+			continue
+		}
+		shard, machine := &p.Shards[s], &p.Machines[m]
+		if (machine.State == model.Drain) != (rule == RuleDrain) || !a.note(model.RankUndrained, 1) {
+			continue
+		}
+		v := Violation{Rule: rule, Shard: shard.ID, Machine: machine.ID}.counting(1, 0)
+		if rule == RuleDrain {
+			v = v.saying("shard %s is on %s, which is to be drained", model.Printable(shard.ID), p.MachineName(m))
+		} else {
+			v.Pool = p.Pools[shard.Pool]
+			v = v.saying("shard %s belongs in pool %s but is on %s, in pool %s", model.Printable(shard.ID),
+				model.Printable(v.Pool), p.MachineName(m), model.Printable(p.Pools[machine.Pool]))
+		}
+		a.list = append(a.list, v)
+	}
+	a.finish(rule)
+}
+
+func (a *audit) checkCrowding(c Crowding) {
+	p := a.Problem
+	rank, sets := model.RankSpread, len(p.Groups)
+	switch c.Rule {
+	case RuleConflict:
+		rank = model.RankConflict
+	case RuleIndexSpread:
+		sets = len(p.Indexes)
+	}
+	members := p.ShardsBy(sets, func(s model.ShardID) int32 {
+		if set := c.Set(s); a.at[s] != model.Unassigned && c.Limit(set) > 0 {
+			return set
+		}
+		return -1
+	})
+	counts := make([]int32, max(len(p.Machines), len(p.Zones))) // by place; all 0 between sets
+	for set := range int32(sets) {
+		for _, s := range members.Of(set) {
+			counts[c.Place(a.at[s])]++
+		}
+		for _, s := range members.Of(set) {
+			place := c.Place(a.at[s])
+			if a.note(rank, float64(Excess(counts[place], c.Limit(set)))) {
+				a.list = append(a.list, c.Describe(set, place, counts[place], "holds"))
+			}
+			counts[place] = 0
+		}
+	}
+	a.finish(c.Rule)
+}

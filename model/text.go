@@ -1,0 +1,39 @@
+package model
+
+import (
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+// Printable returns a name from a snapshot as it may stand in a sentence. One that is empty, or
+// holds anything that a terminal would act on or hide, is quoted and escaped.
+func Printable(name string) string {
+	hidden := func(c rune) bool { return c == utf8.RuneError || !strconv.IsPrint(c) }
+	if name == "" || strings.ContainsFunc(name, hidden) {
+		return strconv.Quote(name)
+	}
+	return name
+}
+
+// Format writes an amount in the snapshot's own unit, without an exponent.
+func (r *Resource) Format(amount int64) string {
+	if r.Decimals == 0 {
+		return strconv.FormatInt(amount, 10)
+	}
+	return strconv.FormatFloat(r.Value(amount), 'f', -1, 64)
+}
+
+// MachineName returns the printable id of machine m, or "no machine" for Unassigned.
+func (p *Problem) MachineName(m MachineID) string {
+	if m == Unassigned {
+		return "no machine"
+	}
+	return Printable(p.Machines[m].ID)
+}
+
+// ShardName returns the printable id of shard s.
+func (p *Problem) ShardName(s ShardID) string { return Printable(p.Shards[s].ID) }
+
+// ResourceName returns the printable name of resource r.
+func (p *Problem) ResourceName(r int) string { return Printable(p.Resources[r].Name) }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/sra/sra/constraints"
+	"github.com/sra/sra/internal/bound"
 	"github.com/sra/sra/model"
 	"github.com/sra/sra/nls"
 	"github.com/sra/sra/sra"
@@ -39,50 +41,70 @@ func (e *RequestError) Unwrap() error { return e.Err }
 // Result is a verified plan and its figures.
 type Result struct {
 	Solution *model.Solution
+	Replay   *constraints.Replay
 	Metrics  Metrics
 }
 
-// Metrics is the content of metrics.json.
-type Metrics struct {
-	ImbalanceBefore float64          `json:"imbalance_before"`
-	ImbalanceAfter  float64          `json:"imbalance_after"`
-	LowerBound      *float64         `json:"lower_bound"` // nil while violations remain
-	Moves           int              `json:"moves"`
-	Waves           int              `json:"waves"`
-	Stopped         model.StopReason `json:"stopped"`
-	Evaluations     int64            `json:"evaluations"`
-	Seconds         Seconds          `json:"seconds"`
-}
+// The steps around the search, which Options.Observe is told of as phases.
+const (
+	PhaseBound  = "lower bound"
+	PhaseVerify = "verifying"
+)
 
-// Seconds is the wall-clock time of a run, up to the writing of its files.
-type Seconds struct {
-	Bound  float64 `json:"bound"`
-	Search float64 `json:"search"`
-	Total  float64 `json:"total"`
-}
+// leastSearch is the time that a solver gets when reading and the bound have used up the limit.
+const leastSearch = 50 * time.Millisecond
 
 // Solve runs a request in memory. A cancelled ctx gives the best plan so far and no error.
 func Solve(ctx context.Context, request Request) (*Result, error) {
-	solve := sra.Solve
-	switch request.Algorithm {
-	case SRA:
-	case NLS:
-		solve = nls.Solve
-	default:
-		return nil, &RequestError{fmt.Errorf("algorithm is %q; give %s or %s", request.Algorithm, SRA, NLS)}
+	if request.Started.IsZero() {
+		request.Started = time.Now()
 	}
-	if err := request.Options.Validate(request.Problem); err != nil {
+	solve, err := request.solver()
+	if err != nil {
 		return nil, &RequestError{err}
 	}
-	started := time.Now()
-	solution, err := solve(ctx, request.Problem, request.Options)
+	p, options := request.Problem, request.Options
+
+	boundStarted := time.Now()
+	if !request.SkipBound {
+		request.announce(PhaseBound)
+		options.LowerBound = bound.Compute(ctx, p, options.Rules, bound.ForSolve(&options)).Value
+	}
+
+	searchStarted := time.Now()
+	if limit := options.TimeLimit; limit > 0 {
+		options.TimeLimit = max(limit-time.Since(request.Started), min(limit, leastSearch))
+	}
+	solution, err := solve(ctx, p, options)
 	if err != nil {
 		return nil, err
 	}
-	measure, seconds := model.NewMeasure(request.Problem), time.Since(started).Seconds()
-	return &Result{Solution: solution, Metrics: Metrics{
-		ImbalanceBefore: measure.ImbalanceBefore(), ImbalanceAfter: measure.ImbalanceAfter(&solution.Plan),
-		Moves: solution.Plan.Moves(), Waves: len(solution.Plan.Waves), Stopped: solution.Stopped,
-		Evaluations: solution.Evaluations, Seconds: Seconds{Search: seconds, Total: seconds},
-	}}, nil
+	seconds := Seconds{Bound: searchStarted.Sub(boundStarted).Seconds(), Search: time.Since(searchStarted).Seconds()}
+
+	request.announce(PhaseVerify)
+	replay, err := constraints.Verify(p, options.Rules, &solution.Plan)
+	if err != nil {
+		return nil, fmt.Errorf("the solver has a bug, and its plan is withheld: %w", err)
+	}
+	result := &Result{Solution: solution, Replay: replay, Metrics: newMetrics(&request, solution, replay, options.LowerBound)}
+	seconds.Total = time.Since(request.Started).Seconds()
+	result.Metrics.Seconds = seconds
+	return result, nil
+}
+
+type solver func(context.Context, *model.Problem, model.Options) (*model.Solution, error)
+
+// solver checks the request and returns the solver that it names.
+func (r *Request) solver() (solver, error) {
+	solve, known := map[Algorithm]solver{SRA: sra.Solve, NLS: nls.Solve}[r.Algorithm]
+	if !known {
+		return nil, fmt.Errorf("algorithm is %q; give %s or %s", r.Algorithm, SRA, NLS)
+	}
+	return solve, r.Options.Validate(r.Problem)
+}
+
+func (r *Request) announce(phase string) {
+	if r.Options.Observe != nil {
+		r.Options.Observe(model.Progress{Phase: phase})
+	}
 }

@@ -1,0 +1,120 @@
+package opensearch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+)
+
+// Identity tells one cluster from another.
+type Identity struct {
+	UUID    string `json:"cluster_uuid"`
+	Name    string `json:"cluster_name"`
+	Version struct {
+		Distribution string `json:"distribution,omitempty"` // only OpenSearch sets it
+		Number       string `json:"number"`
+	} `json:"version"`
+}
+
+// IsOpenSearch is false for Elasticsearch.
+func (i *Identity) IsOpenSearch() bool { return i.Version.Distribution == "opensearch" }
+
+// Cluster is what the replies say.
+type Cluster struct {
+	Identity
+	Settings Settings
+	Nodes    []*Node // the data nodes, by name
+	Indexes  map[string]*Index
+	Routing  *Routing
+	Stats    Stats
+	Earlier  Stats // nil without a first sample
+}
+
+// Index is an index's metadata.
+type Index struct {
+	State     string
+	Settings  Flat
+	Aliases   []string
+	RolledFor map[string]any `json:"rollover_info"` // by the alias or data stream that has moved on from it
+}
+
+// Read fetches and parses the cluster as it is now.
+func (c *Client) Read(ctx context.Context) (*Cluster, error) {
+	replies, err := c.Fetch(ctx, 0)
+	if err != nil {
+		return nil, err
+	}
+	return replies.Parse()
+}
+
+// Parse reads the replies, and checks that they belong together.
+func (r Replies) Parse() (*Cluster, error) {
+	var (
+		c     Cluster
+		nodes struct{ Nodes map[string]*Node }
+		state struct {
+			routingReply
+			UUID     string `json:"cluster_uuid"`
+			Metadata struct{ Indices map[string]*Index }
+		}
+		stats, earlier statsReply
+	)
+	err := errors.Join(r.decode(RootFile, &c.Identity), r.decode(NodesFile, &nodes), r.decode(SettingsFile, &c.Settings),
+		r.decode(StateFile, &state), r.decode(StatsFile, &stats))
+	if r[EarlierFile] != nil {
+		err = errors.Join(err, r.decode(EarlierFile, &earlier))
+		c.Earlier = earlier.stats()
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case c.UUID == "" || c.UUID == "_na_":
+		return nil, fmt.Errorf("%s names no cluster: the server is another product, or has not formed a cluster yet", RootFile)
+	case state.UUID != c.UUID:
+		return nil, fmt.Errorf("%s is of the cluster %q, and %s of %q", RootFile, c.UUID, StateFile, state.UUID)
+	case len(c.Settings.Defaults) == 0:
+		return nil, fmt.Errorf("%s has no defaults; ask with include_defaults=true", SettingsFile)
+	}
+	c.Indexes, c.Routing, c.Stats = state.Metadata.Indices, state.routing(), stats.stats()
+	for id, node := range nodes.Nodes {
+		if node != nil && node.holdsData() {
+			node.ID = id
+			c.Nodes = append(c.Nodes, node)
+		}
+	}
+	slices.SortFunc(c.Nodes, func(a, b *Node) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.ID, b.ID)) })
+	if err := c.checkWhole(nodes.Nodes); err != nil {
+		return nil, err
+	}
+	return &c, nil
+}
+
+func (c *Cluster) checkWhole(all map[string]*Node) error {
+	if len(c.Nodes) == 0 {
+		return fmt.Errorf("%s lists no data node", NodesFile)
+	}
+	for _, node := range c.Nodes {
+		if c.Stats[node.ID].Total <= 0 {
+			return fmt.Errorf("%s has no disk for node %q; ask again", StatsFile, node.Name)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.Indexes)) {
+		if index := c.Indexes[name]; index != nil && index.State == "open" && c.Routing.Shards[Shard{name, 0}] == nil {
+			return fmt.Errorf("%s has no routing table for index %q", StateFile, name)
+		}
+	}
+	for _, shard := range c.Routing.Sorted() {
+		if c.Indexes[shard.Index] == nil {
+			return fmt.Errorf("%s has no metadata for index %q", StateFile, shard.Index)
+		}
+		for _, held := range c.Routing.Shards[shard] {
+			if id := held.Destination(); id != "" && all[id] == nil {
+				return fmt.Errorf("%s puts shard %s on node %q, which %s lacks; ask again", StateFile, shard, id, NodesFile)
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,86 @@
+package opensearch
+
+import (
+	"net"
+	"slices"
+	"strings"
+)
+
+// Node is a member of the cluster.
+type Node struct {
+	ID         string `json:"-"`
+	Name       string
+	Host, IP   string
+	Transport  string `json:"transport_address"`
+	Version    string
+	Roles      []string
+	Attributes map[string]string
+	OS         struct {
+		Processors int64 `json:"allocated_processors"`
+	}
+}
+
+const anyTier = "data"
+
+// Tiers returns the node's data roles, sorted.
+func (n *Node) Tiers() []string {
+	tiers := slices.DeleteFunc(slices.Clone(n.Roles), func(role string) bool {
+		return role != anyTier && !strings.HasPrefix(role, "data_")
+	})
+	slices.Sort(tiers)
+	return tiers
+}
+
+// holdsData is false too for a node that only caches snapshots: no move changes its disk use.
+func (n *Node) holdsData() bool {
+	return slices.ContainsFunc(n.Tiers(), func(tier string) bool { return tier != "data_frozen" })
+}
+
+// InTier reports whether the node serves an Elasticsearch data tier.
+func (n *Node) InTier(tier string) bool {
+	return slices.Contains(n.Roles, anyTier) || slices.Contains(n.Roles, tier)
+}
+
+// ManagerEligible reports whether the node votes for, or may become, the cluster's manager.
+func (n *Node) ManagerEligible() bool {
+	return slices.Contains(n.Roles, "cluster_manager") || slices.Contains(n.Roles, "master")
+}
+
+// Matches reports whether the node has a value under key, as an allocation filter would judge it.
+// The key is an attribute or one of the built-in names.
+func (n *Node) Matches(key, value string) bool {
+	published, _, _ := net.SplitHostPort(n.Transport[strings.LastIndex(n.Transport, "/")+1:])
+	switch key {
+	case "_id":
+		return n.ID == value
+	case "_name", "name":
+		return matchWildcard(value, n.Name)
+	case "_host":
+		return matchWildcard(value, n.Host) || matchWildcard(value, n.IP)
+	case "_host_ip":
+		return matchWildcard(value, n.IP)
+	case "_publish_ip":
+		return matchWildcard(value, published)
+	case "_ip":
+		return matchWildcard(value, n.IP) || matchWildcard(value, published)
+	case TierKey:
+		return n.InTier(value)
+	}
+	attribute, has := n.Attributes[key]
+	return has && matchWildcard(value, attribute)
+}
+
+// matchWildcard knows only "*", which matches any text.
+func matchWildcard(pattern, text string) bool {
+	parts := strings.Split(pattern, "*")
+	if len(parts) == 1 {
+		return pattern == text
+	}
+	text, found := strings.CutPrefix(text, parts[0])
+	for _, part := range parts[1 : len(parts)-1] {
+		if found {
+			_, text, found = strings.Cut(text, part)
+		}
+	}
+	return found && strings.HasSuffix(text, parts[len(parts)-1])
+}

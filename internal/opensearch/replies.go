@@ -1,0 +1,140 @@
+package opensearch
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/http"
+	"os"
+	"path/filepath"
+	"time"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// The files of saved replies.
+const (
+	RootFile     = "root.json"
+	NodesFile    = "nodes.json"
+	SettingsFile = "settings.json"
+	StateFile    = "state.json"
+	StatsFile    = "stats.json"
+	EarlierFile  = "stats-earlier.json" // optional: the first sample of load
+)
+
+const (
+	settingsPath = "/_cluster/settings?flat_settings=true"
+	routingPaths = "nodes.*.name,nodes.*.ephemeral_id,routing_table"
+	// The nodes' statistics, unlike the indexes', cover hidden and closed indexes by default.
+	statsPath = "/_nodes/stats/fs,indices/store,search,indexing?level=shards&filter_path=_nodes,nodes.*.timestamp," +
+		"nodes.*.fs.total,nodes.*.fs.data.*_in_bytes,**.shards.**.store.size_in_bytes," +
+		"**.shards.**.query_total,**.shards.**.query_time_in_millis,**.shards.**.fetch_time_in_millis," +
+		"**.shards.**.index_total,**.shards.**.index_time_in_millis"
+)
+
+// Request is a GET whose reply is saved as File. Its filter only makes the reply smaller.
+type Request struct{ File, Path string }
+
+// Requests lists what describes a cluster.
+func Requests() []Request {
+	return []Request{
+		{RootFile, "/"},
+		{NodesFile, "/_nodes/os?filter_path=_nodes,nodes.*.name,nodes.*.host,nodes.*.ip,nodes.*.transport_address," +
+			"nodes.*.version,nodes.*.roles,nodes.*.attributes,nodes.*.os.allocated_processors"},
+		{SettingsFile, settingsPath + "&include_defaults=true"},
+		{StateFile, "/_cluster/state/metadata,nodes,routing_table?filter_path=cluster_uuid," + routingPaths +
+			",metadata.indices.*.state,metadata.indices.*.settings,metadata.indices.*.aliases,metadata.indices.*.rollover_info"},
+		{StatsFile, statsPath},
+	}
+}
+
+// Replies are the bodies of the replies to Requests, by file name.
+type Replies map[string][]byte
+
+// Fetch asks the cluster for its replies. With a sample time it takes the statistics twice, that
+// far apart.
+func (c *Client) Fetch(ctx context.Context, sample time.Duration) (Replies, error) {
+	replies := Replies{}
+	var err error
+	if sample > 0 {
+		if replies[EarlierFile], err = c.repeat(ctx, http.MethodGet, statsPath, nil); err != nil {
+			return nil, err
+		}
+		if err = Sleep(ctx, sample); err != nil {
+			return nil, err
+		}
+	}
+	for _, request := range Requests() {
+		if replies[request.File], err = c.repeat(ctx, http.MethodGet, request.Path, nil); err != nil {
+			return nil, err
+		}
+	}
+	return replies, nil
+}
+
+// LoadReplies reads the replies saved in dir.
+func LoadReplies(dir string) (Replies, error) {
+	replies := Replies{}
+	var faults []error
+	for _, request := range append(Requests(), Request{File: EarlierFile}) {
+		text, err := readText(filepath.Join(dir, request.File))
+		switch {
+		case err == nil:
+			replies[request.File] = text
+		case !errors.Is(err, fs.ErrNotExist):
+			faults = append(faults, err)
+		case request.File != EarlierFile:
+			faults = append(faults, fmt.Errorf("%s lacks %s, the reply to GET %s", dir, request.File, request.Path))
+		}
+	}
+	return replies, errors.Join(faults...)
+}
+
+// readText reads a file as UTF-8. PowerShell saves a reply as UTF-16.
+func readText(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
+}
+
+// Save writes the replies into the new folder dir.
+func (r Replies) Save(dir string) error {
+	if err := errors.Join(os.MkdirAll(filepath.Dir(filepath.Clean(dir)), 0o777), os.Mkdir(dir, 0o700)); err != nil {
+		return err
+	}
+	for name, body := range r {
+		if err := os.WriteFile(filepath.Join(dir, name), body, 0o666); err != nil {
+			return errors.Join(err, os.RemoveAll(dir))
+		}
+	}
+	return nil
+}
+
+// decode reads one reply, which must not be a saved error or lack a node's answer.
+func (r Replies) decode(file string, result any) error {
+	var head struct {
+		Error any
+		Nodes struct{ Failed int } `json:"_nodes"`
+	}
+	err := json.Unmarshal(r[file], &head)
+	switch {
+	case err != nil:
+	case head.Error != nil:
+		err = errors.New("the cluster answered with an error")
+	case head.Nodes.Failed > 0:
+		err = fmt.Errorf("%d of the nodes did not answer; ask again", head.Nodes.Failed)
+	default:
+		err = json.Unmarshal(r[file], result)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", file, err)
+	}
+	return nil
+}

@@ -1,0 +1,152 @@
+package opensearch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+)
+
+// Shard names a primary and its replicas.
+type Shard struct {
+	Index  string
+	Number int
+}
+
+// String is unambiguous, as no index name holds a slash.
+func (s Shard) String() string { return fmt.Sprintf("%s/%d", s.Index, s.Number) }
+
+// Compare orders shards by index and number.
+func (s Shard) Compare(other Shard) int {
+	return cmp.Or(cmp.Compare(s.Index, other.Index), cmp.Compare(s.Number, other.Number))
+}
+
+// The states of a copy.
+const (
+	Unassigned   = "UNASSIGNED"
+	Initializing = "INITIALIZING"
+	Started      = "STARTED"
+	Relocating   = "RELOCATING"
+)
+
+// Copy is an entry of the routing table.
+type Copy struct {
+	State   string `json:"state"`
+	Primary bool   `json:"primary"`
+	Node    string `json:"node"`
+	Target  string `json:"relocating_node"`
+	// Lack says why the copy is unassigned or initializing.
+	Lack struct {
+		Reason   string `json:"reason"`
+		Delayed  bool   `json:"delayed"` // the cluster is waiting for its node to come back
+		Failures int    `json:"failed_attempts"`
+	} `json:"unassigned_info"`
+}
+
+// Active reports whether the copy serves requests.
+func (c Copy) Active() bool { return c.State == Started || c.State == Relocating }
+
+// InFlight reports whether data is being copied for it.
+func (c Copy) InFlight() bool { return c.State == Initializing || c.State == Relocating }
+
+// Destination returns the id of the node that holds the copy once it has landed, or "".
+func (c Copy) Destination() string {
+	if c.State == Relocating {
+		return c.Target
+	}
+	return c.Node
+}
+
+// Copies are those of one shard.
+type Copies []Copy
+
+// Primary returns the primary, or the zero Copy.
+func (c Copies) Primary() Copy {
+	if i := slices.IndexFunc(c, func(c Copy) bool { return c.Primary }); i >= 0 {
+		return c[i]
+	}
+	return Copy{}
+}
+
+// At returns the copy whose Destination is node. The node "" finds an unassigned one.
+func (c Copies) At(node string) (Copy, bool) {
+	if i := slices.IndexFunc(c, func(c Copy) bool { return c.Destination() == node }); i >= 0 {
+		return c[i], true
+	}
+	return Copy{}, false
+}
+
+// InFlight reports whether any of them is.
+func (c Copies) InFlight() bool { return slices.ContainsFunc(c, Copy.InFlight) }
+
+// Member is a node as the cluster state lists it.
+type Member struct {
+	Name    string `json:"name"`
+	Process string `json:"ephemeral_id"` // changes when the node restarts
+}
+
+// Routing is one consistent view of where the copies are.
+type Routing struct {
+	Members map[string]Member // by node id
+	Shards  map[Shard]Copies
+}
+
+// Sorted lists the shards.
+func (r *Routing) Sorted() []Shard { return slices.SortedFunc(maps.Keys(r.Shards), Shard.Compare) }
+
+type routingReply struct {
+	Nodes map[string]Member
+	Table struct {
+		Indices map[string]struct{ Shards map[int]Copies }
+	} `json:"routing_table"`
+}
+
+func (r *routingReply) routing() *Routing {
+	routing := &Routing{Members: r.Nodes, Shards: map[Shard]Copies{}}
+	for name, index := range r.Table.Indices {
+		for number, copies := range index.Shards {
+			routing.Shards[Shard{name, number}] = copies
+		}
+	}
+	return routing
+}
+
+// Routing asks the manager where the copies are.
+func (c *Client) Routing(ctx context.Context) (*Routing, error) {
+	var reply routingReply
+	if err := c.call(ctx, http.MethodGet, "/_cluster/state/nodes,routing_table?filter_path="+routingPaths, nil, &reply); err != nil {
+		return nil, err
+	}
+	if len(reply.Nodes) == 0 {
+		return nil, errors.New("the cluster's state lists no node")
+	}
+	return reply.routing(), nil
+}
+
+// Recovered returns, for each shard with a copy in flight, the bytes that have arrived.
+func (c *Client) Recovered(ctx context.Context) (map[Shard]int64, error) {
+	var reply map[string]struct {
+		Shards []struct {
+			ID    int
+			Index struct {
+				Size struct {
+					Bytes int64 `json:"recovered_in_bytes"`
+				}
+			}
+		}
+	}
+	const path = "/_recovery?active_only=true&expand_wildcards=all&filter_path=*.shards.id,*.shards.index.size.recovered_in_bytes"
+	if err := c.call(ctx, http.MethodGet, path, nil, &reply); err != nil {
+		return nil, err
+	}
+	arrived := map[Shard]int64{}
+	for name, index := range reply {
+		for _, shard := range index.Shards {
+			arrived[Shard{name, shard.ID}] = shard.Index.Size.Bytes
+		}
+	}
+	return arrived, nil
+}

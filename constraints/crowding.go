@@ -18,6 +18,9 @@ func (l *Limits) Crowdings() [3]Crowding {
 	return [3]Crowding{{RuleConflict, l}, {RuleZone, l}, {RuleIndexSpread, l}}
 }
 
+// Crowding returns one of those rules.
+func (l *Limits) Crowding(rule Rule) Crowding { return Crowding{rule, l} }
+
 // Set returns the group or index of shard s.
 func (c Crowding) Set(s model.ShardID) int32 {
 	if c.Rule == RuleIndexSpread {

@@ -1,6 +1,8 @@
 package model
 
 import (
+	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -16,10 +18,17 @@ func Printable(name string) string {
 	return name
 }
 
+// shownDigits is how many digits of a rounded amount are worth reading.
+const shownDigits = 7
+
 // Format writes an amount in the snapshot's own unit, without an exponent.
 func (r *Resource) Format(amount int64) string {
 	if r.Decimals == 0 {
 		return strconv.FormatInt(amount, 10)
+	}
+	if hidden := min(r.Decimals, len(strconv.FormatInt(amount, 10))-shownDigits); r.Fractional && hidden > 0 {
+		step := math.Pow10(hidden)
+		return strconv.FormatFloat(math.Round(float64(amount)/step)/math.Pow10(r.Decimals-hidden), 'f', -1, 64)
 	}
 	return strconv.FormatFloat(r.Value(amount), 'f', -1, 64)
 }
@@ -37,3 +46,15 @@ func (p *Problem) ShardName(s ShardID) string { return Printable(p.Shards[s].ID)
 
 // ResourceName returns the printable name of resource r.
 func (p *Problem) ResourceName(r int) string { return Printable(p.Resources[r].Name) }
+
+// FindMachine looks for a machine by its id, one by one.
+func (p *Problem) FindMachine(id string) (MachineID, bool) {
+	m := slices.IndexFunc(p.Machines, func(m Machine) bool { return m.ID == id })
+	return MachineID(m), m >= 0
+}
+
+// FindShard looks for a shard by its id, one by one.
+func (p *Problem) FindShard(id string) (ShardID, bool) {
+	s := slices.IndexFunc(p.Shards, func(s Shard) bool { return s.ID == id })
+	return ShardID(s), s >= 0
+}

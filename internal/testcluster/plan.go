@@ -10,20 +10,20 @@ import (
 
 // Machine returns the machine of p with that id.
 func Machine(p *model.Problem, id string) model.MachineID {
-	m := slices.IndexFunc(p.Machines, func(m model.Machine) bool { return m.ID == id })
-	if m < 0 {
+	m, found := p.FindMachine(id)
+	if !found {
 		panic("testcluster: no machine " + id)
 	}
-	return model.MachineID(m)
+	return m
 }
 
 // Shard returns the shard of p with that id.
 func Shard(p *model.Problem, id string) model.ShardID {
-	s := slices.IndexFunc(p.Shards, func(s model.Shard) bool { return s.ID == id })
-	if s < 0 {
+	s, found := p.FindShard(id)
+	if !found {
 		panic("testcluster: no shard " + id)
 	}
-	return model.ShardID(s)
+	return s
 }
 
 // Plan builds a plan from a line such as "A2>B A3>C; D1>A", where a semicolon ends a wave and

@@ -1,0 +1,7 @@
+// Package diagnose answers "why": what refuses a shard, what keeps a machine from the target, how
+// much room is left, and what a plan could not repair.
+//
+// [Outcome] explains a verified plan for a summary or a report. [Snapshot] opens a cluster as it
+// stands, for [Cluster.Shard], [Cluster.Machine] and [Cluster.Inspect]. Every answer is ready for
+// JSON, with amounts in the snapshot's own units and a sentence that is safe to print.
+package diagnose

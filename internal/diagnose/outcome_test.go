@@ -1,0 +1,118 @@
+package diagnose
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/sra/sra/constraints"
+	"github.com/sra/sra/internal/testcluster"
+	"github.com/sra/sra/model"
+)
+
+func outcomeOf(t testing.TB, p *model.Problem, options model.Options, plan *model.Plan) *Diagnosis {
+	t.Helper()
+	replay, err := constraints.Verify(p, options.Rules, plan)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return Outcome(replay, options, &model.Solution{Plan: *plan})
+}
+
+func TestOutcome(t *testing.T) {
+	const full = "A{45/40,45/40} B{45/10,45/10} C{45/25,45/25}"
+	for _, c := range []struct {
+		name, cluster, plan, returned string
+		change                        func(*model.Options)
+		kind                          Kind
+		says, omits                   []string
+	}{
+		{name: "all machines full", cluster: full, kind: Transient,
+			says: []string{"transient disk", "needs 45 disk, and A has 10 free", "Borrow"}, omits: []string{"try --waves"}},
+		{name: "full, with a way station", cluster: full + " X[borrowed]{}", returned: "X", kind: Transient, says: []string{"try --waves 3"}},
+		{name: "room only after the wave", cluster: "A{45/40,45/40} B{45/10,45/10} X[borrowed]{} Y[borrowed]{} C{45/25,45/25}",
+			plan: "A1>X B1>X A2>Y B2>Y", returned: "A B", kind: Balanced, omits: []string{"--waves"}},
+		{name: "one huge shard", cluster: "A{70} B{10,10} C{10}", kind: HugeShard, says: []string{"shard A1 is too large", "70.0%", "33.3%"}},
+		{name: "a large shard with a larger machine for it", cluster: "A{70} B[cap=400]{10,10}", kind: Movable},
+		{name: "nothing worth doing", cluster: "A{30,30.2} B{29.9} C{30}", kind: ShardSizes},
+		{name: "pins", cluster: "A{30 pinned,30 pinned} B{}", kind: "pin", says: []string{"pinned"}},
+		{name: "cordon", cluster: "A{30,30} B[cordon]{}", kind: "cordon"},
+		{name: "replicas", cluster: "A{30 group=x,30 group=y} B{1 group=x pinned,1 group=y pinned}", kind: "conflict"},
+		{name: "count ranges", cluster: "A[min=2]{30,30} B{}", kind: "count_range"},
+		{name: "budget", cluster: "A{20,20,20} B{} C{}", plan: "A1>B", change: func(o *model.Options) { o.MaxMoves = 1 }, kind: Budget},
+		{name: "price", cluster: "A{30,21} B{30,19}", change: func(o *model.Options) { o.MinGain = 0.5 }, kind: MinGain},
+		{name: "space held by the last wave", cluster: "A{30/30,30/30} B{60/0,30/0} C{0/30}", plan: "B1>C", kind: Waves, says: []string{"--waves 3"}},
+		{name: "overfull on the way", cluster: "A{40,30} B{60} C{60} D[drain]{50}", kind: Unplaced,
+			says: []string{"needs 50 disk; the largest free space is 40", "More waves", "A can take shard D1 once", "--waves 2"}},
+		{name: "greedy dead end", cluster: "A{50 group=x,50 group=y} B{50 group=x,50 group=y} C{50 group=z} D[drain]{50 group=z}", says: []string{"--waves 2"}},
+		{name: "cannot be repaired", cluster: "A{60,30,30,20} B{80} C{90}", plan: "A4>B",
+			says: []string{"the cluster is 10 short of disk", "needs 30 disk; the largest free space is 10"}, omits: []string{"--waves"}},
+		{name: "free space in pieces", cluster: "A{80} B{80} C[drain]{30}",
+			says: []string{"shard C1 needs 30 disk; the largest free space is 20"}, omits: []string{"--waves", "short of"}},
+		{name: "ceiling below the mean", cluster: "A{70} B{70}", change: func(o *model.Options) { o.MaxUtilization = map[string]float64{"disk": 60} },
+			says: []string{"20 short of disk under the ceiling"}},
+		{name: "too few zones", cluster: "A[zone=a]{9 group=g max_per_zone=1} B[zone=a]{9 group=g} C[zone=b]{9 group=g} D[zone=a]{}",
+			says: []string{"no other zone takes"}, omits: []string{"further"}},
+		{name: "repair stopped by the budget", cluster: "A{} D[drain]{10,10}", plan: "D1>A", change: func(o *model.Options) { o.MaxMoves = 1 },
+			says: []string{"A larger budget"}},
+		{name: "new hardware listed as borrowed", cluster: "A{10} D[drain]{10} X[borrowed]{}", plan: "D1>A", returned: "X", says: []string{"go back unused (1 of 1)"}},
+		{name: "exchange for a larger machine", cluster: "A{50} B{25,25} X[borrowed cap=200]{}", plan: "A1>X B1>X", returned: "A", kind: Exchange},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			p, options := testcluster.Parse(c.cluster), model.DefaultOptions()
+			if c.change != nil {
+				c.change(&options)
+			}
+			d := outcomeOf(t, p, options, testcluster.Plan(p, c.plan, strings.Fields(c.returned)...))
+			text := d.MainCause.Message + "\n" + strings.Join(d.Advice, "\n")
+			for _, shortfall := range d.Shortfalls {
+				text += "\n" + shortfall.Message
+			}
+			t.Log(text)
+			if c.kind != "" && d.MainCause.Kind != c.kind {
+				t.Errorf("the main cause is %s, want %s", d.MainCause.Kind, c.kind)
+			}
+			for _, words := range c.says {
+				if !strings.Contains(text, words) {
+					t.Errorf("it does not say %q", words)
+				}
+			}
+			for _, words := range c.omits {
+				if strings.Contains(text, words) {
+					t.Errorf("it says %q", words)
+				}
+			}
+		})
+	}
+}
+
+// JSON refuses a figure that is not finite.
+func TestOutcomeOfAnyClusterIsFiniteAndWorded(t *testing.T) {
+	for seed := range uint64(400) {
+		options := model.DefaultOptions()
+		p, rules := testcluster.Case(seed, []testcluster.Size{testcluster.Tiny, testcluster.Small}[seed%2], 2, testcluster.All&^testcluster.LoadedBorrowed)
+		options.Rules = rules
+		d := outcomeOf(t, p, options, &model.Plan{Returned: p.Borrowed()})
+		text, err := json.Marshal(d)
+		if err != nil || strings.Contains(string(text), `"message":""`) || strings.Contains(string(text), "NaN") || strings.Contains(string(text), "%!") {
+			t.Fatalf("seed %d: %v: %s", seed, err, text)
+		}
+	}
+}
+
+func BenchmarkOutcomeMillionShards(b *testing.B) {
+	size := testcluster.Size{Leaves: 71_000, Borrowed: 700, Shards: 1_000_000, Resources: 2}
+	for name, features := range map[string]testcluster.Features{"paper": testcluster.Paper, "broken": testcluster.All &^ testcluster.LoadedBorrowed} {
+		b.Run(name, func(b *testing.B) {
+			p, options := testcluster.Random(1, size, features), model.DefaultOptions()
+			solution := &model.Solution{Plan: model.Plan{Returned: p.Borrowed()}}
+			replay, err := constraints.Verify(p, options.Rules, &solution.Plan)
+			if err != nil {
+				b.Fatal(err)
+			}
+			for b.Loop() {
+				Outcome(replay, options, solution)
+			}
+		})
+	}
+}

@@ -1,0 +1,182 @@
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/sra/sra/constraints"
+	"github.com/sra/sra/model"
+)
+
+// namedMachines bounds the lists of machines in a report.
+const namedMachines = 5
+
+// ShardReport says which machines would take a shard now, and why the others would not.
+type ShardReport struct {
+	Shard   string             `json:"shard"`
+	Machine string             `json:"machine"` // "" if unassigned
+	Demand  map[string]float64 `json:"demand"`
+	Pinned  bool               `json:"pinned"`
+
+	Candidates int `json:"candidates"` // the machines but its own
+	Accepting  int `json:"accepting"`
+	// Refusals counts a machine under every rule by which it refuses; the commonest comes first.
+	Refusals      []Refusal     `json:"refusals"`
+	NearestMisses []Miss        `json:"nearest_misses"`
+	Destinations  []Destination `json:"destinations"` // the best of the accepting machines
+	Price         float64       `json:"price"`        // the points that a move of it must gain
+	Message       string        `json:"message"`
+}
+
+// Refusal counts the machines that refuse a shard under one rule.
+type Refusal struct {
+	Rule     constraints.Rule `json:"rule"`
+	Resource string           `json:"resource,omitempty"`
+	Machines int              `json:"machines"`
+	Example  string           `json:"example"`
+}
+
+// Miss is a machine that refuses a shard for lack of room alone, by the resource it lacks most.
+type Miss struct {
+	Machine  string           `json:"machine"`
+	Rule     constraints.Rule `json:"rule"`
+	Resource string           `json:"resource"`
+	Needs    float64          `json:"needs"`
+	Free     float64          `json:"free"`
+	Message  string           `json:"message"`
+}
+
+// Destination is a machine that would take a shard.
+type Destination struct {
+	Machine  string `json:"machine"`
+	Borrowed bool   `json:"borrowed"`
+	// Gain is the fall in imbalance. A borrowed machine has none of its own until it is kept.
+	Gain float64 `json:"gain"`
+}
+
+// survey is the answer of every machine to one shard.
+type survey struct {
+	candidates, accepting int
+	refusals              []refusalCount
+	misses                shortlist[obstacle]
+	destinations          shortlist[model.MachineID]
+}
+
+type refusalCount struct {
+	first    obstacle
+	machines int
+}
+
+func (c *Cluster) survey(s model.ShardID, listed int) *survey {
+	v := &survey{misses: shortlist[obstacle]{size: listed}, destinations: shortlist[model.MachineID]{size: listed}}
+	for m := range c.machineCount() {
+		if m == c.at[s] || c.returned[m] {
+			continue
+		}
+		v.candidates++
+		refused, forRoomAlone := false, true
+		worst, lacking := obstacle{}, -1.0 // the share of the demand that does not fit
+		for o := range c.obstacles(arrival{s, m, noShard}) {
+			v.count(o)
+			refused, forRoomAlone = true, forRoomAlone && o.resource != noResource
+			if forRoomAlone {
+				if share := 1 - float64(c.free(m, o.resource))/float64(c.amount(s, o.resource)); share > lacking {
+					worst, lacking = o, share
+				}
+			}
+		}
+		switch {
+		case !refused:
+			v.accepting++
+			v.destinations.offer(m, c.gain(arrival{s, m, noShard}))
+		case forRoomAlone:
+			v.misses.offer(worst, -lacking)
+		}
+	}
+	slices.SortStableFunc(v.refusals, func(a, b refusalCount) int { return cmp.Compare(b.machines, a.machines) })
+	return v
+}
+
+func (v *survey) count(o obstacle) {
+	for i := range v.refusals {
+		if known := &v.refusals[i]; known.first.rule == o.rule && known.first.resource == o.resource {
+			known.machines++
+			return
+		}
+	}
+	v.refusals = append(v.refusals, refusalCount{o, 1})
+}
+
+// Shard asks every other machine to take shard s.
+func (c *Cluster) Shard(s model.ShardID) *ShardReport {
+	p, v := c.p, c.survey(s, namedMachines)
+	report := &ShardReport{
+		Shard: p.Shards[s].ID, Demand: c.byResource(c.demand(s)), Pinned: p.Shards[s].Pinned,
+		Candidates: v.candidates, Accepting: v.accepting, Price: c.price(s),
+		Refusals: []Refusal{}, NearestMisses: []Miss{}, Destinations: []Destination{},
+	}
+	if c.at[s] != model.Unassigned {
+		report.Machine = p.Machines[c.at[s]].ID
+	}
+	for _, refusal := range v.refusals {
+		o := refusal.first
+		report.Refusals = append(report.Refusals, Refusal{o.rule, c.resourceID(o.resource), refusal.machines, c.describe(o)})
+	}
+	for _, o := range v.misses.items {
+		resource, needs, free := &p.Resources[o.resource], c.amount(s, o.resource), c.free(o.to, o.resource)
+		report.NearestMisses = append(report.NearestMisses, Miss{
+			Machine: p.Machines[o.to].ID, Rule: o.rule, Resource: resource.Name, Needs: resource.Value(needs), Free: resource.Value(free),
+			Message: fmt.Sprintf("needs %s, has %s free", resource.Format(needs), resource.Format(free)),
+		})
+	}
+	for i, m := range v.destinations.items {
+		report.Destinations = append(report.Destinations, Destination{p.Machines[m].ID, p.Machines[m].Borrowed, v.destinations.scores[i]})
+	}
+	report.Message = c.sumUp(s, v)
+	return report
+}
+
+// sumUp puts a survey into one sentence.
+func (c *Cluster) sumUp(s model.ShardID, v *survey) string {
+	p, name := c.p, c.p.ShardName(s)
+	switch {
+	case p.Shards[s].Pinned:
+		return fmt.Sprintf("shard %s is pinned", name)
+	case v.accepting > 0:
+		return fmt.Sprintf("shard %s fits on %d of %d other machines, such as %s", name, v.accepting, v.candidates, p.MachineName(v.destinations.items[0]))
+	case len(v.misses.items) > 0:
+		o := v.misses.items[0]
+		if largest := c.largestFree(s, o.resource); c.free(largest, o.resource) < c.amount(s, o.resource) {
+			format := p.Resources[o.resource].Format
+			return fmt.Sprintf("shard %s needs %s %s; the largest free space is %s, on %s", name,
+				format(c.amount(s, o.resource)), p.ResourceName(o.resource), format(c.free(largest, o.resource)), p.MachineName(largest))
+		}
+		return fmt.Sprintf("no machine takes shard %s; at the nearest miss, %s", name, c.describe(o))
+	case len(v.refusals) > 0:
+		commonest := v.refusals[0]
+		return fmt.Sprintf("no machine takes shard %s, %d of %d by the %s rule: %s", name,
+			commonest.machines, v.candidates, commonest.first.rule.Words(), c.describe(commonest.first))
+	}
+	return fmt.Sprintf("there is no other machine for shard %s", name)
+}
+
+// largestFree returns the machine with most room for resource r among those that s may go to, of
+// which there must be one.
+func (c *Cluster) largestFree(s model.ShardID, r int) model.MachineID {
+	best := model.Unassigned
+	for m := range c.machineCount() {
+		if m != c.at[s] && !c.returned[m] && c.limits.MayArrive(s, m) && (best == model.Unassigned || c.free(m, r) > c.free(best, r)) {
+			best = m
+		}
+	}
+	return best
+}
+
+func (c *Cluster) byResource(amounts []int64) map[string]float64 {
+	values := map[string]float64{}
+	for r, amount := range amounts {
+		values[c.p.Resources[r].Name] = c.p.Resources[r].Value(amount)
+	}
+	return values
+}

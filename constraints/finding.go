@@ -32,6 +32,7 @@ const (
 	RuleLabels     Rule = "labels"
 	RuleNoExchange Rule = "no_exchange"
 	RuleQuota      Rule = "quota"
+	RuleVacant     Rule = "vacant" // a returned machine ends with shards
 	RuleWaves      Rule = "waves"
 	RuleBudget     Rule = "budget"
 	RuleCountRange Rule = "count_range" // the counts end further from their ranges than they began
@@ -73,6 +74,8 @@ func (f Fault) String() string {
 type PlanError struct {
 	Faults []Fault `json:"faults"`         // the first MaxFaults, in the order met
 	More   int     `json:"more,omitempty"` // those beyond
+	// Replay is what the plan would do regardless, or nil if it names no real shards or machines.
+	Replay *Replay `json:"-"`
 }
 
 // MaxFaults bounds PlanError.Faults.

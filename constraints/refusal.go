@@ -49,17 +49,18 @@ func (l *Limits) DescribeBarred(s model.ShardID, m model.MachineID) Violation {
 	return v.saying("shard %s may not go to %s: %s", p.ShardName(s), p.MachineName(m), why)
 }
 
-// Binding returns the first of capacity, fill limit and ceiling that a load of resource r on m
-// exceeds, and that limit without the allowance for rounding. The load must be above Arrival.
-func (l *Limits) Binding(m model.MachineID, r int, load int64) (Rule, int64) {
-	fill := l.Problem.FillLimit.Row(int(m))[r]
-	switch {
-	case load > l.Capacity.Row(int(m))[r]:
+// Tightest names the limit that sets Arrival for resource r on m: capacity, fill limit or ceiling.
+// It returns the first two as the snapshot gives them, without the allowance for rounding.
+func (l *Limits) Tightest(m model.MachineID, r int) (Rule, int64) {
+	switch arrival := l.Arrival.Row(int(m))[r]; arrival {
+	case model.NoLimit:
+		return RuleCapacity, arrival
+	case l.Capacity.Row(int(m))[r]:
 		return RuleCapacity, l.Problem.Usable(m, r)
-	case load > l.Problem.Resources[r].Allowance(fill):
-		return RuleFillLimit, fill
+	case l.Ceiling.Row(int(m))[r]:
+		return RuleCeiling, arrival
 	}
-	return RuleCeiling, l.Ceiling.Row(int(m))[r]
+	return RuleFillLimit, l.Problem.FillLimit.Row(int(m))[r]
 }
 
 // Words returns the name of the rule as it stands in a sentence.

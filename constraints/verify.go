@@ -6,7 +6,7 @@ import (
 	"github.com/sra/sra/model"
 )
 
-// Replay is what a valid plan does to a cluster.
+// Replay is what a plan does to a cluster.
 type Replay struct {
 	Limits    *Limits           // compiled by Verify for itself
 	Placement []model.MachineID // of each shard when the plan ends
@@ -40,15 +40,17 @@ func Verify(p *model.Problem, rules model.Rules, plan *model.Plan) (*Replay, err
 	v.checkQuota(plan.Returned)
 	after := takeAudit(v.Limits, v.at, p.Kept(plan.Returned), true)
 	v.checkCountRanges(before, after)
-	if len(v.faults.Faults) > 0 {
-		return nil, &v.faults
-	}
-	return &Replay{
+	replay := &Replay{
 		Limits: v.Limits, Placement: v.at, Kept: after.kept,
 		Before: before.loads, Peak: v.peak, After: after.loads,
 		ViolationsBefore: before.list, ViolationsAfter: after.list,
 		SeverityBefore: before.severity, SeverityAfter: after.severity,
-	}, nil
+	}
+	if len(v.faults.Faults) > 0 {
+		v.faults.Replay = replay
+		return nil, &v.faults
+	}
+	return replay, nil
 }
 
 // verifier is the cluster between two waves of a replay.

@@ -27,9 +27,10 @@ func (v *verifier) checkQuota(returned []model.MachineID) {
 			v.faults.Add(0, fault.saying("%s is returned, but %s", name, v.whyNoPayer(m)))
 		default:
 			paid[class] = append(paid[class], m)
-			if shards[m] > 0 {
-				v.faults.Add(0, fault.counting(shards[m], 0).saying("%s is returned, but is not vacant: it ends with %d of the shards", name, shards[m]))
-			}
+		}
+		if shards[m] > 0 && !listed[m] {
+			fault.Rule = RuleVacant
+			v.faults.Add(0, fault.counting(shards[m], 0).saying("%s is returned, but is not vacant: it ends with %d of the shards", name, shards[m]))
 		}
 		listed[m] = true
 	}

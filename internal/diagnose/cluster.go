@@ -94,11 +94,10 @@ func (c *Cluster) machineCount() model.MachineID { return model.MachineID(len(c.
 // free returns the room for arrivals of resource r on m, without the allowance for rounding, or
 // model.NoLimit.
 func (c *Cluster) free(m model.MachineID, r int) int64 {
-	arrival := c.limits.Arrival.Row(int(m))[r]
-	if arrival == model.NoLimit {
-		return model.NoLimit
+	_, limit := c.limits.Tightest(m, r)
+	if limit == model.NoLimit {
+		return limit
 	}
-	_, limit := c.limits.Binding(m, r, arrival+1)
 	return max(0, limit-c.load(m)[r])
 }
 

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/sra/sra/constraints"
 	"github.com/sra/sra/model"
 )
 
@@ -173,7 +174,7 @@ func (c *Cluster) notKept(m model.MachineID) Cause {
 		return Cause{Kind: NotKept, Message: name + " is borrowed, and has a target only if a plan keeps it"}
 	}
 	for _, s := range spreadOut(c.shardsOn(m), shardsTried) {
-		if v := c.survey(s, 1); v.accepting == 0 {
+		if v := c.survey(s, constraints.RuleDrain, 1); v.accepting == 0 {
 			return Cause{Kind: NotKept, Shard: c.p.Shards[s].ID, Message: name + " is to be drained, but " + c.sumUp(s, v)}
 		}
 	}

@@ -70,20 +70,24 @@ func (c *Cluster) overflow(a arrival, r int) constraints.Rule {
 	case c.limits.Fits(a.to, r, before-leaving, arriving, after):
 		return constraints.RuleTransient
 	}
-	rule, _ := c.limits.Binding(a.to, r, after)
+	rule, _ := c.limits.Tightest(a.to, r)
 	return rule
+}
+
+// under names the limit by which free space is measured, unless it is the capacity.
+func under(rule constraints.Rule) string {
+	if rule == constraints.RuleFillLimit || rule == constraints.RuleCeiling {
+		return " under its " + rule.Words()
+	}
+	return ""
 }
 
 func (c *Cluster) describe(o obstacle) string {
 	p := c.p
 	if o.resource != noResource {
 		format := p.Resources[o.resource].Format
-		text := fmt.Sprintf("shard %s needs %s %s, and %s has %s free", p.ShardName(o.shard),
-			format(c.amount(o.shard, o.resource)), p.ResourceName(o.resource), p.MachineName(o.to), format(c.free(o.to, o.resource)))
-		if o.rule == constraints.RuleFillLimit || o.rule == constraints.RuleCeiling {
-			text += " under its " + o.rule.Words()
-		}
-		return text
+		return fmt.Sprintf("shard %s needs %s %s, and %s has %s free%s", p.ShardName(o.shard), format(c.amount(o.shard, o.resource)),
+			p.ResourceName(o.resource), p.MachineName(o.to), format(c.free(o.to, o.resource)), under(o.rule))
 	}
 	for _, crowding := range c.limits.Crowdings() {
 		if crowding.Rule == o.rule {

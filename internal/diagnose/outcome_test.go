@@ -30,7 +30,7 @@ func TestOutcome(t *testing.T) {
 		{name: "all machines full", cluster: full, kind: Transient,
 			says: []string{"transient disk", "needs 45 disk, and A has 10 free", "Borrow"}, omits: []string{"try --waves"}},
 		{name: "full, with a way station", cluster: full + " X[borrowed]{}", returned: "X", kind: Transient, says: []string{"try --waves 3"}},
-		{name: "room only after the wave", cluster: "A{45/40,45/40} B{45/10,45/10} X[borrowed]{} Y[borrowed]{} C{45/25,45/25}",
+		{name: "solved by exchange", cluster: "A{45/40,45/40} B{45/10,45/10} X[borrowed]{} Y[borrowed]{} C{45/25,45/25}",
 			plan: "A1>X B1>X A2>Y B2>Y", returned: "A B", kind: Balanced, omits: []string{"--waves"}},
 		{name: "one huge shard", cluster: "A{70} B{10,10} C{10}", kind: HugeShard, says: []string{"shard A1 is too large", "70.0%", "33.3%"}},
 		{name: "a large shard with a larger machine for it", cluster: "A{70} B[cap=400]{10,10}", kind: Movable},
@@ -40,7 +40,7 @@ func TestOutcome(t *testing.T) {
 		{name: "replicas", cluster: "A{30 group=x,30 group=y} B{1 group=x pinned,1 group=y pinned}", kind: "conflict"},
 		{name: "count ranges", cluster: "A[min=2]{30,30} B{}", kind: "count_range"},
 		{name: "budget", cluster: "A{20,20,20} B{} C{}", plan: "A1>B", change: func(o *model.Options) { o.MaxMoves = 1 }, kind: Budget},
-		{name: "price", cluster: "A{30,21} B{30,19}", change: func(o *model.Options) { o.MinGain = 0.5 }, kind: MinGain},
+		{name: "price", cluster: "A{30,22} B{29,19}", change: func(o *model.Options) { o.MinGain = 0.5 }, kind: MinGain},
 		{name: "space held by the last wave", cluster: "A{30/30,30/30} B{60/0,30/0} C{0/30}", plan: "B1>C", kind: Waves, says: []string{"--waves 3"}},
 		{name: "overfull on the way", cluster: "A{40,30} B{60} C{60} D[drain]{50}", kind: Unplaced,
 			says: []string{"needs 50 disk; the largest free space is 40", "More waves", "A can take shard D1 once", "--waves 2"}},
@@ -52,7 +52,7 @@ func TestOutcome(t *testing.T) {
 		{name: "ceiling below the mean", cluster: "A{70} B{70}", change: func(o *model.Options) { o.MaxUtilization = map[string]float64{"disk": 60} },
 			says: []string{"20 short of disk under the ceiling"}},
 		{name: "too few zones", cluster: "A[zone=a]{9 group=g max_per_zone=1} B[zone=a]{9 group=g} C[zone=b]{9 group=g} D[zone=a]{}",
-			says: []string{"no other zone takes"}, omits: []string{"further"}},
+			says: []string{"no machine in another zone takes shard A1, 1 of 1 by the zone rule"}, omits: []string{"further"}},
 		{name: "repair stopped by the budget", cluster: "A{} D[drain]{10,10}", plan: "D1>A", change: func(o *model.Options) { o.MaxMoves = 1 },
 			says: []string{"A larger budget"}},
 		{name: "new hardware listed as borrowed", cluster: "A{10} D[drain]{10} X[borrowed]{}", plan: "D1>A", returned: "X", says: []string{"go back unused (1 of 1)"}},
@@ -68,7 +68,7 @@ func TestOutcome(t *testing.T) {
 			for _, shortfall := range d.Shortfalls {
 				text += "\n" + shortfall.Message
 			}
-			t.Log(text)
+			t.Log(text) // shown on failure
 			if c.kind != "" && d.MainCause.Kind != c.kind {
 				t.Errorf("the main cause is %s, want %s", d.MainCause.Kind, c.kind)
 			}

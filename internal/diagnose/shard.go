@@ -57,7 +57,9 @@ type Destination struct {
 
 // survey is the answer of every machine to one shard.
 type survey struct {
+	rule                  constraints.Rule
 	candidates, accepting int
+	open                  []model.MachineID // the candidates that pass Limits.MayArrive
 	refusals              []refusalCount
 	misses                shortlist[obstacle]
 	destinations          shortlist[model.MachineID]
@@ -68,13 +70,19 @@ type refusalCount struct {
 	machines int
 }
 
-func (c *Cluster) survey(s model.ShardID, listed int) *survey {
-	v := &survey{misses: shortlist[obstacle]{size: listed}, destinations: shortlist[model.MachineID]{size: listed}}
+// survey asks the machines outside the shard's own place under a rule: outside its zone for
+// RuleZone, and otherwise all but its own.
+func (c *Cluster) survey(s model.ShardID, rule constraints.Rule, listed int) *survey {
+	places := c.limits.Crowding(rule)
+	v := &survey{rule: rule, misses: shortlist[obstacle]{size: listed}, destinations: shortlist[model.MachineID]{size: listed}}
 	for m := range c.machineCount() {
-		if m == c.at[s] || c.returned[m] {
+		if places.Place(m) == places.Place(c.at[s]) || c.returned[m] {
 			continue
 		}
 		v.candidates++
+		if c.limits.MayArrive(s, m) {
+			v.open = append(v.open, m)
+		}
 		refused, forRoomAlone := false, true
 		worst, lacking := obstacle{}, -1.0 // the share of the demand that does not fit
 		for o := range c.obstacles(arrival{s, m, noShard}) {
@@ -110,7 +118,7 @@ func (v *survey) count(o obstacle) {
 
 // Shard asks every other machine to take shard s.
 func (c *Cluster) Shard(s model.ShardID) *ShardReport {
-	p, v := c.p, c.survey(s, namedMachines)
+	p, v := c.p, c.survey(s, constraints.RulePlacement, namedMachines)
 	report := &ShardReport{
 		Shard: p.Shards[s].ID, Demand: c.byResource(c.demand(s)), Pinned: p.Shards[s].Pinned,
 		Candidates: v.candidates, Accepting: v.accepting, Price: c.price(s),
@@ -139,38 +147,30 @@ func (c *Cluster) Shard(s model.ShardID) *ShardReport {
 
 // sumUp puts a survey into one sentence.
 func (c *Cluster) sumUp(s model.ShardID, v *survey) string {
-	p, name := c.p, c.p.ShardName(s)
+	p, name, where := c.p, c.p.ShardName(s), ""
+	if v.rule == constraints.RuleZone {
+		where = " in another zone"
+	}
 	switch {
 	case p.Shards[s].Pinned:
 		return fmt.Sprintf("shard %s is pinned", name)
 	case v.accepting > 0:
-		return fmt.Sprintf("shard %s fits on %d of %d other machines, such as %s", name, v.accepting, v.candidates, p.MachineName(v.destinations.items[0]))
+		return fmt.Sprintf("shard %s fits on %d of %d other machines%s, such as %s", name, v.accepting, v.candidates, where, p.MachineName(v.destinations.items[0]))
 	case len(v.misses.items) > 0:
 		o := v.misses.items[0]
-		if largest := c.largestFree(s, o.resource); c.free(largest, o.resource) < c.amount(s, o.resource) {
-			format := p.Resources[o.resource].Format
-			return fmt.Sprintf("shard %s needs %s %s; the largest free space is %s, on %s", name,
-				format(c.amount(s, o.resource)), p.ResourceName(o.resource), format(c.free(largest, o.resource)), p.MachineName(largest))
+		r, format := o.resource, p.Resources[o.resource].Format
+		largest := slices.MaxFunc(v.open, func(a, b model.MachineID) int { return cmp.Compare(c.free(a, r), c.free(b, r)) })
+		if c.free(largest, r) < c.amount(s, r) {
+			return fmt.Sprintf("shard %s needs %s %s; the largest free space%s is %s, on %s%s", name,
+				format(c.amount(s, r)), p.ResourceName(r), where, format(c.free(largest, r)), p.MachineName(largest), under(c.overflow(arrival{s, largest, noShard}, r)))
 		}
-		return fmt.Sprintf("no machine takes shard %s; at the nearest miss, %s", name, c.describe(o))
+		return fmt.Sprintf("no machine%s takes shard %s; at the nearest miss, %s", where, name, c.describe(o))
 	case len(v.refusals) > 0:
 		commonest := v.refusals[0]
-		return fmt.Sprintf("no machine takes shard %s, %d of %d by the %s rule: %s", name,
+		return fmt.Sprintf("no machine%s takes shard %s, %d of %d by the %s rule: %s", where, name,
 			commonest.machines, v.candidates, commonest.first.rule.Words(), c.describe(commonest.first))
 	}
-	return fmt.Sprintf("there is no other machine for shard %s", name)
-}
-
-// largestFree returns the machine with most room for resource r among those that s may go to, of
-// which there must be one.
-func (c *Cluster) largestFree(s model.ShardID, r int) model.MachineID {
-	best := model.Unassigned
-	for m := range c.machineCount() {
-		if m != c.at[s] && !c.returned[m] && c.limits.MayArrive(s, m) && (best == model.Unassigned || c.free(m, r) > c.free(best, r)) {
-			best = m
-		}
-	}
-	return best
+	return fmt.Sprintf("there is no other machine%s for shard %s", where, name)
 }
 
 func (c *Cluster) byResource(amounts []int64) map[string]float64 {

@@ -77,15 +77,15 @@ func (c *Cluster) poolShortfalls() []Shortfall {
 		if len(p.Pools) > 1 {
 			who = "pool " + model.Printable(pool)
 		}
-		rule, has, under := constraints.RuleCapacity, usable.Values[i], ""
+		rule, has, where := constraints.RuleCapacity, usable.Values[i], ""
 		if needs <= resource.Allowance(has) {
-			rule, has, under = constraints.RuleCeiling, ceiling.Values[i], " under the ceiling"
+			rule, has, where = constraints.RuleCeiling, ceiling.Values[i], " under the ceiling"
 		}
 		if !resource.BalanceOnly && needs > resource.Allowance(has) {
 			shortfalls = append(shortfalls, Shortfall{
 				Rule: rule, Pool: pool, Resource: resource.Name, Needs: resource.Value(needs), Has: resource.Value(has),
 				Message: fmt.Sprintf("%s is %s short of %s%s: the shards need %s, and the kept machines have %s",
-					who, resource.Format(needs-has), p.ResourceName(r), under, resource.Format(needs), resource.Format(has)),
+					who, resource.Format(needs-has), p.ResourceName(r), where, resource.Format(needs), resource.Format(has)),
 			})
 		}
 	}
@@ -107,6 +107,11 @@ func (c *Cluster) culprits(v constraints.Violation) []model.ShardID {
 		shards = matching(c.shardsOn(m), func(s model.ShardID) bool { return c.amount(s, r) > 0 })
 	case constraints.RuleConflict:
 		shards = matching(c.shardsOn(m), func(s model.ShardID) bool { return p.Groups[p.Shards[s].Group].Name == v.Group })
+	case constraints.RuleZone:
+		group := slices.IndexFunc(p.Groups, func(g model.Group) bool { return g.Name == v.Group })
+		shards = matching(c.groups.Of(int32(group)), func(s model.ShardID) bool {
+			return c.at[s] != model.Unassigned && p.Zones[p.Machines[c.at[s]].Zone] == v.Zone
+		})
 	case constraints.RuleIndexSpread:
 		shards = matching(c.shardsOn(m), func(s model.ShardID) bool { return p.Indexes[p.Shards[s].Index].Name == v.Index })
 	}
@@ -130,7 +135,7 @@ func matching(shards []model.ShardID, wanted func(model.ShardID) bool) []model.S
 func (c *Cluster) explainViolation(v constraints.Violation, culprits []model.ShardID) (Shortfall, *way) {
 	var first Shortfall
 	for _, s := range culprits {
-		answers := c.survey(s, targetsTried)
+		answers := c.survey(s, v.Rule, targetsTried)
 		shortfall := Shortfall{Rule: v.Rule, Shard: c.p.Shards[s].ID, Message: c.sumUp(s, answers)}
 		if answers.accepting > 0 {
 			shortfall.Message = "once the plan has ended, " + shortfall.Message

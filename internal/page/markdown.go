@@ -53,7 +53,7 @@ func (t *Table) markdown() string {
 
 func escapeMarkdown(text string) string {
 	var escaped strings.Builder
-	for _, r := range Printable(text) {
+	for _, r := range printable(text) {
 		if strings.ContainsRune("\\`*_[]<>|&", r) {
 			escaped.WriteByte('\\')
 		}

@@ -4,8 +4,9 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"unicode"
 	"unicode/utf8"
+
+	"github.com/sra/sra/model"
 )
 
 // Table holds formatted cells, one per column in each row.
@@ -41,7 +42,7 @@ func (t *Table) AddRow(cells ...string) { t.Rows = append(t.Rows, cells) }
 
 // WriteText writes the table for a terminal, in aligned columns.
 func (t *Table) WriteText(w io.Writer) error {
-	lines := t.lines(Printable)
+	lines := t.lines(printable)
 	widths := make([]int, len(t.Columns))
 	for _, line := range lines {
 		for c, cell := range line {
@@ -75,12 +76,10 @@ func (t *Table) lines(escape func(string) string) [][]string {
 	return lines
 }
 
-// Printable replaces the characters that would steer a terminal or reorder a line.
-func Printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if !unicode.IsGraphic(r) {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, text)
+// printable keeps a text on one line and away from the terminal's controls.
+func printable(text string) string {
+	if text == "" {
+		return ""
+	}
+	return model.Printable(text)
 }

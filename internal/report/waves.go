@@ -1,0 +1,54 @@
+package report
+
+import (
+	"github.com/sra/sra/internal/page"
+	"github.com/sra/sra/model"
+)
+
+func (v *view) waves() *page.Section {
+	if len(v.plan.Waves) == 0 {
+		return nil
+	}
+	table := page.Table{}
+	table.AddText("wave")
+	table.AddNumbers("moves", "machines sending", "machines receiving", "most moves from one", "most moves to one")
+	for _, r := range v.data {
+		table.AddNumbers(v.resource(r) + " moved")
+	}
+	for i, wave := range v.plan.Waves {
+		sent, received := traffic{moves: make([]int, len(v.Problem.Machines))}, traffic{moves: make([]int, len(v.Problem.Machines))}
+		for _, move := range wave {
+			sent.add(move.From)
+			received.add(move.To)
+		}
+		row := []string{
+			page.Count(i + 1), page.Count(len(wave)), page.Count(sent.machines), page.Count(received.machines),
+			page.Count(sent.busiest), page.Count(received.busiest),
+		}
+		moved := (&model.Plan{Waves: [][]model.Move{wave}}).Moved(v.Problem)
+		for _, r := range v.data {
+			row = append(row, page.Compact(v.Problem.Resources[r].Value(moved[r]))+" ("+page.Percent(v.share(r, moved[r]))+")")
+		}
+		table.AddRow(row...)
+	}
+	return &page.Section{Title: "Waves", Tables: []page.Table{table}, Paragraphs: []string{
+		"The moves of a wave may run in any order and overlap. Start a wave only when the one before it has ended. " +
+			"Amounts are in the snapshot's own units.",
+	}}
+}
+
+// traffic counts the moves at one end of a wave.
+type traffic struct {
+	moves             []int // per machine
+	machines, busiest int
+}
+
+func (t *traffic) add(m model.MachineID) {
+	if m == model.Unassigned {
+		return
+	}
+	if t.moves[m]++; t.moves[m] == 1 {
+		t.machines++
+	}
+	t.busiest = max(t.busiest, t.moves[m])
+}

@@ -1,0 +1,33 @@
+package report
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/sra/sra/internal/diagnose"
+	"github.com/sra/sra/internal/page"
+)
+
+func (v *view) worst() *page.Section {
+	machines := v.Diagnosis.Worst
+	if len(machines) == 0 {
+		return nil
+	}
+	table := page.Table{}
+	table.AddText("machine")
+	table.AddNumbers("shards", "points off")
+	table.AddText("farthest in")
+	table.AddNumbers("utilization", "target")
+	table.AddText("why it stays there")
+	for _, machine := range machines {
+		farthest := slices.MaxFunc(machine.Resources, func(a, b diagnose.MachineResource) int {
+			return cmp.Compare(math.Abs(a.Utilization-a.Target), math.Abs(b.Utilization-b.Target))
+		})
+		table.AddRow(name(machine.Machine), page.Count(machine.Shards), page.Points(machine.Imbalance), name(farthest.Resource),
+			page.Percent(farthest.Utilization), page.Percent(farthest.Target), page.Shorten(machine.Cause.Message, longestText))
+	}
+	return &page.Section{Title: "Worst machines", Tables: []page.Table{table}, Paragraphs: []string{
+		"The machines that end farthest from the target. For more on one, run sra explain on after/ with --machine.",
+	}}
+}

@@ -74,8 +74,6 @@ func (f Fault) String() string {
 type PlanError struct {
 	Faults []Fault `json:"faults"`         // the first MaxFaults, in the order met
 	More   int     `json:"more,omitempty"` // those beyond
-	// Replay is what the plan would do regardless, or nil if it names no real shards or machines.
-	Replay *Replay `json:"-"`
 }
 
 // MaxFaults bounds PlanError.Faults.

@@ -24,10 +24,16 @@ type Replay struct {
 // error means that the rules are invalid. A violation that the snapshot starts with may remain,
 // but no wave may make it worse. Moves may come in any order, and a wave may be empty.
 func Verify(p *model.Problem, rules model.Rules, plan *model.Plan) (*Replay, error) {
+	return VerifyWaiving(p, rules, plan, func(Fault) bool { return false })
+}
+
+// VerifyWaiving is Verify, but for the faults that waive accepts. It serves to check what is left
+// of a plan that has begun.
+func VerifyWaiving(p *model.Problem, rules model.Rules, plan *model.Plan, waive func(Fault) bool) (*Replay, error) {
 	if err := rules.Validate(p); err != nil {
 		return nil, err
 	}
-	v := &verifier{Limits: NewLimits(p, rules), at: p.Homes()}
+	v := &verifier{Limits: NewLimits(p, rules), at: p.Homes(), waive: waive}
 	if v.checkIDs(plan); len(v.faults.Faults) > 0 {
 		return nil, &v.faults
 	}
@@ -40,17 +46,15 @@ func Verify(p *model.Problem, rules model.Rules, plan *model.Plan) (*Replay, err
 	v.checkQuota(plan.Returned)
 	after := takeAudit(v.Limits, v.at, p.Kept(plan.Returned), true)
 	v.checkCountRanges(before, after)
-	replay := &Replay{
+	if len(v.faults.Faults) > 0 {
+		return nil, &v.faults
+	}
+	return &Replay{
 		Limits: v.Limits, Placement: v.at, Kept: after.kept,
 		Before: before.loads, Peak: v.peak, After: after.loads,
 		ViolationsBefore: before.list, ViolationsAfter: after.list,
 		SeverityBefore: before.severity, SeverityAfter: after.severity,
-	}
-	if len(v.faults.Faults) > 0 {
-		v.faults.Replay = replay
-		return nil, &v.faults
-	}
-	return replay, nil
+	}, nil
 }
 
 // verifier is the cluster between two waves of a replay.
@@ -62,6 +66,13 @@ type verifier struct {
 	movedIn           []int32      // per shard: the last wave that moved it
 	censuses          []census
 	faults            PlanError
+	waive             func(Fault) bool
+}
+
+func (v *verifier) fault(wave int, broken Violation) {
+	if !v.waive(Fault{wave, broken}) {
+		v.faults.Add(wave, broken)
+	}
 }
 
 // checkIDs makes sure that the rest of the replay can index by what the plan holds.
@@ -86,16 +97,16 @@ func (v *verifier) checkIDs(plan *model.Plan) {
 func (v *verifier) checkBudgets(plan *model.Plan) {
 	p := v.Problem
 	if waves := len(plan.Waves); waves > v.Rules.Waves {
-		v.faults.Add(0, Violation{Rule: RuleWaves}.counting(waves, v.Rules.Waves).
+		v.fault(0, Violation{Rule: RuleWaves}.counting(waves, v.Rules.Waves).
 			saying("the plan has %d waves; --waves allows %d", waves, v.Rules.Waves))
 	}
 	if moves := plan.Moves(); !v.WithinBudget(moves, nil) {
-		v.faults.Add(0, Violation{Rule: RuleBudget}.counting(moves, v.Rules.MaxMoves).
+		v.fault(0, Violation{Rule: RuleBudget}.counting(moves, v.Rules.MaxMoves).
 			saying("the plan has %d moves; --max-moves allows %d", moves, v.Rules.MaxMoves))
 	}
 	for r, moved := range plan.Moved(p) {
 		if resource := &p.Resources[r]; moved > v.MaxMoved[r] {
-			v.faults.Add(0, v.measuring(Violation{Rule: RuleBudget}, r, moved, v.MaxMoved[r]).
+			v.fault(0, v.measuring(Violation{Rule: RuleBudget}, r, moved, v.MaxMoved[r]).
 				saying("the plan moves %s %s; --max-moved allows %s", resource.Format(moved), p.ResourceName(r), resource.Format(v.MaxMoved[r])))
 		}
 	}
@@ -117,5 +128,5 @@ func (v *verifier) checkCountRanges(before, after *audit) {
 			break
 		}
 	}
-	v.faults.Add(0, fault)
+	v.fault(0, fault)
 }

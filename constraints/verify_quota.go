@@ -22,15 +22,15 @@ func (v *verifier) checkQuota(returned []model.MachineID) {
 		class, pays := classOf[m]
 		switch {
 		case listed[m]:
-			v.faults.Add(0, fault.saying("%s is returned twice", name))
+			v.fault(0, fault.saying("%s is returned twice", name))
 		case !pays:
-			v.faults.Add(0, fault.saying("%s is returned, but %s", name, v.whyNoPayer(m)))
+			v.fault(0, fault.saying("%s is returned, but %s", name, v.whyNoPayer(m)))
 		default:
 			paid[class] = append(paid[class], m)
 		}
 		if shards[m] > 0 && !listed[m] {
 			fault.Rule = RuleVacant
-			v.faults.Add(0, fault.counting(shards[m], 0).saying("%s is returned, but is not vacant: it ends with %d of the shards", name, shards[m]))
+			v.fault(0, fault.counting(shards[m], 0).saying("%s is returned, but is not vacant: it ends with %d of the shards", name, shards[m]))
 		}
 		listed[m] = true
 	}
@@ -64,7 +64,7 @@ func (v *verifier) checkClass(class *QuotaClass, paid []model.MachineID) {
 		where += " in zone " + model.Printable(fault.Zone)
 	}
 	if len(paid) != len(class.Borrowed) {
-		v.faults.Add(0, fault.counting(len(paid), len(class.Borrowed)).
+		v.fault(0, fault.counting(len(paid), len(class.Borrowed)).
 			saying("machines%s: %d borrowed, but %d returned", where, len(class.Borrowed), len(paid)))
 		return
 	}
@@ -74,7 +74,7 @@ func (v *verifier) checkClass(class *QuotaClass, paid []model.MachineID) {
 			capacity += p.Usable(m, r)
 		}
 		if format := p.Resources[r].Format; !v.Covers(class, r, capacity) {
-			v.faults.Add(0, v.measuring(fault, r, capacity, class.Owed[r]).
+			v.fault(0, v.measuring(fault, r, capacity, class.Owed[r]).
 				saying("%s capacity%s: %s borrowed, but %s returned", p.ResourceName(r), where, format(class.Owed[r]), format(capacity)))
 		}
 	}

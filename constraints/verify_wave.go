@@ -75,11 +75,11 @@ func (v *verifier) checkMove(wave int, move model.Move) bool {
 	default:
 		v.movedIn[s] = int32(wave)
 		if !v.MayArrive(s, move.To) {
-			v.faults.Add(wave, v.DescribeBarred(s, move.To))
+			v.fault(wave, v.DescribeBarred(s, move.To))
 		}
 		return true
 	}
-	v.faults.Add(wave, fault)
+	v.fault(wave, fault)
 	return false
 }
 
@@ -110,7 +110,7 @@ func (v *verifier) settle(wave int, m model.MachineID) {
 			highest = before + arriving[r]
 		}
 		if !v.Fits(m, r, before, arriving[r], after) {
-			v.faults.Add(wave, v.describeOverflow(m, r, before, highest, after))
+			v.fault(wave, v.describeOverflow(m, r, before, highest, after))
 		}
 		loads[r], peak[r] = after, max(peak[r], highest)
 	}
@@ -148,7 +148,7 @@ func (v *verifier) runCensus(wave int, moves []model.Move, c *census) {
 			fault := c.Describe(to.set, to.place, c.counts[to]+arriving[to], "would hold")
 			fault.Shard = v.Problem.Shards[move.Shard].ID
 			fault.Message = "with shard " + v.Problem.ShardName(move.Shard) + ", " + fault.Message
-			v.faults.Add(wave, fault)
+			v.fault(wave, fault)
 			delete(arriving, to)
 		}
 	}

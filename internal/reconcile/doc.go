@@ -1,0 +1,3 @@
+// Package reconcile lays a written plan on a snapshot that may be newer than the plan. [Lay] finds
+// which moves are done and whether the rest is still safe; [Compare] finds what else has changed.
+package reconcile

@@ -57,11 +57,9 @@ func (c *Cluster) explainViolations(d *Diagnosis, violations []constraints.Viola
 // poolShortfalls finds the resources of which no placement on the kept machines has enough.
 func (c *Cluster) poolShortfalls() []Shortfall {
 	p := c.p
-	demand := model.NewMatrix(len(p.Pools), len(p.Resources))
-	usable, ceiling := demand.Clone(), demand.Clone()
-	for s := range model.ShardID(len(p.Shards)) {
-		demand.Add(int(p.Shards[s].Pool), c.demand(s))
-	}
+	demand, _ := c.poolDemand()
+	usable := model.NewMatrix(len(p.Pools), len(p.Resources))
+	ceiling := usable.Clone()
 	for m := range c.machineCount() {
 		for r := range p.Resources {
 			if pool := int(p.Machines[m].Pool); c.kept[m] {

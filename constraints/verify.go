@@ -37,14 +37,15 @@ func VerifyWaiving(p *model.Problem, rules model.Rules, plan *model.Plan, waive 
 	if v.checkIDs(plan); len(v.faults.Faults) > 0 {
 		return nil, &v.faults
 	}
-	before := takeAudit(v.Limits, v.at, p.Kept(p.Borrowed()), true)
-	v.start(plan, before.loads)
+	v.censuses = newCensuses(v.Limits)
+	before := takeAudit(v.Limits, v.censuses, v.at, p.Kept(p.Borrowed()), true)
+	v.start(before.loads)
 	for i, wave := range plan.Waves {
 		v.runWave(i+1, wave)
 	}
 	v.checkBudgets(plan)
 	v.checkQuota(plan.Returned)
-	after := takeAudit(v.Limits, v.at, p.Kept(plan.Returned), true)
+	after := takeAudit(v.Limits, v.censuses, v.at, p.Kept(plan.Returned), true)
 	v.checkCountRanges(before, after)
 	if len(v.faults.Faults) > 0 {
 		return nil, &v.faults
@@ -60,11 +61,10 @@ func VerifyWaiving(p *model.Problem, rules model.Rules, plan *model.Plan, waive 
 // verifier is the cluster between two waves of a replay.
 type verifier struct {
 	*Limits
-	at                []model.MachineID
+	at, next          []model.MachineID // of each shard, when the wave starts and when it ends
 	loads, peak       model.Matrix
 	arriving, leaving model.Matrix // during a wave; all 0 between waves
-	movedIn           []int32      // per shard: the last wave that moved it
-	censuses          []census
+	censuses          []*census
 	faults            PlanError
 	waive             func(Fault) bool
 }

@@ -6,55 +6,21 @@ import (
 	"github.com/sra/sra/model"
 )
 
-// spot is a set of shards in a place, in the terms of a Crowding.
-type spot struct{ set, place int32 }
-
-// census counts shards under one Crowding, only in the spots where the plan sends one.
-type census struct {
-	Crowding
-	counts map[spot]int32
-}
-
-func (c *census) spot(s model.ShardID, m model.MachineID) spot { return spot{c.Set(s), c.Place(m)} }
-
-func (c *census) add(at spot, shards int32) {
-	if count, tracked := c.counts[at]; tracked {
-		c.counts[at] = count + shards
-	}
-}
-
-func (v *verifier) start(plan *model.Plan, loads model.Matrix) {
+func (v *verifier) start(loads model.Matrix) {
 	p := v.Problem
 	v.loads, v.peak = loads.Clone(), loads.Clone()
 	v.arriving = model.NewMatrix(len(p.Machines), len(p.Resources))
 	v.leaving = v.arriving.Clone()
-	v.movedIn = make([]int32, len(p.Shards))
-	for _, crowding := range v.Crowdings() {
-		c := census{crowding, map[spot]int32{}}
-		for _, wave := range plan.Waves {
-			for _, move := range wave {
-				if to := c.spot(move.Shard, move.To); c.Limit(to.set) > 0 {
-					c.counts[to] = 0
-				}
-			}
-		}
-		if len(c.counts) == 0 {
-			continue
-		}
-		for s, m := range v.at {
-			c.add(c.spot(model.ShardID(s), m), 1)
-		}
-		v.censuses = append(v.censuses, c)
-	}
+	v.next = slices.Clone(v.at)
 }
 
 // runWave checks a wave at its worst moment, when every move has begun and none has ended, and
-// then carries it out. It takes time in proportion to the wave, not to the cluster.
+// then carries it out. It visits only the machines, groups and indexes that the wave touches.
 func (v *verifier) runWave(wave int, moves []model.Move) {
 	moves = slices.DeleteFunc(slices.Clone(moves), func(move model.Move) bool { return !v.checkMove(wave, move) })
 	v.runLoads(wave, moves)
-	for i := range v.censuses {
-		v.runCensus(wave, moves, &v.censuses[i])
+	for _, c := range v.censuses {
+		v.checkCrowding(wave, moves, c)
 	}
 	for _, move := range moves {
 		v.at[move.Shard] = move.To
@@ -66,14 +32,14 @@ func (v *verifier) checkMove(wave int, move model.Move) bool {
 	p, s := v.Problem, move.Shard
 	fault := Violation{Rule: RulePlacement, Shard: p.Shards[s].ID}
 	switch {
-	case v.movedIn[s] == int32(wave):
+	case v.next[s] != v.at[s]:
 		fault = fault.saying("shard %s moves twice in one wave", p.ShardName(s))
 	case v.at[s] != move.From:
 		fault = fault.saying("shard %s is to leave %s, but is on %s", p.ShardName(s), p.MachineName(move.From), p.MachineName(v.at[s]))
 	case move.From == move.To:
 		fault = fault.saying("shard %s moves from %s to the same machine", p.ShardName(s), p.MachineName(move.From))
 	default:
-		v.movedIn[s] = int32(wave)
+		v.next[s] = move.To
 		if !v.MayArrive(s, move.To) {
 			v.fault(wave, v.DescribeBarred(s, move.To))
 		}
@@ -134,26 +100,33 @@ func (v *verifier) describeOverflow(m model.MachineID, r int, before, highest, a
 	return fault
 }
 
-func (v *verifier) runCensus(wave int, moves []model.Move, c *census) {
-	arriving := map[spot]int32{}
+// checkCrowding recounts each set of which a shard moves.
+func (v *verifier) checkCrowding(wave int, moves []model.Move, c *census) {
+	checked, arriving := make([]bool, c.sets), make([]int32, len(c.counts))
 	for _, move := range moves {
-		if to := c.spot(move.Shard, move.To); to != c.spot(move.Shard, move.From) && c.Limit(to.set) > 0 {
-			arriving[to]++
+		set := c.Set(move.Shard)
+		if checked[set] {
+			continue
 		}
-	}
-	// Walking the moves again, and not the map, keeps the faults in a fixed order.
-	for _, move := range moves {
-		to := c.spot(move.Shard, move.To)
-		if to != c.spot(move.Shard, move.From) && Crowded(c.counts[to], arriving[to], c.Limit(to.set)) {
-			fault := c.Describe(to.set, to.place, c.counts[to]+arriving[to], "would hold")
-			fault.Shard = v.Problem.Shards[move.Shard].ID
-			fault.Message = "with shard " + v.Problem.ShardName(move.Shard) + ", " + fault.Message
-			v.fault(wave, fault)
-			delete(arriving, to)
+		checked[set] = true
+		members := c.count(set, v.at)
+		for _, s := range members {
+			if place := c.Place(v.next[s]); place != c.Place(v.at[s]) {
+				arriving[place]++
+			}
 		}
-	}
-	for _, move := range moves {
-		c.add(c.spot(move.Shard, move.From), -1)
-		c.add(c.spot(move.Shard, move.To), 1)
+		for _, s := range members {
+			place := c.Place(v.next[s])
+			if place == c.Place(v.at[s]) {
+				continue
+			}
+			if Crowded(c.counts[place], arriving[place], c.Limit(set)) {
+				fault := c.Describe(set, place, c.counts[place]+arriving[place], "would hold")
+				fault.Shard = v.Problem.Shards[s].ID
+				v.fault(wave, fault.saying("with shard %s, %s", v.Problem.ShardName(s), fault.Message))
+			}
+			arriving[place] = 0
+		}
+		c.forget(set, v.at)
 	}
 }

@@ -10,13 +10,13 @@ const MaxListed = 1000
 // Violations lists the rules that are broken when shard s is on at[s], most urgent first, and sums
 // them. Count ranges bind the kept machines only. The list is never nil, so that JSON shows [].
 func Violations(l *Limits, at []model.MachineID, kept []bool) ([]Violation, model.Severity) {
-	a := takeAudit(l, at, kept, true)
+	a := takeAudit(l, newCensuses(l), at, kept, true)
 	return a.list, a.severity
 }
 
 // Severity is the sum that Violations returns, without the cost of its sentences.
 func Severity(l *Limits, at []model.MachineID, kept []bool) model.Severity {
-	return takeAudit(l, at, kept, false).severity
+	return takeAudit(l, newCensuses(l), at, kept, false).severity
 }
 
 // audit counts the violations of one placement from scratch.
@@ -33,12 +33,12 @@ type audit struct {
 	countExcess int64 // the part of RankSpread that count ranges make
 }
 
-func takeAudit(l *Limits, at []model.MachineID, kept []bool, listing bool) *audit {
+func takeAudit(l *Limits, censuses []*census, at []model.MachineID, kept []bool, listing bool) *audit {
 	a := &audit{Limits: l, at: at, kept: kept, loads: l.Problem.Loads(at), listing: listing, list: []Violation{}}
 	a.checkUnassigned()
 	a.checkCapacity()
-	for _, crowding := range l.Crowdings() {
-		a.checkCrowding(crowding)
+	for _, c := range censuses {
+		a.checkCrowding(c)
 	}
 	a.checkMachineCounts()
 	a.checkIndexCounts()
@@ -133,32 +133,21 @@ func (a *audit) checkMisplaced(rule Rule) {
 	a.finish(rule)
 }
 
-func (a *audit) checkCrowding(c Crowding) {
-	p := a.Problem
-	rank, sets := model.RankSpread, len(p.Groups)
-	switch c.Rule {
-	case RuleConflict:
+func (a *audit) checkCrowding(c *census) {
+	rank := model.RankSpread
+	if c.Rule == RuleConflict {
 		rank = model.RankConflict
-	case RuleIndexSpread:
-		sets = len(p.Indexes)
 	}
-	members := p.ShardsBy(sets, func(s model.ShardID) int32 {
-		if set := c.Set(s); a.at[s] != model.Unassigned && c.Limit(set) > 0 {
-			return set
-		}
-		return -1
-	})
-	counts := make([]int32, max(len(p.Machines), len(p.Zones))) // by place; all 0 between sets
-	for set := range int32(sets) {
-		for _, s := range members.Of(set) {
-			counts[c.Place(a.at[s])]++
-		}
-		for _, s := range members.Of(set) {
-			place := c.Place(a.at[s])
-			if a.note(rank, float64(Excess(counts[place], c.Limit(set)))) {
-				a.list = append(a.list, c.Describe(set, place, counts[place], "holds"))
+	for set := range int32(c.sets) {
+		for _, s := range c.count(set, a.at) {
+			if a.at[s] == model.Unassigned {
+				continue
 			}
-			counts[place] = 0
+			place := c.Place(a.at[s])
+			if a.note(rank, float64(Excess(c.counts[place], c.Limit(set)))) {
+				a.list = append(a.list, c.Describe(set, place, c.counts[place], "holds"))
+			}
+			c.counts[place] = 0 // so that it is noted once
 		}
 	}
 	a.finish(c.Rule)

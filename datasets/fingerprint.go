@@ -1,0 +1,80 @@
+package datasets
+
+import (
+	"bufio"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"math"
+
+	"github.com/sra/sra/model"
+)
+
+// Fingerprint returns a hash of everything in p, in p's order. Checkpoints and results record it,
+// so it must not change between releases: hash a new field only where it is not its zero value.
+func Fingerprint(p *model.Problem) string {
+	hash := sha256.New()
+	w := fieldWriter{bufio.NewWriterSize(hash, 1<<16)}
+	w.ints(int64(len(p.Resources)), int64(len(p.Machines)), int64(len(p.Shards)),
+		int64(len(p.Groups)), int64(len(p.Indexes)), int64(len(p.Requirements)))
+	for _, r := range p.Resources {
+		w.text(r.Name)
+		w.ints(int64(math.Float64bits(r.Weight)), int64(math.Float64bits(r.Tolerance)), int64(r.Decimals),
+			bit(r.Fractional), bit(r.Transient), bit(r.BalanceOnly))
+	}
+	for _, m := range p.Machines {
+		w.text(m.ID)
+		w.texts(m.Labels)
+		w.ints(int64(m.Zone), int64(m.Pool), int64(m.Count.Least), int64(m.Count.Most), int64(m.State), bit(m.Borrowed), bit(m.Unreturnable))
+	}
+	for _, s := range p.Shards {
+		w.text(s.ID)
+		w.ints(int64(s.Home), int64(s.Group), int64(s.Index), int64(s.Pool), int64(s.Requires), bit(s.Pinned))
+	}
+	for _, matrix := range []model.Matrix{p.Capacity, p.Reserved, p.FillLimit, p.Demand} {
+		w.ints(matrix.Values...)
+	}
+	for _, g := range p.Groups {
+		w.text(g.Name)
+		w.ints(int64(g.MaxPerZone))
+	}
+	for _, x := range p.Indexes {
+		w.text(x.Name)
+		w.ints(int64(x.MaxPerMachine), int64(x.Count.Least), int64(x.Count.Most))
+	}
+	for _, labels := range p.Requirements {
+		w.texts(labels)
+	}
+	w.texts(p.Zones)
+	w.texts(p.Pools)
+	_ = w.Flush()
+	return hex.EncodeToString(hash.Sum(nil))
+}
+
+// fieldWriter encodes values so that no two sequences look alike. Writing to a hash cannot fail.
+type fieldWriter struct{ *bufio.Writer }
+
+func (w fieldWriter) ints(values ...int64) {
+	for _, value := range values {
+		_, _ = w.Write(binary.AppendVarint(w.AvailableBuffer(), value))
+	}
+}
+
+func (w fieldWriter) text(text string) {
+	w.ints(int64(len(text)))
+	_, _ = w.WriteString(text)
+}
+
+func (w fieldWriter) texts(texts []string) {
+	w.ints(int64(len(texts)))
+	for _, text := range texts {
+		w.text(text)
+	}
+}
+
+func bit(set bool) int64 {
+	if set {
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,156 @@
+package datasets
+
+import (
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/sra/sra/datasets/table"
+	"github.com/sra/sra/model"
+)
+
+// reader builds a problem in the order of the files, and gathers every fault on the way.
+type reader struct {
+	source  Source
+	faults  faults
+	problem *model.Problem
+	renamed map[string]bool // the keys of Source.Rename that matched a column
+	ignored []string
+
+	leaves, borrowed, shards, resources *sheet // nil if absent or unreadable
+
+	machines map[string]model.MachineID
+	pools    numbering
+}
+
+// Read reads and checks a snapshot. Its error is an *InputError that lists all the faults found.
+func Read(source Source) (*Snapshot, error) {
+	if err := checkDir(&source); err != nil {
+		return nil, err
+	}
+	r := &reader{source: source, renamed: map[string]bool{}}
+	r.leaves = r.open(&leafTable, source.Machines, true)
+	r.borrowed = r.open(&borrowedTable, source.Exchangeable, false)
+	r.shards = r.open(&shardTable, source.Shards, true)
+	r.resources = r.open(&resourceTable, "", false)
+	complete := r.faults.err() == nil
+	origin, err := readOrigin(source.Dir)
+	if err != nil {
+		r.faults.add(err)
+	}
+	for _, old := range slices.Sorted(maps.Keys(source.Rename)) {
+		if complete && !r.renamed[old] {
+			r.faults.addf("", "--rename names the column %q, which no table has", old)
+		}
+	}
+	if !r.readResources(complete) {
+		return nil, r.faults.err()
+	}
+	r.readMachines(complete)
+	order := r.readShards(complete)
+	r.readAmounts()
+	if err := r.faults.err(); err != nil {
+		return nil, err
+	}
+	sortProblem(r.problem, order)
+	slices.Sort(r.ignored)
+	return &Snapshot{Problem: r.problem, IgnoredColumns: r.ignored, Origin: origin}, nil
+}
+
+func checkDir(source *Source) error {
+	if source.Dir == "" {
+		if source.Machines == "" || source.Shards == "" {
+			return InputErrorf("name a snapshot folder, or both --machines and --shards")
+		}
+		return nil
+	}
+	info, err := os.Stat(source.Dir)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return InputErrorf("the snapshot %q does not exist; name a folder with the tables machines and shards", source.Dir)
+	case err != nil:
+		return InputErrorf("cannot read the snapshot: %v", err)
+	case !info.IsDir():
+		return InputErrorf("%q is a file; name the folder that holds the tables, or use --machines and --shards", source.Dir)
+	}
+	return nil
+}
+
+// open reads the table at path or, if that is empty, the one in the snapshot's folder.
+func (r *reader) open(schema *schema, path string, required bool) *sheet {
+	if path == "" && r.source.Dir != "" {
+		var err error
+		if path, err = findTable(r.source.Dir, schema.name); err != nil {
+			r.faults.add(err)
+			return nil
+		}
+	}
+	if path == "" {
+		if required {
+			r.faults.addf(r.source.Dir, "has no %[1]s.parquet or %[1]s.csv; add one, or name it with --%[1]s", schema.name)
+		}
+		return nil
+	}
+	column := func(header string) (string, table.Role) {
+		if old, found := r.renameOf(schema, header); found {
+			header = r.source.Rename[old]
+		}
+		return schema.column(header)
+	}
+	t, err := table.Read(path, table.Options{Column: column, MaxRows: schema.maxRows})
+	if err != nil {
+		r.faults.add(err)
+		return nil
+	}
+	for _, header := range t.Headers {
+		if old, found := r.renameOf(schema, header); found {
+			r.renamed[old] = true
+		}
+		if _, role := column(header); role == table.Ignored && !isFrameIndex(header) {
+			r.ignore(schema, header)
+		}
+	}
+	return &sheet{Table: t, schema: schema, faults: &r.faults}
+}
+
+func (r *reader) ignore(schema *schema, header string) {
+	r.ignored = append(r.ignored, schema.name+"."+header)
+}
+
+// renameOf returns the key of Source.Rename that applies to a header. One that names the table wins.
+func (r *reader) renameOf(schema *schema, header string) (string, bool) {
+	keys := slices.Sorted(maps.Keys(r.source.Rename))
+	for _, name := range []string{schema.name + "." + header, header} {
+		if i := slices.IndexFunc(keys, func(old string) bool { return ResourceName(old) == ResourceName(name) }); i >= 0 {
+			return keys[i], true
+		}
+	}
+	return "", false
+}
+
+// isFrameIndex reports whether a column is the row number that a data frame adds by itself.
+func isFrameIndex(header string) bool {
+	return header == "" || strings.HasPrefix(header, "__index_level_") || strings.HasPrefix(header, "Unnamed: ")
+}
+
+func readOrigin(dir string) (json.RawMessage, error) {
+	if dir == "" {
+		return nil, nil
+	}
+	path := filepath.Join(dir, originFile)
+	origin, err := os.ReadFile(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, nil
+	case err != nil:
+		return nil, &Fault{Problem: err.Error()}
+	case !json.Valid(origin):
+		return nil, &Fault{File: path, Problem: "is not JSON; import the snapshot again, or remove the file"}
+	}
+	return origin, nil
+}

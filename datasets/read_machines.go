@@ -1,0 +1,150 @@
+package datasets
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sra/sra/datasets/table"
+	"github.com/sra/sra/model"
+)
+
+// numbering gives names dense numbers in the order that they are first seen.
+type numbering struct {
+	names   []string
+	numbers map[string]int32
+}
+
+func (n *numbering) of(name string) int32 {
+	number, found := n.numbers[name]
+	if !found {
+		if n.numbers == nil {
+			n.numbers = map[string]int32{}
+		}
+		number = int32(len(n.names))
+		n.names, n.numbers[name] = append(n.names, name), number
+	}
+	return number
+}
+
+// machineSheets returns the machine tables that were read, in the order of Problem.Machines.
+func (r *reader) machineSheets() []*sheet {
+	return slices.DeleteFunc([]*sheet{r.leaves, r.borrowed}, func(s *sheet) bool { return s == nil })
+}
+
+// machineRow returns where machine m was read.
+func (r *reader) machineRow(m int) (*sheet, int) {
+	if r.leaves == nil {
+		return r.borrowed, m
+	}
+	if m < r.leaves.Rows {
+		return r.leaves, m
+	}
+	return r.borrowed, m - r.leaves.Rows
+}
+
+func (r *reader) readMachines(complete bool) {
+	p := r.problem
+	r.machines = map[string]model.MachineID{}
+	var zones numbering
+	for _, s := range r.machineSheets() {
+		first := len(p.Machines)
+		p.Machines = append(p.Machines, make([]model.Machine, s.Rows)...)
+		machines := p.Machines[first:]
+		zone, pool := s.ids("zone"), s.ids("pool")
+		for row, id := range s.keys("machine_id") {
+			machines[row] = model.Machine{
+				ID: id, Borrowed: s == r.borrowed,
+				Zone: model.ZoneID(zones.of(cellOf(zone, row))), Pool: model.PoolID(r.pools.of(cellOf(pool, row))),
+			}
+			if other, twice := r.machines[id]; twice && id != "" {
+				otherSheet, otherRow := r.machineRow(int(other))
+				s.fault(row, "machine_id", fmt.Errorf("is also in %s; list each machine once", otherSheet.place(otherRow)))
+			} else {
+				r.machines[id] = model.MachineID(first + row)
+			}
+		}
+		readMachineRules(s, machines)
+	}
+	p.Zones, p.Pools = zones.names, r.pools.names
+	if r.leaves != nil && r.leaves.Rows == 0 {
+		r.faults.addf(r.leaves.Path, "has no rows; list the machines of the cluster")
+	}
+	r.checkPlaces()
+	if complete && r.leaves.has("machine_id") {
+		r.overrideDrains()
+	}
+}
+
+// cellOf returns a cell of an optional column.
+func cellOf(column []string, row int) string {
+	if column == nil {
+		return ""
+	}
+	return column[row]
+}
+
+var (
+	errState         = errors.New("is not a state; give active, cordon or drain")
+	errDrainBorrowed = errors.New("cannot apply to a borrowed machine; list it among the machines, or leave it out")
+	errNoZone        = errors.New("is empty, but other machines have a zone; give every machine one, or none")
+	errNoPool        = errors.New("is empty, but every leaf has a pool; name the pool that borrows the machine")
+)
+
+func readMachineRules(s *sheet, machines []model.Machine) {
+	states := []model.MachineState{model.Active, model.Cordon, model.Drain}
+	each(s, "state", (*table.Column).ID, func(row int, text string) error {
+		text = strings.TrimSpace(text)
+		i := slices.IndexFunc(states, func(state model.MachineState) bool { return strings.EqualFold(state.String(), text) })
+		switch {
+		case text == "":
+		case i < 0:
+			return errState
+		case states[i] == model.Drain && machines[row].Borrowed:
+			return errDrainBorrowed
+		default:
+			machines[row].State = states[i]
+		}
+		return nil
+	})
+	s.labelSets("labels", func(row int, labels []string) { machines[row].Labels = labels })
+	s.bools("returnable", func(row int, value bool) { machines[row].Unreturnable = !value })
+	s.counts("min_shards", 0, func(row int, count int32) error { machines[row].Count.Least = count; return nil })
+	s.counts("max_shards", 1, func(row int, count int32) error {
+		if machines[row].Count.Most = count; count < machines[row].Count.Least {
+			return fmt.Errorf("is below min_shards, %d; raise it or lower that", machines[row].Count.Least)
+		}
+		return nil
+	})
+}
+
+// checkPlaces requires a zone of every machine if one has it, and a pool of a borrowed machine
+// that would otherwise be alone in the unnamed pool.
+func (r *reader) checkPlaces() {
+	p := r.problem
+	allLeavesPooled := r.leaves != nil && r.leaves.Rows > 0 &&
+		!slices.ContainsFunc(p.Machines, func(m model.Machine) bool { return !m.Borrowed && p.Pools[m.Pool] == "" })
+	for m := range p.Machines {
+		s, row := r.machineRow(m)
+		if len(p.Zones) > 1 && p.Zones[p.Machines[m].Zone] == "" {
+			s.fault(row, "zone", errNoZone)
+		}
+		if allLeavesPooled && p.Pools[p.Machines[m].Pool] == "" {
+			s.fault(row, "pool", errNoPool)
+		}
+	}
+}
+
+func (r *reader) overrideDrains() {
+	for _, id := range r.source.Drain {
+		switch m, found := r.machines[id]; {
+		case !found:
+			r.faults.addf("", "--drain: %q is not in %s", id, table.Printable(r.leaves.Path))
+		case r.problem.Machines[m].Borrowed:
+			r.faults.addf("", "--drain: %q is borrowed; list it among the machines, or leave it out", id)
+		default:
+			r.problem.Machines[m].State = model.Drain
+		}
+	}
+}

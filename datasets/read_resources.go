@@ -1,0 +1,152 @@
+package datasets
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/sra/sra/datasets/table"
+	"github.com/sra/sra/model"
+)
+
+// maxSetting bounds a weight and a tolerance, so that no sum of points overflows.
+const maxSetting = 1e12
+
+// readResources starts the problem with a resource for each capacity and demand column, and
+// reports whether it could. Complete says that every table was read, so names can be checked.
+func (r *reader) readResources(complete bool) bool {
+	var names []string
+	for _, s := range r.machineSheets() {
+		names = append(names, s.resources(capacityPrefix)...)
+	}
+	if r.shards != nil {
+		names = append(names, r.shards.resources(demandPrefix)...)
+	}
+	if names = sortedSet(names); len(names) > MaxResources {
+		r.faults.addf("", "the snapshot has %d resources; the limit is %d", len(names), MaxResources)
+		return false
+	}
+	resources := make([]model.Resource, len(names))
+	for i, name := range names {
+		resources[i] = model.Resource{Name: name, Weight: 1, Transient: true}
+	}
+	r.problem = model.NewProblem(resources...)
+	if !complete {
+		return true
+	}
+	if len(names) == 0 {
+		r.faults.addf(r.leaves.Path, "has no resource; add capacity_disk, say, and demand_disk to the shards, or name them with --rename OLD=NEW")
+		return true
+	}
+	find := func(name string) (*model.Resource, error) {
+		if i, found := slices.BinarySearch(names, ResourceName(name)); found {
+			return &resources[i], nil
+		}
+		return new(model.Resource), fmt.Errorf("is no resource of the snapshot, which has %q", names)
+	}
+	if r.resources != nil {
+		r.readSettings(find)
+	}
+	r.overrideSettings(find)
+	r.checkResourceColumns()
+	return true
+}
+
+// finder returns the resource with a name; or a spare one to write to, and an error.
+type finder func(name string) (*model.Resource, error)
+
+func (r *reader) readSettings(find finder) {
+	s := r.resources
+	rows, seen := make([]*model.Resource, s.Rows), map[*model.Resource]bool{}
+	for row, name := range s.keys("resource") {
+		resource, err := find(name)
+		if seen[resource] {
+			err = errors.New("is listed twice; keep one row")
+		}
+		if err != nil && name != "" {
+			s.fault(row, "resource", err)
+		}
+		rows[row], seen[resource] = resource, true
+	}
+	s.bools("transient", func(row int, value bool) { rows[row].Transient = value })
+	s.bools("balance_only", func(row int, value bool) { rows[row].BalanceOnly = value })
+	each(s, "weight", (*table.Column).Number, func(row int, n table.Number) error { return setSetting(&rows[row].Weight, n.Float()) })
+	each(s, "tolerance", (*table.Column).Number, func(row int, n table.Number) error { return setSetting(&rows[row].Tolerance, n.Float()) })
+}
+
+func setSetting(setting *float64, value float64) error {
+	if math.IsNaN(value) || value < 0 || value > maxSetting {
+		return fmt.Errorf("is out of range; give a number from 0 to %g", float64(maxSetting))
+	}
+	*setting = value
+	return nil
+}
+
+func (r *reader) overrideSettings(find finder) {
+	named := func(flag, name string) *model.Resource {
+		resource, err := find(name)
+		if err != nil {
+			r.faults.addf("", "--%s: %q %v", flag, name, err)
+		}
+		return resource
+	}
+	override := func(flag string, values map[string]float64, setting func(*model.Resource) *float64) {
+		for _, name := range slices.Sorted(maps.Keys(values)) {
+			if err := setSetting(setting(named(flag, name)), values[name]); err != nil {
+				r.faults.addf("", "--%s: %v for %q %v", flag, values[name], name, err)
+			}
+		}
+	}
+	override("weight", r.source.Weight, func(resource *model.Resource) *float64 { return &resource.Weight })
+	override("tolerance", r.source.Tolerance, func(resource *model.Resource) *float64 { return &resource.Tolerance })
+	for _, name := range r.source.BalanceOnly {
+		named("balance-only", name).BalanceOnly = true
+	}
+	for i := range r.problem.Resources {
+		resource := &r.problem.Resources[i]
+		resource.Transient = resource.Transient && !resource.BalanceOnly && r.source.Transient == nil
+	}
+	for _, name := range r.source.Transient {
+		if _, err := find(name); err != nil && (name == "" || ResourceName(name) == "none") {
+			continue
+		}
+		resource := named("transient", name)
+		if resource.Transient = true; resource.BalanceOnly {
+			r.faults.addf("", "--transient: %q is balance-only, and so never transient; leave it out", name)
+		}
+	}
+}
+
+// checkResourceColumns requires a demand for each capacity, and a capacity in both machine tables
+// for each demand. A balance-only resource may have a capacity in neither.
+func (r *reader) checkResourceColumns() {
+	sheets := r.machineSheets()
+	known := map[string]bool{}
+	for _, resource := range r.problem.Resources {
+		known[resource.Name] = true
+		r.shards.require(demandPrefix+resource.Name, "")
+		column, orElse := capacityPrefix+resource.Name, ""
+		if !slices.ContainsFunc(sheets, func(s *sheet) bool { return s.has(column) }) {
+			if orElse = "; if the resource has no limit, pass --balance-only " + table.Printable(resource.Name); !resource.BalanceOnly {
+				r.leaves.require(column, orElse)
+			}
+			continue
+		}
+		for _, s := range sheets {
+			if s.Rows > 0 {
+				s.require(column, orElse)
+			}
+		}
+	}
+	for _, s := range sheets {
+		for _, prefix := range []string{reservedPrefix, fillLimitPrefix} {
+			for _, name := range s.resources(prefix) {
+				if !known[name] {
+					r.ignore(s.schema, s.Columns[prefix+name].Header)
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,70 @@
+package datasets
+
+import (
+	"encoding/json"
+	"slices"
+
+	"github.com/sra/sra/datasets/table"
+	"github.com/sra/sra/model"
+)
+
+// Limits on a snapshot.
+const (
+	MaxShards    = 25_000_000
+	MaxMachines  = 2_000_000 // in each of the two tables
+	MaxResources = 1024
+)
+
+// Format is the way that tables are stored. A *Format is a flag's value.
+type Format = table.Format
+
+// The formats.
+const (
+	Parquet = table.Parquet
+	CSV     = table.CSV
+)
+
+// Snapshot is a problem, with what its folder held besides.
+type Snapshot struct {
+	Problem *model.Problem
+	// IgnoredColumns names, as table.column, the columns that were not read.
+	IgnoredColumns []string
+	// Origin is the folder's origin.json, if any. It is carried untouched into results.
+	Origin json.RawMessage
+	// Maker names the command and the source that made the snapshot. WriteSnapshot replaces only
+	// the untouched work of the same maker. Read leaves it empty.
+	Maker string
+}
+
+// Source says where a snapshot is, and what the user overrides in it.
+type Source struct {
+	Dir string `json:"dir,omitempty"`
+	// Machines, Shards and Exchangeable name tables that lie outside Dir.
+	Machines     string `json:"machines,omitempty"`
+	Shards       string `json:"shards,omitempty"`
+	Exchangeable string `json:"exchangeable,omitempty"`
+	// Rename maps a file's name for a column, or table.name, to ours.
+	Rename      map[string]string `json:"rename,omitempty"`
+	NoConflicts bool              `json:"no_conflicts,omitempty"` // no shard has a group
+	BalanceOnly []string          `json:"balance_only,omitempty"`
+	// Transient, unless nil, lists all the transient resources. It may be empty, or "none".
+	Transient []string           `json:"transient,omitzero"`
+	Drain     []string           `json:"drain,omitempty"`
+	Weight    map[string]float64 `json:"weight,omitempty"`
+	Tolerance map[string]float64 `json:"tolerance,omitempty"`
+}
+
+// Paths lists the folder and the files that the source names.
+func (s *Source) Paths() []string {
+	paths := []string{s.Dir, s.Machines, s.Shards, s.Exchangeable}
+	return slices.DeleteFunc(paths, func(path string) bool { return path == "" })
+}
+
+// ParseAmount reads an amount as a table may hold it: 12, 0.5, 3e9, or 1.5gb in bytes of base 1024.
+func ParseAmount(text string) (float64, error) {
+	number, err := table.ParseNumber(text)
+	if err != nil {
+		return 0, InputErrorf("%q %v", text, err)
+	}
+	return number.Float(), nil
+}

@@ -1,0 +1,187 @@
+package table
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const (
+	// maxRecordBytes bounds a row, and the part of a file in which the header is looked for.
+	maxRecordBytes = 1 << 20
+	maxTitleLines  = 50
+	separators     = ",;\t|"
+)
+
+func (t *Table) readCSV(path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }()
+	err = t.decodeCSV(transform.NewReader(bufio.NewReader(file), unicode.BOMOverride(encoding.UTF8Validator)))
+	if errors.Is(err, encoding.ErrInvalidUTF8) {
+		return errors.New(`is not UTF-8 text; save it as "CSV UTF-8", uncompressed`)
+	}
+	return err
+}
+
+func (t *Table) decodeCSV(text io.Reader) error {
+	buffered := bufio.NewReaderSize(text, maxRecordBytes)
+	top, err := buffered.Peek(maxRecordBytes)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return err
+	}
+	header, err := t.findHeader(top)
+	if err != nil {
+		return err
+	}
+	if _, err := buffered.Discard(header.end); err != nil {
+		return err
+	}
+	columns, err := t.open(header.names, t.Rows)
+	if err != nil {
+		return err
+	}
+	t.marks.semicolons = header.separator == ';'
+	first := t.Rows
+	if err := t.readRecords(buffered, header, columns); err != nil {
+		return err
+	}
+	for i, column := range columns {
+		if _, role := t.options.Column(header.names[i]); role == Numeric {
+			for row := first; row < t.Rows; row++ {
+				t.marks.observe(column.Text(row))
+			}
+		}
+	}
+	return nil
+}
+
+type csvHeader struct {
+	names     []string
+	separator rune
+	line, end int // its number, and the offset of the line after it
+}
+
+func newCSVReader(text io.Reader, separator rune) *csv.Reader {
+	reader := csv.NewReader(text)
+	reader.Comma, reader.FieldsPerRecord = separator, -1
+	reader.TrimLeadingSpace = separator != '\t' // which would swallow empty fields
+	return reader
+}
+
+// findHeader returns the line and separator that give the most wanted columns. Lines above it are
+// titles. If no column is wanted, the widest line serves, so that a message can list its names.
+func (t *Table) findHeader(top []byte) (csvHeader, error) {
+	switch {
+	case bytes.IndexByte(top, 0) >= 0:
+		return csvHeader{}, errors.New(`holds zero bytes, so it is not UTF-8 text; save it as "CSV UTF-8"`)
+	case bytes.Count(top, []byte("\r")) > 1 && bytes.IndexByte(top, '\n') < 0:
+		return csvHeader{}, errors.New(`ends its lines with a bare carriage return; save it as "CSV UTF-8", not "Macintosh"`)
+	}
+	var best csvHeader
+	bestScore, number, end := 0, 0, 0
+	for line := range bytes.Lines(top) {
+		if number, end = number+1, end+len(line); number > maxTitleLines {
+			break
+		}
+		for _, separator := range separators {
+			names, _ := newCSVReader(bytes.NewReader(line), separator).Read() // a title need not be CSV
+			score := 0
+			for i := range names {
+				names[i] = decodeCell(names[i])
+				if _, role := t.options.Column(names[i]); role != Ignored && !strings.ContainsAny(names[i], separators) {
+					score += MaxColumns
+				} else if names[i] != "" {
+					score++
+				}
+			}
+			if score > bestScore {
+				best, bestScore = csvHeader{names, separator, number, end}, score
+			}
+		}
+	}
+	if bestScore == 0 {
+		return best, errors.New("is empty; a table starts with a line of column names")
+	}
+	return best, nil
+}
+
+func (t *Table) readRecords(text io.Reader, header csvHeader, columns []*Column) error {
+	limited := &io.LimitedReader{R: text}
+	reader := newCSVReader(limited, header.separator)
+	reader.ReuseRecord = true
+	part := &t.parts[len(t.parts)-1]
+	var short *Fault // the last row, if it lacks fields
+	for line := header.line; ; {
+		limited.N = maxRecordBytes
+		record, err := reader.Read()
+		if limited.N == 0 {
+			return &Fault{Row: line + 1, Problem: "starts a row of over 1 MiB; is a quote left open?"}
+		}
+		if parseErr, ok := errors.AsType[*csv.ParseError](err); ok {
+			return &Fault{Row: header.line + parseErr.StartLine, Problem: parseErr.Err.Error() + "; quote the whole value, and double the quotes inside it"}
+		}
+		if errors.Is(err, io.EOF) && short != nil {
+			return short
+		} else if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		line, _ = reader.FieldPos(0)
+		line += header.line
+		filled := decodeRecord(record)
+		if filled == 0 || slices.Equal(record, header.names) { // joined files repeat their header
+			continue
+		}
+		if short = nil; filled > len(columns) {
+			return &Fault{Row: line, Problem: fmt.Sprintf("has %d fields, but the header has %d; quote values that hold %q", filled, len(columns), header.separator)}
+		} else if slices.ContainsFunc(header.names[min(len(record), len(columns)):], func(name string) bool { return name != "" }) {
+			short = &Fault{Row: line, Problem: fmt.Sprintf("has only %d of %d fields; the file was cut short, or ends with a note to remove", len(record), len(columns))}
+		}
+		if err := t.addRecord(record, columns, line); err != nil {
+			return err
+		}
+		part.lines = append(part.lines, int32(line))
+	}
+}
+
+// decodeRecord decodes each cell, and returns how many there are up to the last that is not empty.
+func decodeRecord(record []string) (filled int) {
+	for i := range record {
+		if record[i] = decodeCell(record[i]); record[i] != "" {
+			filled = i + 1
+		}
+	}
+	return filled
+}
+
+func (t *Table) addRecord(record []string, columns []*Column, line int) error {
+	if err := t.checkRoom(1); err != nil {
+		return err
+	}
+	t.Rows++
+	for i, column := range columns {
+		if column == nil {
+			continue
+		}
+		if i >= len(record) {
+			column.pad(t.Rows)
+		} else if err := add(column, record[i]); err != nil {
+			return &Fault{Row: line, Column: column.Header, Problem: err.Error()}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,60 @@
+package table
+
+import (
+	"regexp"
+	"strings"
+)
+
+// The ways to write digits, by decimal mark. Groups of two are the Indian way.
+var (
+	withPoint = regexp.MustCompile(`^(\d*|[1-9]\d{0,2}(([,'’\pZ]\d{3})+|(,\d\d)+,\d{3}))(\.\d*)?$`)
+	withComma = regexp.MustCompile(`^(\d*|[1-9]\d{0,2}([.'’\pZ]\d{3})+)(,\d+)?$`)
+)
+
+// marks is what a table shows of its decimal mark. That matters only for numbers such as 1.234 and
+// 1,234; every other number has one reading.
+type marks struct {
+	point, comma bool // some number can be read only with this decimal mark
+	semicolons   bool // separate the fields, as they do where the comma is the decimal mark
+}
+
+// observe notes what a number proves.
+func (m *marks) observe(text string) {
+	hasPoint, hasComma := strings.IndexByte(text, '.') >= 0, strings.IndexByte(text, ',') >= 0
+	if !hasPoint && !hasComma || !hasComma && m.point && strings.Count(text, ".") == 1 {
+		return
+	}
+	_, digits, _, _ := splitNumber(text)
+	if point, comma := withPoint.MatchString(digits), withComma.MatchString(digits); point != comma {
+		m.point, m.comma = m.point || point, m.comma || comma
+	}
+}
+
+func (m marks) readsPointAsDecimal() bool { return !m.comma && (m.point || !m.semicolons) }
+
+// ungroup returns digits with a decimal point and no other separator.
+func (m marks) ungroup(digits string) (string, error) {
+	point, comma := withPoint.MatchString(digits), withComma.MatchString(digits)
+	if point && comma && strings.ContainsAny(digits, ".,") {
+		switch hasComma := strings.Contains(digits, ","); {
+		case m.point != m.comma:
+			point, comma = m.point, m.comma
+		case !m.point && hasComma == m.semicolons:
+			point, comma = !hasComma, hasComma
+		default:
+			return "", errAmbiguous
+		}
+	}
+	if !point && !comma {
+		return "", errNotNumber
+	}
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r >= '0' && r <= '9':
+			return r
+		case r == '.' && point, r == ',' && comma:
+			return '.'
+		}
+		return -1
+	}, digits), nil
+}

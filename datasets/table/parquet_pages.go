@@ -1,0 +1,181 @@
+package table
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"slices"
+
+	"github.com/andybalholm/brotli"
+	"github.com/klauspost/compress/snappy"
+	"github.com/klauspost/compress/zstd"
+	"github.com/parquet-go/parquet-go/encoding/thrift"
+	"github.com/parquet-go/parquet-go/format"
+	"github.com/pierrec/lz4/v4"
+)
+
+const (
+	// maxPageBytes bounds a page once it is decompressed. Writers aim at 1 MiB, DuckDB at 100 MB.
+	maxPageBytes = 256 << 20
+	// maxBlockRatio is more than Snappy or LZ4 can shrink a block by.
+	maxBlockRatio = 256
+)
+
+// pageStream gives the pages of a column chunk, checked and decompressed, one after another.
+type pageStream struct {
+	rest   []byte // the pages to come, as they are in the file
+	codec  format.CompressionCodec
+	values int64 // that those pages may hold
+	page   bytes.Buffer
+	offset int64
+}
+
+// ReadAt can only continue where it stopped, which is how the library reads a sound chunk.
+func (s *pageStream) ReadAt(into []byte, offset int64) (int, error) {
+	if offset != s.offset {
+		return 0, errors.New("a page lacks its dictionary")
+	}
+	if s.page.Len() == 0 {
+		if len(s.rest) == 0 || s.values == 0 {
+			return 0, io.EOF
+		}
+		if err := s.next(); err != nil {
+			return 0, errors.New(err.Error()) // a wrapped io.EOF would pass for the end of the chunk
+		}
+	}
+	n, err := s.page.Read(into)
+	s.offset += int64(n)
+	return n, err
+}
+
+func (s *pageStream) next() error {
+	var header format.PageHeader
+	protocol := new(thrift.CompactProtocol)
+	reader := protocol.NewReaderFromBytes(s.rest)
+	if err := thrift.NewDecoder(reader).Decode(&header); err != nil {
+		return err
+	}
+	s.rest = s.rest[reader.BytesRead():]
+	if err := s.check(&header); err != nil {
+		return err
+	}
+	body := s.rest[:header.CompressedPageSize]
+	s.rest = s.rest[len(body):]
+	if header.CRC != 0 && uint32(header.CRC) != crc32.ChecksumIEEE(body) {
+		return errors.New("a page fails its checksum")
+	}
+	header.CRC, header.CompressedPageSize = 0, header.UncompressedPageSize
+	encoded, err := thrift.Marshal(protocol, &header)
+	if err != nil {
+		return err
+	}
+	s.page.Write(encoded)
+	codec, size := s.codec, int(header.UncompressedPageSize)
+	if v2 := header.DataPageHeaderV2.V; header.Type == format.DataPageV2 {
+		levels := int(v2.RepetitionLevelsByteLength) + int(v2.DefinitionLevelsByteLength)
+		s.page.Write(body[:levels:len(body)]) // these are never compressed
+		body, size = body[levels:], size-levels
+		if v2.IsCompressed.Valid && !v2.IsCompressed.V || len(body) == 0 {
+			codec = format.Uncompressed
+		}
+	}
+	before := s.page.Len()
+	if err := decompress(&s.page, codec, body, size); err != nil {
+		return err
+	}
+	if got := s.page.Len() - before; got != size {
+		return fmt.Errorf("a page declares %d bytes but holds %d", size, got)
+	}
+	return nil
+}
+
+// check refuses a header whose sizes the chunk cannot hold, before anything is allocated for them.
+func (s *pageStream) check(header *format.PageHeader) error {
+	if size := header.CompressedPageSize; size < 0 || int(size) > len(s.rest) {
+		return fmt.Errorf("a page declares %d bytes where %d are left", size, len(s.rest))
+	}
+	if size := header.UncompressedPageSize; size < 0 || size > maxPageBytes {
+		return fmt.Errorf("a page declares %d bytes; the limit is %d", size, maxPageBytes)
+	}
+	if entries := int64(header.DictionaryPageHeader.V.NumValues); entries > 8*int64(header.UncompressedPageSize) {
+		return fmt.Errorf("a dictionary declares %d values in %d bytes", entries, header.UncompressedPageSize)
+	}
+	for _, values := range []int32{header.DataPageHeader.V.NumValues, header.DataPageHeaderV2.V.NumValues} {
+		if values < 0 || int64(values) > s.values {
+			return fmt.Errorf("a page declares %d values where %d are left", values, s.values)
+		}
+		s.values -= int64(values)
+	}
+	return nil
+}
+
+// decompress appends a block that should have size bytes. It allocates no more than the block can
+// really give, and stops just past size.
+func decompress(to *bytes.Buffer, codec format.CompressionCodec, block []byte, size int) error {
+	var stream io.Reader = bytes.NewReader(block)
+	switch codec {
+	case format.Uncompressed:
+	case format.Brotli:
+		stream = brotli.NewReader(stream)
+	case format.Gzip:
+		reader, err := gzip.NewReader(stream)
+		if err != nil {
+			return err
+		}
+		stream = reader
+	case format.Zstd:
+		reader, err := zstd.NewReader(stream, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxPageBytes/2))
+		if err != nil {
+			return err
+		}
+		defer reader.Close()
+		stream = reader
+	case format.Snappy, format.Lz4, format.Lz4Raw:
+		if size < 0 || size > maxBlockRatio*len(block) {
+			return fmt.Errorf("a page declares that %d bytes hold %d", len(block), size)
+		}
+		to.Grow(size)
+		plain := slices.Clip(to.AvailableBuffer()[:size])
+		n, err := decodeBlock(plain, codec, block)
+		to.Write(plain[:n])
+		return err
+	default:
+		return fmt.Errorf("%v compression is not supported", codec)
+	}
+	_, err := to.ReadFrom(io.LimitReader(stream, int64(size)+1))
+	return err
+}
+
+func decodeBlock(plain []byte, codec format.CompressionCodec, block []byte) (int, error) {
+	if codec == format.Snappy {
+		if size, err := snappy.DecodedLen(block); err != nil || size != len(plain) {
+			return 0, snappy.ErrCorrupt
+		}
+		decoded, err := snappy.Decode(plain, block)
+		return len(decoded), err
+	}
+	if codec == format.Lz4 && decodeHadoopLZ4(plain, block) {
+		return len(plain), nil
+	}
+	return lz4.UncompressBlock(block, plain)
+}
+
+// decodeHadoopLZ4 reads blocks that each follow their two sizes. Spark writes those, and older
+// Arrow wrote one bare block under the same codec number.
+func decodeHadoopLZ4(plain, framed []byte) bool {
+	for len(framed) >= 8 {
+		size, packed := int(binary.BigEndian.Uint32(framed)), int(binary.BigEndian.Uint32(framed[4:]))
+		if framed = framed[8:]; size > len(plain) || packed > len(framed) {
+			return false
+		}
+		if n, err := lz4.UncompressBlock(framed[:packed], plain[:size]); err != nil || n != size {
+			return false
+		}
+		plain, framed = plain[size:], framed[packed:]
+	}
+	return len(plain) == 0 && len(framed) == 0
+}

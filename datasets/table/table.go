@@ -1,0 +1,154 @@
+package table
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+	"sort"
+)
+
+// Role says what a caller wants of a column.
+type Role uint8
+
+// The roles of a column.
+const (
+	Ignored Role = iota // not read
+	Text
+	Numeric
+)
+
+// MaxColumns bounds the columns of a file, ignored ones too.
+const MaxColumns = 16384
+
+// Options say which columns to read, and how many rows to accept.
+type Options struct {
+	// Column gives the name and the role of the column with a header. Any text near the top of a
+	// CSV file may be passed, as that is how the header line is found.
+	Column  func(header string) (name string, role Role)
+	MaxRows int
+}
+
+// Table is the wanted columns of a file, or of a folder of parts.
+type Table struct {
+	Path    string
+	Rows    int
+	Columns map[string]*Column // by the name that Options.Column gave
+	Headers []string           // of all columns, ignored ones too, each once
+
+	options Options
+	parts   []part
+	marks   marks
+	listed  map[string]bool // the set of Headers
+}
+
+// part locates the rows that came from one file.
+type part struct {
+	path  string
+	first int
+	lines []int32 // of each row, in a CSV file
+}
+
+// Read reads a Parquet or CSV file, or a folder of them as Spark and Hive write it. A column that
+// only some parts have is empty in the others. The error is a *Fault.
+func Read(path string, options Options) (*Table, error) {
+	t := &Table{Path: path, Columns: map[string]*Column{}, options: options, listed: map[string]bool{}}
+	files, err := listParts(path)
+	if err != nil {
+		return nil, asFault(path, err)
+	}
+	for _, file := range files {
+		if err := t.readPart(file); err != nil {
+			return nil, asFault(file.path, err)
+		}
+	}
+	for _, column := range t.Columns {
+		column.marks = t.marks
+	}
+	return t, nil
+}
+
+func asFault(path string, err error) *Fault {
+	if fault, ok := errors.AsType[*Fault](err); ok {
+		fault.File = cmp.Or(fault.File, path)
+		return fault
+	}
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		path, err = pathErr.Path, fmt.Errorf("cannot be read: %w", pathErr.Err)
+	}
+	return &Fault{File: path, Problem: err.Error()}
+}
+
+func (t *Table) readPart(file partFile) error {
+	first := t.Rows
+	t.parts = append(t.parts, part{path: file.path, first: first})
+	read := t.readCSV
+	if isParquet(file.path) {
+		read = t.readParquet
+	}
+	if err := read(file.path); err != nil {
+		return err
+	}
+	for _, header := range slices.Sorted(maps.Keys(file.partition)) {
+		columns, err := t.open([]string{header}, first)
+		if err != nil {
+			return err
+		}
+		for column := columns[0]; column != nil && column.Len() < t.Rows; {
+			if err := add(column, file.partition[header]); err != nil {
+				return err
+			}
+		}
+	}
+	for _, column := range t.Columns {
+		column.pad(t.Rows)
+	}
+	return nil
+}
+
+// open returns the column for each header of a part that starts at row first; nil if it is ignored.
+func (t *Table) open(headers []string, first int) ([]*Column, error) {
+	if len(headers) > MaxColumns {
+		return nil, fmt.Errorf("has %d columns; the limit is %d", len(headers), MaxColumns)
+	}
+	columns, taken := make([]*Column, len(headers)), map[string]string{}
+	for i, header := range headers {
+		if !t.listed[header] {
+			t.listed[header] = true
+			t.Headers = append(t.Headers, header)
+		}
+		name, role := t.options.Column(header)
+		if role == Ignored {
+			continue
+		}
+		if other, twice := taken[name]; twice {
+			return nil, fmt.Errorf("the columns %q and %q both mean %q; remove or rename one", other, header, name)
+		}
+		taken[name] = header
+		if t.Columns[name] == nil {
+			t.Columns[name] = &Column{Header: header}
+		}
+		columns[i] = t.Columns[name]
+		columns[i].pad(first)
+	}
+	return columns, nil
+}
+
+// checkRoom refuses rows that would take the table past its limit.
+func (t *Table) checkRoom(rows int64) error {
+	if rows > int64(t.options.MaxRows-t.Rows) {
+		return fmt.Errorf("has at least %d rows; the limit for this table is %d", uint64(t.Rows)+uint64(rows), t.options.MaxRows)
+	}
+	return nil
+}
+
+// Locate returns the file that a row came from, and its number there.
+func (t *Table) Locate(row int) (path string, number int) {
+	p := &t.parts[sort.Search(len(t.parts), func(i int) bool { return t.parts[i].first > row })-1]
+	if p.lines != nil {
+		return p.path, int(p.lines[row-p.first])
+	}
+	return p.path, row - p.first + 1
+}

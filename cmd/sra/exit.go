@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/sra/sra/datasets"
 	"github.com/sra/sra/internal/run"
 )
 
@@ -47,6 +48,7 @@ func statusOf(err error) exitStatus {
 	var (
 		bare    exitStatus
 		marked  *statusError
+		input   *datasets.InputError
 		request *run.RequestError
 	)
 	switch {
@@ -54,7 +56,7 @@ func statusOf(err error) exitStatus {
 		return bare
 	case errors.As(err, &marked):
 		return marked.status
-	case errors.As(err, &request):
+	case errors.As(err, &input), errors.As(err, &request):
 		return exitUsage
 	default:
 		return exitFailed

@@ -4,6 +4,8 @@ import (
 	"time"
 
 	"github.com/sra/sra/constraints"
+	"github.com/sra/sra/datasets"
+	"github.com/sra/sra/internal/diagnose"
 	"github.com/sra/sra/model"
 )
 
@@ -31,6 +33,14 @@ type Metrics struct {
 	Violations       []constraints.Violation `json:"violations"`
 	ViolationsBefore []constraints.Violation `json:"violations_before"`
 	Curve            []CurvePoint            `json:"curve"`
+
+	// A Job fills these in. A run in memory has none of them.
+	Command        []string             `json:"command,omitempty"`
+	Source         datasets.Source      `json:"source,omitzero"`
+	Fingerprint    string               `json:"fingerprint,omitempty"`
+	IgnoredColumns []string             `json:"ignored_columns,omitempty"`
+	MainCause      *diagnose.Cause      `json:"main_cause,omitempty"`
+	Shortfalls     []diagnose.Shortfall `json:"shortfalls,omitempty"`
 
 	Machines    int           `json:"machines"` // leaves
 	Shards      int           `json:"shards"`

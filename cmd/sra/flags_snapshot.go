@@ -1,0 +1,31 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/sra/sra/datasets"
+)
+
+// addSnapshotFlags binds the flags that say where a snapshot's tables are, and override what they hold.
+func addSnapshotFlags(flags *pflag.FlagSet, source *datasets.Source) {
+	flags.StringSliceVar(&source.Drain, "drain", nil, "empty the machines `ID,...`")
+	flags.StringSliceVar(&source.Transient, "transient", nil, "hold only `RES,...` on both machines during a move, or none")
+	flags.StringSliceVar(&source.BalanceOnly, "balance-only", nil, "balance `RES,...` with no limit, such as queries a second")
+	flags.Var(newPairs(&source.Weight, "RES=W", parseNumber), "weight", "weigh a resource in the imbalance")
+	flags.Var(newPairs(&source.Tolerance, "RES=POINTS", parsePercent), "tolerance", "make no move for a deviation this small")
+	flags.StringVar(&source.Machines, "machines", "", "read the machines table from `FILE`")
+	flags.StringVar(&source.Shards, "shards", "", "read the shards table from `FILE`")
+	flags.StringVar(&source.Exchangeable, "exchangeable", "", "read the borrowed machines from `FILE`")
+	flags.Var(newPairs(&source.Rename, "OLD=NEW", parseName), "rename", "read a column under another name")
+	flags.BoolVar(&source.NoConflicts, "no-conflicts", false, "say that no shard has replicas, so that no group column is needed")
+}
+
+// readSnapshot reads the snapshot in dir, with the overrides of source, and shows progress meanwhile.
+func readSnapshot(cmd *cobra.Command, source datasets.Source, dir string) (*datasets.Snapshot, error) {
+	bar := startProgress(cmd)
+	defer bar.stop()
+	bar.update("reading", unknownShare, "")
+	source.Dir = dir
+	return datasets.Read(source)
+}

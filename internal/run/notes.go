@@ -1,0 +1,49 @@
+package run
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/sra/sra/internal/diagnose"
+	"github.com/sra/sra/internal/page"
+	"github.com/sra/sra/model"
+)
+
+// looseBudget is how many times all demand a budget must be to suggest a mix-up of units.
+const looseBudget = 100
+
+// notes puts into sentences what the figures of a run do not say, the most urgent first.
+func notes(m *Metrics, diagnosis *diagnose.Diagnosis) []string {
+	list := []string{}
+	add := func(format string, args ...any) { list = append(list, fmt.Sprintf(format, args...)) }
+	for _, shortfall := range diagnosis.Shortfalls {
+		add("Not repaired: %s.", shortfall.Message)
+	}
+	if m.Stopped == model.StopInterrupted {
+		add("The search was interrupted, and this is its best plan so far.")
+	}
+	if m.DroppedForChurn {
+		add("The best plan found gained too little to be worth its moves, and was dropped for the empty plan (--pure keeps it).")
+	}
+	switch cause := diagnosis.MainCause; {
+	case cause.Kind == diagnose.Balanced, cause.Kind == diagnose.Churn:
+	case cause.Kind == diagnose.Movable && m.Stopped == model.StopInterrupted:
+	default:
+		add("Main cause of the imbalance left: %s.", cause.Message)
+	}
+	list = append(list, diagnosis.Advice...)
+	for _, r := range m.Resources {
+		if budget := m.Options.MaxMoved[r.Name]; r.Demand > 0 && budget > looseBudget*r.Demand {
+			add("--max-moved limits nothing: it allows %s of %s, and all shards together have %s. "+
+				"It is in the snapshot's own unit, and a size such as 2TB counts bytes.", page.Compact(budget), model.Printable(r.Name), page.Compact(r.Demand))
+		}
+	}
+	if len(m.IgnoredColumns) > 0 {
+		columns := make([]string, len(m.IgnoredColumns))
+		for i, column := range m.IgnoredColumns {
+			columns[i] = model.Printable(column)
+		}
+		add("Ignored columns: %s.", strings.Join(columns, ", "))
+	}
+	return list
+}

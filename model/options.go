@@ -21,8 +21,8 @@ const (
 // Unlimited is the value of Rules.MaxMoves that sets no budget.
 const Unlimited = -1
 
-// MaxWaves bounds Rules.Waves.
-const MaxWaves = 100
+// MaxWaves bounds Rules.Waves. The search keeps one bit per wave, and one for the start, in a word.
+const MaxWaves = 63
 
 // Rules are the limits on a plan that come from the user, not from the snapshot.
 type Rules struct {

@@ -1,0 +1,134 @@
+package search
+
+import (
+	"math/rand/v2"
+
+	"github.com/sra/sra/model"
+)
+
+const (
+	// MaxBlock is the most machines in a block. Their tables then stay in a core's own cache.
+	MaxBlock = 64
+	// leastBlock is the fewest machines worth a thread.
+	leastBlock = 12
+	// kinship is how many machines that have traded are drawn into a block together.
+	kinship = 3
+)
+
+// blockCount is even where it can be, so that two threads finish a round together.
+func blockCount(machines int) int {
+	if machines < 2*leastBlock {
+		return 1
+	}
+	return (machines + 2*MaxBlock - 1) / (2 * MaxBlock) * 2
+}
+
+// dealer draws the blocks of a round.
+type dealer struct {
+	st       *State
+	freedom  float64 // chance that a round mixes zones
+	shuffled []model.MachineID
+	dealt    []bool
+	parts    [][]model.MachineID // by pool, or by pool and zone
+	part     []int32             // per machine: its part when zones are apart
+	blockOf  []int32
+	blocks   [][]model.MachineID
+	round    int
+}
+
+func newDealer(st *State) dealer {
+	p := st.Problem
+	d := dealer{st: st, freedom: 1, dealt: make([]bool, len(p.Machines)), parts: make([][]model.MachineID, len(p.Pools))}
+	for m := range p.Machines {
+		d.shuffled = append(d.shuffled, model.MachineID(m))
+	}
+	if st.zoned {
+		// Even a few shards that may change zones are worth some rounds.
+		if d.freedom = st.zoneFreedom(); d.freedom > 0 || st.Broken() {
+			d.freedom = max(d.freedom, 0.15)
+		}
+		d.blockOf = make([]int32, len(p.Machines))
+		known := map[[2]int32]int32{}
+		for _, machine := range p.Machines {
+			key := [2]int32{int32(machine.Pool), int32(machine.Zone)}
+			if _, seen := known[key]; !seen {
+				known[key] = int32(len(known))
+			}
+			d.part = append(d.part, known[key])
+		}
+		d.parts = make([][]model.MachineID, max(len(known), len(p.Pools)))
+	}
+	return d
+}
+
+func (d *dealer) deal(rng *rand.Rand) [][]model.MachineID {
+	st := d.st
+	apart := d.freedom < 1 && rng.Float64() >= d.freedom
+	for i := range d.parts {
+		d.parts[i] = d.parts[i][:0]
+	}
+	clear(d.dealt)
+	rng.Shuffle(len(d.shuffled), func(i, j int) { d.shuffled[i], d.shuffled[j] = d.shuffled[j], d.shuffled[i] })
+	for _, m := range d.shuffled {
+		for n := 0; n < kinship && m != model.Unassigned && !d.dealt[m] && st.Kept(m); n++ {
+			part := int32(st.Problem.Machines[m].Pool)
+			if apart {
+				part = d.part[m]
+			}
+			d.dealt[m], d.parts[part] = true, append(d.parts[part], m)
+			m = st.partner(m, rng)
+		}
+	}
+	d.blocks = d.blocks[:0]
+	for _, part := range d.parts {
+		for i, count := 0, blockCount(len(part)); i < count && len(part) > 1; i++ {
+			d.blocks = append(d.blocks, part[i*len(part)/count:(i+1)*len(part)/count])
+		}
+	}
+	if st.Budgeted() { // the first blocks get what little is left of a budget
+		rng.Shuffle(len(d.blocks), func(i, j int) { d.blocks[i], d.blocks[j] = d.blocks[j], d.blocks[i] })
+	}
+	if st.zoned && !apart {
+		d.assignGroups()
+	}
+	return d.blocks
+}
+
+// partner returns a machine that m has traded with, or Unassigned. A move can be taken back only
+// while both of its ends are in one block.
+func (st *State) partner(m model.MachineID, rng *rand.Rand) model.MachineID {
+	list := st.visitors[m]
+	if len(list) == 0 {
+		return model.Unassigned
+	}
+	always := ^uint64(0) >> (63 - st.Waves())
+	start := rng.IntN(len(list))
+	for i := range min(len(list), MaxBlock) {
+		v := &list[(start+i)%len(list)]
+		for w := st.Waves(); v.Layers != always && w >= 0; w-- {
+			if !v.In(w) {
+				return st.At(w, v.Shard)
+			}
+		}
+	}
+	return model.Unassigned
+}
+
+// assignGroups gives each group to the block of one of its shards, in turn.
+func (d *dealer) assignGroups() {
+	st := d.st
+	for i, block := range d.blocks {
+		for _, m := range block {
+			d.blockOf[m] = int32(i)
+		}
+	}
+	d.round++
+	for g, members := range st.members {
+		if len(members) == 0 {
+			continue
+		}
+		if m := st.End(members[d.round%len(members)]); m != model.Unassigned {
+			st.zoneOwner[g] = d.blockOf[m]
+		}
+	}
+}

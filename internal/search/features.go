@@ -1,0 +1,69 @@
+package search
+
+import (
+	"slices"
+
+	"github.com/sra/sra/constraints"
+	"github.com/sra/sra/model"
+)
+
+// features say which rules a snapshot uses, so that it pays nothing for the others.
+type features struct {
+	zoned   bool // zones limit some group
+	indexed bool // some index has a limit per machine or a count range
+	// strict is set where a safe edit can change a violation on a machine: because there is one at
+	// the start, or because count ranges are not enforced by safety.
+	strict bool
+
+	members   [][]model.ShardID // of each group that zones limit
+	zoneOwner []int32           // per group: the block that may move its shards between zones
+	leastSum  []int32           // per machine: the sum of every index's least count
+	tally     *tally            // for counts made outside an edit
+}
+
+func newFeatures(l *constraints.Limits) features {
+	p := l.Problem
+	f := features{
+		zoned: slices.ContainsFunc(l.MaxPerZone, func(limit int32) bool { return limit > 0 }),
+		tally: newTally(p),
+	}
+	if f.zoned {
+		f.members, f.zoneOwner = make([][]model.ShardID, len(p.Groups)), make([]int32, len(p.Groups))
+		for s := range p.Shards {
+			if g := p.Shards[s].Group; l.MaxPerZone[g] > 0 {
+				f.members[g] = append(f.members[g], model.ShardID(s))
+			}
+		}
+	}
+	f.leastSum = make([]int32, len(p.Machines))
+	for i := range p.Indexes {
+		index := &p.Indexes[i]
+		f.indexed = f.indexed || index.MaxPerMachine > 0 || index.Count != model.CountRange{}
+		if index.Count.Least > 0 {
+			for m := range f.leastSum {
+				f.leastSum[m] += l.IndexCount(model.IndexID(i), model.MachineID(m)).Least
+			}
+		}
+	}
+	f.strict = true // until relax has seen the start
+	return f
+}
+
+// relax stops the counting of violations on machines where none can arise or be mended.
+func (st *State) relax() {
+	p := st.Problem
+	st.strict = slices.ContainsFunc(p.Indexes, func(i model.Index) bool { return i.Count != model.CountRange{} }) ||
+		slices.ContainsFunc(p.Machines, func(m model.Machine) bool { return m.Count != model.CountRange{} })
+	for m := range st.standing {
+		st.strict = st.strict || !st.standing[m].severity.Rules.None()
+	}
+}
+
+// tally counts shards by group and by index. It is all zeros between uses.
+type tally struct {
+	group, index []int32
+}
+
+func newTally(p *model.Problem) *tally {
+	return &tally{group: make([]int32, len(p.Groups)), index: make([]int32, len(p.Indexes))}
+}

@@ -1,0 +1,230 @@
+// Command generate writes the AVX2 twin of the kernel's nextGeneric. It is a module of its own, so
+// that the product does not depend on avo.
+package main
+
+import (
+	"flag"
+	"log"
+	"os"
+
+	"github.com/mmcloughlin/avo/attr"
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+const (
+	lanes       = operand.U8(8)
+	less        = operand.U8(0x11) // predicates of VCMPPS
+	lessOrEqual = operand.U8(0x12)
+)
+
+// writer names the registers that live through the whole function.
+type writer struct {
+	*build.Context
+	scan, row, col, end, first reg.Register
+	a, b                       reg.Register // addresses of the row's and the column's bundle
+	term, lastTerm, hits       reg.GPVirtual
+	abs, cost, alive           reg.VecVirtual
+}
+
+func main() {
+	set := flag.NewFlagSet("generate", flag.ExitOnError)
+	flags := build.NewFlags(set)
+	if err := set.Parse(os.Args[1:]); err != nil {
+		log.Fatal(err)
+	}
+	c := build.NewContext()
+	c.ConstraintExpr("!purego")
+	c.Function("nextAVX2")
+	c.Attributes(attr.NOSPLIT)
+	c.SignatureExpr("func(s *struct{}) bool")
+	c.AllocLocal(4 * int(lanes))
+	w := writer{
+		Context: c, scan: c.GP64(), row: c.GP64(), col: c.GP64(), end: c.GP64(), first: c.GP64(),
+		a: c.GP64(), b: c.GP64(), term: c.GP64(), lastTerm: c.GP64(), hits: c.GP64(),
+		abs: c.YMM(), cost: c.YMM(), alive: c.YMM(),
+	}
+	w.function()
+	file, err := c.Result()
+	if err != nil {
+		log.Fatal(err)
+	}
+	file.Includes = append(file.Includes, "go_asm.h")
+	os.Exit(build.Main(flags.Config(), c))
+}
+
+// scanField and termField address a field by the offset that the compiler writes to go_asm.h.
+func (w *writer) scanField(name string) operand.Mem {
+	return operand.Mem{Symbol: operand.Symbol{Name: "Scan_" + name}, Base: w.scan}
+}
+
+func (w *writer) termField(name string) operand.Mem {
+	return operand.Mem{Symbol: operand.Symbol{Name: "Term_" + name}, Base: w.term}
+}
+
+func element(base, index reg.Register) operand.Mem {
+	return operand.Mem{Base: base, Index: index, Scale: 4}
+}
+
+func (w *writer) broadcast(from operand.Mem) reg.VecVirtual {
+	v := w.YMM()
+	w.VBROADCASTSS(from, v)
+	return v
+}
+
+// column loads the offset that a field of the current term holds.
+func (w *writer) column(name string) reg.Register {
+	offset := w.GP64()
+	w.MOVL(w.termField(name), offset.As32())
+	return offset
+}
+
+func (w *writer) function() {
+	w.Load(w.Param("s"), w.scan)
+	w.MOVQ(w.scanField("Row"), w.row)
+	w.MOVQ(w.scanField("Col"), w.first)
+	w.MOVQ(w.scanField("Terms").Offset(8), w.lastTerm)
+	w.IMUL3Q(operand.U32(termSize), w.lastTerm, w.lastTerm)
+	w.ADDQ(w.scanField("Terms"), w.lastTerm)
+	w.VPCMPEQD(w.abs, w.abs, w.abs)
+	w.VPSRLD(operand.U8(1), w.abs, w.abs)
+
+	w.Label("row")
+	w.CMPQ(w.row, w.scanField("Rows"))
+	w.JGE(operand.LabelRef("exhausted"))
+	w.window()
+
+	w.Comment("An empty window is priced too: that is cheaper than a branch that is hard to predict.")
+	w.Label("vector")
+	w.price()
+	w.fits()
+	w.Comment("The first lane alive is a hit, unless it is past the window.")
+	w.BSFL(w.hits.As32(), w.hits.As32())
+	w.ADDQ(w.hits, w.col)
+	w.CMPQ(w.col, w.end)
+	w.JL(operand.LabelRef("hit"))
+
+	w.Label("nextVector")
+	w.ADDQ(lanes, w.col)
+	w.CMPQ(w.col, w.end)
+	w.JL(operand.LabelRef("vector"))
+	w.SUBQ(w.first, w.end)
+	w.ADDQ(w.end, w.scanField("Seen"))
+	w.INCQ(w.row)
+	w.XORQ(w.first, w.first)
+	w.JMP(operand.LabelRef("row"))
+
+	w.Label("hit")
+	spill, cost := operand.NewStackAddr(0), w.XMM()
+	w.VMOVUPS(w.cost, spill)
+	w.VMOVSS(spill.Idx(w.hits, 4), cost)
+	w.VMOVSS(cost, w.scanField("Cost"))
+	w.leave(w.col, 1)
+
+	w.Label("exhausted")
+	w.leave(w.first, 0)
+}
+
+func (w *writer) leave(col reg.Register, found uint8) {
+	w.MOVQ(w.row, w.scanField("Row"))
+	w.MOVQ(col, w.scanField("Col"))
+	result := w.GP8()
+	w.MOVB(operand.U8(found), result)
+	w.Store(result, w.ReturnIndex(0))
+	w.VZEROUPPER()
+	w.RET()
+}
+
+// window sets first, col and end to the columns that the row has to see.
+func (w *writer) window() {
+	w.MOVQ(w.scanField("A"), w.a)
+	w.LEAQ(element(w.a, w.row), w.a)
+	w.MOVQ(w.scanField("Terms"), w.term)
+	bucket, zero, starts := w.XMM(), w.XMM(), w.GP64()
+	w.VMOVSS(element(w.a, w.column("Sum")), bucket)
+	w.VMULSS(w.scanField("Scale"), bucket, bucket)
+	w.VPXOR(w.abs.AsX(), w.abs.AsX(), zero)
+	w.MOVQ(w.scanField("Starts"), starts)
+	start := func(shift string, into reg.Register) {
+		x := w.XMM()
+		w.VADDSS(w.scanField(shift), bucket, x)
+		w.VMAXSS(zero, x, x)
+		w.VMINSS(w.scanField("Top"), x, x)
+		w.VCVTTSS2SIQ(x, into)
+		w.MOVWQZX(operand.Mem{Base: starts, Index: into, Scale: 2}, into)
+	}
+	start("From", w.col)
+	start("To", w.end)
+	w.CMPQ(w.col, w.first)
+	w.CMOVQLT(w.first, w.col)
+	w.MOVQ(w.col, w.first)
+	w.CMPQ(w.end, w.scanField("Cols"))
+	w.CMOVQGT(w.scanField("Cols"), w.end)
+	w.CMPQ(w.end, w.col)
+	w.CMOVQLT(w.col, w.end)
+}
+
+// eachTerm runs body, which clears lanes of alive, for every term until no lane is left.
+func (w *writer) eachTerm(label string, body func()) {
+	w.MOVQ(w.scanField("Terms"), w.term)
+	w.Label(label)
+	body()
+	w.VMOVMSKPS(w.alive, w.hits.As32())
+	w.TESTL(w.hits.As32(), w.hits.As32())
+	w.JZ(operand.LabelRef("nextVector"))
+	w.ADDQ(operand.U8(termSize), w.term)
+	w.CMPQ(w.term, w.lastTerm)
+	w.JB(operand.LabelRef(label))
+}
+
+func (w *writer) keep(predicate operand.U8, value reg.VecVirtual, limit string) {
+	passed := w.YMM()
+	w.VCMPPS(predicate, w.broadcast(w.termField(limit)), value, passed)
+	w.VANDPS(passed, w.alive, w.alive)
+}
+
+func (w *writer) price() {
+	w.MOVQ(w.scanField("B"), w.b)
+	w.LEAQ(element(w.b, w.col), w.b)
+	fee := w.GP64()
+	w.MOVQ(w.scanField("FeeA"), fee)
+	w.VBROADCASTSS(element(w.a, fee), w.cost)
+	w.MOVQ(w.scanField("FeeB"), fee)
+	w.VADDPS(element(w.b, fee), w.cost, w.cost)
+	w.VMOVAPS(w.abs, w.alive)
+	w.VPCMPEQD(w.alive, w.alive, w.alive)
+	w.eachTerm("price", func() {
+		sum := w.column("Sum")
+		x := w.broadcast(element(w.a, sum))
+		w.VSUBPS(element(w.b, sum), x, x)
+		side := func(name string, shift func(...operand.Op)) reg.VecVirtual {
+			v := w.broadcast(w.termField("Deviation" + name))
+			shift(x, v, v)
+			w.VANDPS(w.abs, v, v)
+			w.VMAXPS(w.broadcast(w.termField("Tolerance"+name)), v, v)
+			w.VMULPS(w.broadcast(w.termField("Weight"+name)), v, v)
+			return v
+		}
+		onA, onB := side("A", w.VSUBPS), side("B", w.VADDPS)
+		w.VADDPS(onB, onA, onA)
+		w.VADDPS(onA, w.cost, w.cost)
+		w.keep(less, w.cost, "Limit")
+	})
+}
+
+func (w *writer) fits() {
+	w.eachTerm("fits", func() {
+		freed := w.column("Freed")
+		onB := w.broadcast(element(w.a, w.column("TakesA")))
+		w.VSUBPS(element(w.b, freed), onB, onB)
+		w.keep(lessOrEqual, onB, "RoomB")
+		onA := w.YMM()
+		w.VMOVUPS(element(w.b, w.column("TakesB")), onA)
+		w.VSUBPS(w.broadcast(element(w.a, freed)), onA, onA)
+		w.keep(lessOrEqual, onA, "RoomA")
+	})
+}
+
+// termSize is the size of kernel.Term in bytes; the kernel's tests fail if it changes.
+const termSize = 13 * 4

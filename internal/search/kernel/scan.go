@@ -1,0 +1,103 @@
+// Package kernel is the innermost loop of the search: it prices trades of one machine's bundles of
+// shards against another's. It only proposes, in float32; the exact rules then judge.
+//
+// There is an AVX2 version and a pure-Go twin. They give identical results, so a plan does not
+// depend on the processor.
+package kernel
+
+import "math"
+
+//go:generate go run -C generate . -out ../scan_amd64.s -pkg kernel
+
+// Lanes is the number of bundles priced at once. Every column must be followed by that many
+// readable values, which are ignored.
+const Lanes = 8
+
+// Term is one resource's part in the cost and the feasibility of a trade. With x the amount that
+// flows from machine A to machine B, its cost is
+//
+//	WeightA·max(|DeviationA − x|, ToleranceA) + WeightB·max(|DeviationB + x|, ToleranceB)
+type Term struct {
+	DeviationA, DeviationB float32
+	WeightA, WeightB       float32
+	ToleranceA, ToleranceB float32
+	// Limit is what the cost must stay under once this term is added.
+	Limit        float32
+	RoomA, RoomB float32
+	// Offsets of columns: a bundle's demand, the room that it frees by leaving, and the room that
+	// a bundle of A, or of B, takes on the other machine.
+	Sum, Freed, TakesA, TakesB uint32
+}
+
+// Scan walks over pairs of a bundle of A, the row, and a bundle of B, the column.
+//
+// The bundles of B are sorted into buckets by the first term's Sum, and each row looks only at the
+// buckets from sum·Scale+From up to sum·Scale+To, both clamped to 0..Top. That is the meeting in
+// the middle: the smaller the cost to beat, the fewer columns a row has to see.
+type Scan struct {
+	A, B       []float32
+	Starts     []uint16 // first column of each bucket, Top+1 of them
+	Terms      []Term
+	FeeA, FeeB int // offsets of the columns with each bundle's fee
+	Row, Rows  int // next and end
+	Col, Cols  int // next in Row, and end
+	Seen       int // pairs in the windows of the finished rows
+
+	Scale, From, To, Top float32
+	Cost                 float32 // of the pair found
+}
+
+// nextGeneric is Next in pure Go. The float32() conversions forbid fused instructions.
+func (s *Scan) nextGeneric() bool {
+	for ; s.Row < s.Rows; s.Row, s.Col = s.Row+1, 0 {
+		bucket := float32(s.A[int(s.Terms[0].Sum)+s.Row] * s.Scale)
+		first := max(s.Col, s.start(bucket+s.From))
+		end := max(first, min(s.Cols, s.start(bucket+s.To)))
+		for s.Col = first; s.Col < end; s.Col++ {
+			if cost, cheap := s.price(); cheap && s.fits() {
+				s.Cost = cost
+				return true
+			}
+		}
+		s.Seen += end - first
+	}
+	return false
+}
+
+func (s *Scan) start(bucket float32) int {
+	return int(s.Starts[int(min(max(bucket, 0), s.Top))])
+}
+
+func (s *Scan) price() (cost float32, cheap bool) {
+	a, b := s.A[s.Row:], s.B[s.Col:]
+	cost = a[s.FeeA] + b[s.FeeB]
+	for i := range s.Terms {
+		t := &s.Terms[i]
+		x := a[t.Sum] - b[t.Sum]
+		cost += float32(t.WeightA*atLeast(Abs(t.DeviationA-x), t.ToleranceA)) +
+			float32(t.WeightB*atLeast(Abs(t.DeviationB+x), t.ToleranceB))
+		if !(cost < t.Limit) {
+			return 0, false
+		}
+	}
+	return cost, true
+}
+
+func (s *Scan) fits() bool {
+	a, b := s.A[s.Row:], s.B[s.Col:]
+	for i := range s.Terms {
+		t := &s.Terms[i]
+		if !(a[t.TakesA]-b[t.Freed] <= t.RoomB && b[t.TakesB]-a[t.Freed] <= t.RoomA) {
+			return false
+		}
+	}
+	return true
+}
+
+// Abs returns the absolute value of x.
+func Abs(x float32) float32 { return math.Float32frombits(math.Float32bits(x) &^ (1 << 31)) }
+
+// atLeast is max for values that are not negative, whose bits are ordered as they are.
+func atLeast(x, floor float32) float32 {
+	return math.Float32frombits(max(math.Float32bits(x), math.Float32bits(floor)))
+}

@@ -1,0 +1,92 @@
+package search
+
+import (
+	"context"
+	"time"
+)
+
+// Work is counted in units of about a nanosecond on one core of a recent server. Being a count and
+// not a time, it makes a search repeatable.
+const (
+	workPerStep           = 45 // a shard's change of place in one layer
+	workPerMachine        = 40 // rating a machine
+	workPerVisitor        = 1  // passing over a shard in a machine's list
+	workPerViolationCheck = 3  // likewise, while counting violations
+	workPerProbe          = 12 // a look at a machine's room
+	workPerLoadedShard    = 25 // loading a plan
+	workPerSecond         = 1e9
+)
+
+// Pace tells how far a search has come, by the clock if it has a time limit and otherwise by work.
+type Pace struct {
+	ctx   context.Context
+	start time.Time
+	limit time.Duration
+	total int64 // with a time limit, an estimate
+	spent int64
+	ahead float64 // the share done before a resumed search started
+}
+
+// Done returns the share of the search that is over. It is 1 or more after an interrupt.
+func (p *Pace) Done() float64 {
+	switch {
+	case p.Interrupted():
+		return 1
+	case p.limit > 0:
+		return p.ahead + float64(time.Since(p.start))/float64(p.limit)
+	default:
+		return p.ahead + float64(p.spent)/float64(p.total)
+	}
+}
+
+// Interrupted reports whether the caller wants the search to end now.
+func (p *Pace) Interrupted() bool { return p.ctx.Err() != nil }
+
+// Timed reports whether the search has a time limit.
+func (p *Pace) Timed() bool { return p.limit > 0 }
+
+// Left returns the work that remains.
+func (p *Pace) Left() int64 { return int64(max(0, 1-p.Done()) * float64(p.total)) }
+
+// Spend records work done.
+func (p *Pace) Spend(work int64) { p.spent += work }
+
+// Stage is a part of a search with its own progress from 0 to 1.
+type Stage struct {
+	pace     *Pace
+	from, to float64 // shares of the whole search
+}
+
+// Stage returns the next part of the search: the given share of all that is left.
+func (p *Pace) Stage(share float64) Stage {
+	from := min(1, p.Done())
+	return Stage{p, from, from + share*(1-from)}
+}
+
+// StageOf returns the next part of the search, for about that much work.
+func (p *Pace) StageOf(work int64) Stage {
+	return p.Stage(min(1, float64(work)/float64(max(1, p.Left()))))
+}
+
+// Span returns the part of the search between two shares of the whole, which may have begun.
+func (p *Pace) Span(from, to float64) Stage { return Stage{p, from, to} }
+
+// Part returns the part of the stage between two shares of it.
+func (s Stage) Part(from, to float64) Stage {
+	return Stage{s.pace, s.from + from*(s.to-s.from), s.from + to*(s.to-s.from)}
+}
+
+// Progress returns the share of the stage that is over, from 0 to 1.
+func (s Stage) Progress() float64 {
+	done := s.pace.Done()
+	if done >= s.to {
+		return 1
+	}
+	return max(0, done-s.from) / (s.to - s.from)
+}
+
+// Over reports whether the stage has ended.
+func (s Stage) Over() bool { return s.Progress() >= 1 }
+
+// Work returns the work that the whole stage has.
+func (s Stage) Work() int64 { return int64((s.to - s.from) * float64(s.pace.total)) }

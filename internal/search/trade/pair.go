@@ -1,0 +1,191 @@
+package trade
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/sra/sra/internal/search/kernel"
+)
+
+// refusals is how many trades of one pair the exact rules may turn down before the scan gives up.
+const refusals = 12
+
+// deal is a bundle of each machine, by the offers in it.
+type deal struct{ a, b uint64 }
+
+// pair is the state of one scan.
+type pair struct {
+	a, b    *table
+	checked deal // offers known to be free to go, or not
+	barred  deal
+}
+
+// Trade makes the best trade between two machines of the block, given by their places in it, if it
+// changes the cost by less than threshold.
+func (t *Trader) Trade(seatA, seatB int, threshold float64) bool {
+	p := pair{a: &t.tables[seatA], b: &t.tables[seatB]}
+	if !p.a.fresh {
+		t.build(p.a)
+	}
+	if !p.b.fresh {
+		t.build(p.b)
+	}
+	linked := p.a.origins>>seatB&1|p.b.origins>>seatA&1 != 0
+	t.Pairs++
+	t.block.Edit.Work += workPerPair * int64(len(t.axes))
+	limit := p.a.cost + p.b.cost + float32(threshold)
+	// The best trade mostly passes the exact rules. Only if not must each candidate be judged.
+	for _, careful := range [...]bool{false, true} {
+		if !t.aim(&p, linked, limit) {
+			return false
+		}
+		best, found := t.best(&p, careful, threshold)
+		if !found {
+			return false
+		}
+		if t.block.Edit.End(t.acceptable(&p, best, threshold)) {
+			p.a.fresh, p.b.fresh = false, false
+			t.Trades++
+			return true
+		}
+	}
+	return false
+}
+
+// aim prepares the scan for trades that cost less than limit, and reports whether there can be any.
+func (t *Trader) aim(p *pair, linked bool, limit float32) bool {
+	var rest, refund float32
+	if linked {
+		refund = returnFees(p.a, p.b) + returnFees(p.b, p.a)
+	}
+	for k := len(t.axes) - 1; k >= 0; k-- {
+		t.rests[k] = rest
+		rest += leastCost(&p.a.accounts[k], &p.b.accounts[k])
+	}
+	if rest-refund >= limit {
+		return false
+	}
+	s, takes, fees := &t.scan, t.layout.sum, feeColumn
+	if linked {
+		t.refund(p.a, p.b.machine)
+		t.refund(p.b, p.a.machine)
+		takes, fees = t.layout.takes, pairFeeColumn*t.layout.stride
+	}
+	for k := range s.Terms {
+		a, b, term := &p.a.accounts[k], &p.b.accounts[k], &s.Terms[k]
+		term.DeviationA, term.WeightA, term.ToleranceA, term.RoomA = a.deviation, a.weight, a.tolerance, a.room
+		term.DeviationB, term.WeightB, term.ToleranceB, term.RoomB = b.deviation, b.weight, b.tolerance, b.room
+		term.Sum, term.Freed, term.TakesA, term.TakesB = t.layout.sum[k], t.layout.freed[k], takes[k], takes[k]
+	}
+	s.A, s.B, s.Starts, s.FeeA, s.FeeB = p.a.columns, p.b.columns, p.b.starts, fees, fees
+	s.Row, s.Col, s.Rows, s.Cols, s.Seen = 0, 0, p.a.size, p.b.size, 0
+	s.Scale, s.Top = p.b.scale, float32(p.b.size)
+	if !linked { // a bundle must fit the room that the other machine can make
+		s.Rows, s.Cols = p.a.upTo(p.b.accounts[0].reach), p.b.upTo(p.a.accounts[0].reach)
+	}
+	t.refundable = refund
+	t.narrow(p, limit)
+	return true
+}
+
+func returnFees(tb, partner *table) (fees float32) {
+	for _, o := range tb.offers {
+		if o.origin == partner.machine {
+			fees += o.fee
+		}
+	}
+	return fees
+}
+
+// leastCost bounds a term from below: whatever flows, the deviations' sum stays with the pair.
+func leastCost(a, b *account) float32 {
+	cost, weight := float32(a.weight*a.tolerance)+float32(b.weight*b.tolerance), a.weight
+	if b.weight < weight {
+		weight = b.weight
+	}
+	if beyond := kernel.Abs(a.deviation+b.deviation) - a.tolerance - b.tolerance; beyond > 0 {
+		cost += float32(weight * beyond)
+	}
+	return cost
+}
+
+// upTo returns how many of the first bundles include all with a key of at most limit.
+func (tb *table) upTo(limit float32) int {
+	bucket := limit * tb.scale
+	if !(bucket < float32(tb.size-1)) {
+		return tb.size
+	}
+	return int(tb.starts[int(bucket)+1])
+}
+
+// narrow lowers the cost to beat, and with it the window of flows of the key resource.
+func (t *Trader) narrow(p *pair, limit float32) {
+	s := &t.scan
+	for k := range s.Terms {
+		s.Terms[k].Limit = limit - t.rests[k]
+	}
+	a, b := &p.a.accounts[0], &p.b.accounts[0]
+	least, most := -a.room, b.room
+	if weight := a.weight + b.weight; weight > 0 {
+		centre := (float32(a.weight*a.deviation) - float32(b.weight*b.deviation)) / weight
+		radius := (s.Terms[0].Limit + t.refundable) / weight
+		if centre-radius > least {
+			least = centre - radius
+		}
+		if centre+radius < most {
+			most = centre + radius
+		}
+	}
+	s.From, s.To = -most*s.Scale, float32(-least*s.Scale)+1
+}
+
+// best scans for the cheapest trade. If careful, it has the exact rules judge each candidate.
+func (t *Trader) best(p *pair, careful bool, threshold float64) (best deal, found bool) {
+	s, e, hits, refused := &t.scan, t.block.Edit, 0, 0
+	for ; refused < refusals && s.Next(); s.Col++ {
+		hits++
+		d := deal{p.a.members[s.Row], p.b.members[s.Col]}
+		if d == (deal{}) || t.barred(p, d) {
+			continue
+		}
+		if careful {
+			acceptable := t.acceptable(p, d, threshold)
+			if e.Rollback(); !acceptable {
+				refused++
+				continue
+			}
+		}
+		best, found = d, true
+		t.narrow(p, math.Nextafter32(s.Cost, float32(math.Inf(-1))))
+	}
+	t.Evaluations += int64(s.Seen + hits)
+	e.Work += int64(hits*workPerHit + min(len(t.axes), 4)*(s.Row*workPerRow+s.Seen/seenPerWork))
+	return best, found
+}
+
+// barred reports whether a deal holds a shard that may not go to the other machine at all.
+func (t *Trader) barred(p *pair, d deal) bool {
+	return t.sideBarred(p.a, p.b, d.a, &p.checked.a, &p.barred.a) || t.sideBarred(p.b, p.a, d.b, &p.checked.b, &p.barred.b)
+}
+
+func (t *Trader) sideBarred(from, to *table, bundle uint64, checked, barred *uint64) bool {
+	for unknown := bundle &^ *checked; unknown != 0 && bundle&*barred == 0; unknown &= unknown - 1 {
+		i := bits.TrailingZeros64(unknown)
+		if *checked |= 1 << i; t.block.Edit.Bars(t.terms.Wave, from.offers[i].shard, to.machine) {
+			*barred |= 1 << i
+		}
+	}
+	return bundle&*barred != 0
+}
+
+// acceptable applies a deal and judges it. The caller ends the edit.
+func (t *Trader) acceptable(p *pair, d deal, threshold float64) bool {
+	e := t.block.Edit
+	for ; d.a != 0; d.a &= d.a - 1 {
+		e.Route(p.a.offers[bits.TrailingZeros64(d.a)].shard, t.terms.Wave, p.b.machine)
+	}
+	for ; d.b != 0; d.b &= d.b - 1 {
+		e.Route(p.b.offers[bits.TrailingZeros64(d.b)].shard, t.terms.Wave, p.a.machine)
+	}
+	return e.Judge() && e.Acceptable(&t.terms.Tariff, threshold)
+}

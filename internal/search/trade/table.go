@@ -1,0 +1,262 @@
+package trade
+
+import (
+	"math"
+
+	"github.com/sra/sra/internal/search/kernel"
+	"github.com/sra/sra/model"
+)
+
+// maxOffers is the most shards of one machine in a table; a fuller machine offers a sample.
+const maxOffers = 64
+
+// offer is a shard that may leave a machine.
+type offer struct {
+	shard model.ShardID
+	// origin is where it was when the wave started. It has arrived if that is another machine, and
+	// then it may go on at no further fee, freeing the room that it took.
+	origin model.MachineID
+	fee    float32 // of one move
+}
+
+// account is a machine's standing in one resource, in the kernel's units.
+type account struct {
+	deviation, weight, tolerance float32
+	room                         float32
+	reach                        float32 // the room if every offer left
+}
+
+// table lists bundles of one machine's offers, in buckets by their demand for the key resource.
+type table struct {
+	machine  model.MachineID
+	fresh    bool
+	offers   []offer
+	origins  uint64 // bit i: some offer has come from machine i of the block
+	accounts []account
+	cost     float32 // as the kernel counts it
+
+	size    int
+	members []uint64  // per bundle: its offers
+	columns []float32 // see layout
+	starts  []uint16  // per bucket: its first bundle
+	scale   float32   // buckets per unit of the key resource
+}
+
+// layout places the columns of a table. Each resource has a column of demands; a transient one also
+// has columns for the room freed and, in a pair that has traded before, for the room taken.
+type layout struct {
+	stride            int
+	sum, freed, takes []uint32 // per axis
+	columns           int
+}
+
+const (
+	feeColumn     = 0
+	pairFeeColumn = 1 // for a pair that has traded before
+)
+
+func newLayout(axes []axis, bundles int) layout {
+	l := layout{stride: bundles + kernel.Lanes, columns: pairFeeColumn + 1}
+	next := func() uint32 {
+		l.columns++
+		return uint32((l.columns - 1) * l.stride)
+	}
+	for _, a := range axes {
+		sum := next()
+		freed, takes := sum, sum
+		if a.transient {
+			freed, takes = next(), next()
+		}
+		l.sum, l.freed, l.takes = append(l.sum, sum), append(l.freed, freed), append(l.takes, takes)
+	}
+	return l
+}
+
+// roomSlack widens the room, relative to the load, by more than float32 can err in a bundle's sum.
+const roomSlack = 1e-6
+
+func (t *Trader) build(tb *table) {
+	t.gather(tb)
+	t.enumerate(tb)
+	t.fill(tb)
+	st, m := t.st, tb.machine
+	tb.cost, tb.fresh = 0, true
+	for k, a := range t.axes {
+		load, perUnit := st.EndLoad(m)[a.resource], st.Measure.PerUnit(m)[a.resource]/a.unit
+		room := float64(float64(st.RoomIn(t.terms.Wave, m, a.resource))*a.unit) + float64(float64(load)*a.unit*roomSlack)
+		account := account{room: float32(min(room*(1+roomSlack), math.MaxFloat32/4))}
+		if perUnit > 0 {
+			account.deviation = float32(st.Measure.Deviation(m, a.resource, load) / perUnit)
+			account.tolerance = float32(st.Tolerance(a.resource) / perUnit)
+			account.weight = float32(st.Weight(a.resource) * perUnit)
+		}
+		account.reach = account.room
+		for i, o := range tb.offers {
+			if !a.transient || o.origin != m {
+				account.reach += t.demands[k*maxOffers+i]
+			}
+		}
+		tb.accounts[k] = account
+		tb.cost += float32(account.weight * max(kernel.Abs(account.deviation), account.tolerance))
+	}
+	t.block.Edit.Work += workPerTable + int64(len(tb.offers))*workPerOffer + int64(tb.size*(len(t.axes)+2))*workPerCell
+}
+
+// gather draws the table's offers, arrivals first, and converts their demands.
+func (t *Trader) gather(tb *table) {
+	st, w, m := t.st, t.terms.Wave, tb.machine
+	stays := ^uint64(0) >> (63 - st.Waves()) >> w << w // the layers from w to the end
+	offers, rng := t.offers[:0], t.block.Rand
+	for _, v := range st.Visitors(m) {
+		if v.Layers&stays != stays || t.pins && st.Problem.Shards[v.Shard].Pinned || t.terms.LeastSize > 0 && st.Measure.Size(v.Shard) < t.terms.LeastSize {
+			continue
+		}
+		o := offer{shard: v.Shard, origin: m}
+		if !v.In(w - 1) {
+			o.origin = st.At(w-1, v.Shard)
+		}
+		offers = append(offers, o)
+	}
+	t.offers, tb.offers, tb.origins, t.arrivals = offers, tb.offers[:0], 0, 0
+	t.block.Edit.Work += int64(len(offers)) * workPerVisitor
+	for i := range min(len(offers), maxOffers, t.terms.Bundles-1) {
+		j := i + rng.IntN(len(offers)-i)
+		o := offers[j]
+		offers[j] = offers[i]
+		o.fee = float32(st.Price(o.shard) + t.terms.Tariff.On(1, st.Problem.Demand.Row(int(o.shard))))
+		tb.offers = append(tb.offers, o)
+		if o.origin != m {
+			tb.offers[i], tb.offers[t.arrivals] = tb.offers[t.arrivals], o
+			t.arrivals++
+			if o.origin != model.Unassigned && t.seat[o.origin] > 0 {
+				tb.origins |= 1 << (t.seat[o.origin] - 1)
+			}
+		}
+	}
+	for i, o := range tb.offers {
+		demand := st.Problem.Demand.Row(int(o.shard))
+		for k := range t.axes {
+			t.demands[k*maxOffers+i] = float32(float64(demand[t.axes[k].resource]) * t.axes[k].unit)
+		}
+	}
+}
+
+// bundle is an earlier bundle with one more offer.
+type bundle struct {
+	key    float32
+	parent uint16
+	place  uint16 // in the sorted table
+	offer  uint8
+}
+
+// enumerate lists the empty bundle, those of one offer, of two, and so on until the table is full.
+// Among bundles of one size, those of the first offers come first.
+func (t *Trader) enumerate(tb *table) {
+	list := append(t.bundles[:0], bundle{})
+	for i := range tb.offers {
+		list = append(list, bundle{key: t.demands[i], offer: uint8(i)})
+	}
+	most := t.terms.Bundles
+	if t.terms.Singles {
+		most = len(list)
+	}
+	for from, to := 1, len(list); from < to && len(list) < most; from, to = to, len(list) {
+		for i := 1; i < len(tb.offers); i++ {
+			for parent := from; parent < to && int(list[parent].offer) < i && len(list) < most; parent++ {
+				list = append(list, bundle{key: list[parent].key + t.demands[i], parent: uint16(parent), offer: uint8(i)})
+			}
+		}
+	}
+	t.bundles, tb.size = list, len(list)
+}
+
+// fill sorts the bundles into buckets and writes their columns.
+func (t *Trader) fill(tb *table) {
+	list, largest := t.bundles, float32(1e-20)
+	for i := range list {
+		if list[i].key > largest {
+			largest = list[i].key
+		}
+	}
+	buckets := len(list)
+	tb.scale = float32(buckets-1) / largest
+	starts := tb.starts[:buckets+1]
+	clear(starts)
+	for i := range list {
+		list[i].place = uint16(list[i].key * tb.scale)
+		starts[list[i].place]++
+	}
+	for b := 1; b <= buckets; b++ {
+		starts[b] += starts[b-1]
+	}
+	for i := len(list) - 1; i >= 0; i-- { // backwards, so that the empty bundle comes first
+		starts[list[i].place]--
+		list[i].place = starts[list[i].place]
+	}
+	links := t.links[:0]
+	for _, b := range list[1:] {
+		l := link{b.place, list[b.parent].place, b.offer}
+		links, tb.members[l.place] = append(links, l), tb.members[l.parent]|1<<l.offer
+	}
+	t.links = links
+
+	var values [maxOffers]float32
+	for i := t.arrivals; i < len(tb.offers); i++ {
+		values[i] = tb.offers[i].fee
+	}
+	accumulate(tb.columns[feeColumn:], links, &values)
+	for k, a := range t.axes {
+		demands := (*[maxOffers]float32)(t.demands[k*maxOffers:])
+		accumulate(tb.columns[t.layout.sum[k]:], links, demands)
+		if a.transient {
+			clear(values[copy(values[:], demands[:t.arrivals]):len(tb.offers)])
+			accumulate(tb.columns[t.layout.freed[k]:], links, &values)
+		}
+	}
+}
+
+// link is a bundle by its place in the sorted table. Parents come first in a list of them.
+type link struct {
+	place, parent uint16
+	offer         uint8
+}
+
+// accumulate sums a value of each offer over every bundle.
+func accumulate(column []float32, links []link, values *[maxOffers]float32) {
+	column[0] = 0
+	for _, l := range links {
+		column[l.place] = column[l.parent] + values[l.offer%maxOffers]
+	}
+}
+
+// refund writes the columns that hold for a trade with the machine that some offers have come from:
+// going back earns their fee, and takes no transient room.
+func (t *Trader) refund(tb *table, partner model.MachineID) {
+	fees := tb.columns[pairFeeColumn*t.layout.stride:][:tb.size]
+	copy(fees, tb.columns[feeColumn:])
+	for k, a := range t.axes {
+		if a.transient {
+			copy(tb.columns[t.layout.takes[k]:][:tb.size], tb.columns[t.layout.sum[k]:])
+		}
+	}
+	for i, o := range tb.offers {
+		if o.origin != partner {
+			continue
+		}
+		deduct(fees, tb.members, i, o.fee)
+		for k, a := range t.axes {
+			if a.transient {
+				demand := float64(t.st.Problem.Demand.Row(int(o.shard))[a.resource]) * a.unit
+				deduct(tb.columns[t.layout.takes[k]:][:tb.size], tb.members, i, float32(demand))
+			}
+		}
+		t.block.Edit.Work += int64(2*tb.size) * workPerCell
+	}
+}
+
+func deduct(column []float32, members []uint64, offer int, amount float32) {
+	amounts := [2]float32{0, amount}
+	for i := range column {
+		column[i] -= amounts[members[i]>>offer&1]
+	}
+}

@@ -34,10 +34,10 @@ type State struct {
 	features
 
 	layers   []layer
-	visitors [][]Visitor // per machine
-	standing []standing  // per machine
-	closed   []bool      // per machine: it is to be returned
-	class    []int32     // per machine: its index in Quotas, or -1 if it cannot pay
+	visitors [][]Visitor  // per machine
+	standing []standing   // per machine
+	closed   []bool       // per machine: it is to be returned
+	class    []int32      // per machine: its index in Quotas, or -1 if it cannot pay
 	repaid   model.Matrix // per quota class: the usable capacity of its closed machines
 	ledger   ledger
 }

@@ -16,7 +16,9 @@ type deal struct{ a, b uint64 }
 // pair is the state of one scan.
 type pair struct {
 	a, b    *table
-	checked deal // offers known to be free to go, or not
+	linked  bool    // an offer of one has come from the other
+	refund  float32 // the most that taking those moves back can earn
+	checked deal    // offers known to be free to go, or not
 	barred  deal
 }
 
@@ -30,13 +32,13 @@ func (t *Trader) Trade(seatA, seatB int, threshold float64) bool {
 	if !p.b.fresh {
 		t.build(p.b)
 	}
-	linked := p.a.origins>>seatB&1|p.b.origins>>seatA&1 != 0
+	p.linked = p.a.origins>>seatB&1|p.b.origins>>seatA&1 != 0
 	t.Pairs++
 	t.block.Edit.Work += workPerPair * int64(len(t.axes))
 	limit := p.a.cost + p.b.cost + float32(threshold)
 	// The best trade mostly passes the exact rules. Only if not must each candidate be judged.
 	for _, careful := range [...]bool{false, true} {
-		if !t.aim(&p, linked, limit) {
+		if !t.aim(&p, limit) {
 			return false
 		}
 		best, found := t.best(&p, careful, threshold)
@@ -53,20 +55,20 @@ func (t *Trader) Trade(seatA, seatB int, threshold float64) bool {
 }
 
 // aim prepares the scan for trades that cost less than limit, and reports whether there can be any.
-func (t *Trader) aim(p *pair, linked bool, limit float32) bool {
-	var rest, refund float32
-	if linked {
-		refund = returnFees(p.a, p.b) + returnFees(p.b, p.a)
+func (t *Trader) aim(p *pair, limit float32) bool {
+	var rest float32
+	if p.linked {
+		p.refund = returnFees(p.a, p.b) + returnFees(p.b, p.a)
 	}
 	for k := len(t.axes) - 1; k >= 0; k-- {
 		t.rests[k] = rest
 		rest += leastCost(&p.a.accounts[k], &p.b.accounts[k])
 	}
-	if rest-refund >= limit {
+	if rest-p.refund >= limit {
 		return false
 	}
 	s, takes, fees := &t.scan, t.layout.sum, feeColumn
-	if linked {
+	if p.linked {
 		t.refund(p.a, p.b.machine)
 		t.refund(p.b, p.a.machine)
 		takes, fees = t.layout.takes, pairFeeColumn*t.layout.stride
@@ -80,10 +82,9 @@ func (t *Trader) aim(p *pair, linked bool, limit float32) bool {
 	s.A, s.B, s.Starts, s.FeeA, s.FeeB = p.a.columns, p.b.columns, p.b.starts, fees, fees
 	s.Row, s.Col, s.Rows, s.Cols, s.Seen = 0, 0, p.a.size, p.b.size, 0
 	s.Scale, s.Top = p.b.scale, float32(p.b.size)
-	if !linked { // a bundle must fit the room that the other machine can make
+	if !p.linked { // a bundle must fit the room that the other machine can make
 		s.Rows, s.Cols = p.a.upTo(p.b.accounts[0].reach), p.b.upTo(p.a.accounts[0].reach)
 	}
-	t.refundable = refund
 	t.narrow(p, limit)
 	return true
 }
@@ -126,9 +127,12 @@ func (t *Trader) narrow(p *pair, limit float32) {
 	}
 	a, b := &p.a.accounts[0], &p.b.accounts[0]
 	least, most := -a.room, b.room
+	if p.linked { // a shard that goes back needs no room
+		least, most = -vast, vast
+	}
 	if weight := a.weight + b.weight; weight > 0 {
 		centre := (float32(a.weight*a.deviation) - float32(b.weight*b.deviation)) / weight
-		radius := (s.Terms[0].Limit + t.refundable) / weight
+		radius := (s.Terms[0].Limit + p.refund) / weight
 		if centre-radius > least {
 			least = centre - radius
 		}

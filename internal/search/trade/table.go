@@ -1,8 +1,6 @@
 package trade
 
 import (
-	"math"
-
 	"github.com/sra/sra/internal/search/kernel"
 	"github.com/sra/sra/model"
 )
@@ -75,6 +73,9 @@ func newLayout(axes []axis, bundles int) layout {
 // roomSlack widens the room, relative to the load, by more than float32 can err in a bundle's sum.
 const roomSlack = 1e-6
 
+// vast is more room than any bundle needs.
+const vast = 1e15
+
 func (t *Trader) build(tb *table) {
 	t.gather(tb)
 	t.enumerate(tb)
@@ -84,7 +85,7 @@ func (t *Trader) build(tb *table) {
 	for k, a := range t.axes {
 		load, perUnit := st.EndLoad(m)[a.resource], st.Measure.PerUnit(m)[a.resource]/a.unit
 		room := float64(float64(st.RoomIn(t.terms.Wave, m, a.resource))*a.unit) + float64(float64(load)*a.unit*roomSlack)
-		account := account{room: float32(min(room*(1+roomSlack), math.MaxFloat32/4))}
+		account := account{room: float32(min(room*(1+roomSlack), vast))}
 		if perUnit > 0 {
 			account.deviation = float32(st.Measure.Deviation(m, a.resource, load) / perUnit)
 			account.tolerance = float32(st.Tolerance(a.resource) / perUnit)

@@ -45,8 +45,6 @@ type Trader struct {
 	seat   []uint8 // per machine: 1 + its place in the block, or 0
 	scan   kernel.Scan
 	rests  []float32 // per axis: the least that the later ones can cost
-	// refundable is the most that the pair being scanned can earn by taking moves back.
-	refundable float32
 
 	// Scratch for the table being built.
 	offers   []offer

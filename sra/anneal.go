@@ -12,7 +12,7 @@ func (s *solver) planWaves(stage search.Stage, depth float64) {
 	early := tune("EARLY", 0.2)
 	for w := 1; w <= waves; w++ {
 		if w > s.Waves() {
-			s.Extend()
+			s.OpenWave(s.Waves() + 1)
 		}
 		if w < waves {
 			s.anneal(w, stage.Part(early*float64(w-1), early*float64(w)), min(depth, tune("EDEPTH", 0.5)))

@@ -101,11 +101,10 @@ func (st *State) partner(m model.MachineID, rng *rand.Rand) model.MachineID {
 	if len(list) == 0 {
 		return model.Unassigned
 	}
-	always := ^uint64(0) >> (63 - st.Waves())
 	start := rng.IntN(len(list))
 	for i := range min(len(list), MaxBlock) {
 		v := &list[(start+i)%len(list)]
-		for w := st.Waves(); v.Layers != always && w >= 0; w-- {
+		for w := st.Waves(); w >= 0; w-- {
 			if !v.In(w) {
 				return st.At(w, v.Shard)
 			}

@@ -76,6 +76,12 @@ func (s Stage) Part(from, to float64) Stage {
 	return Stage{s.pace, s.from + from*(s.to-s.from), s.from + to*(s.to-s.from)}
 }
 
+// Rest returns the next part of the stage: the given share of what is left of it.
+func (s Stage) Rest(share float64) Stage {
+	from := s.Progress()
+	return s.Part(from, from+share*(1-from))
+}
+
 // Progress returns the share of the stage that is over, from 0 to 1.
 func (s Stage) Progress() float64 {
 	done := s.pace.Done()

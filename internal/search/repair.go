@@ -31,7 +31,7 @@ func (s *Search) Repair() {
 		if !s.Broken() || s.Waves() == s.Rules.Waves || s.Pace.Interrupted() {
 			break
 		}
-		s.Extend()
+		s.OpenWave(s.Waves() + 1)
 	}
 	s.Tick()
 }

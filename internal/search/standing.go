@@ -114,9 +114,23 @@ func (st *State) cost(m model.MachineID) float64 {
 	}
 	cost := 0.0
 	for r, load := range st.EndLoad(m) {
-		cost += float64(st.weights[r] * max(0, math.Abs(st.Measure.Deviation(m, r, load))-st.tolerances[r]))
+		cost += st.term(m, r, load)
 	}
 	return cost
+}
+
+func (st *State) term(m model.MachineID, r int, load int64) float64 {
+	return float64(st.weights[r] * max(0, math.Abs(st.Measure.Deviation(m, r, load))-st.tolerances[r]))
+}
+
+// CostOfHolding returns the change in the cost of the kept machine m if it gains (sign 1) or loses
+// (sign -1) shard s. It sees the steps of an edit in progress.
+func (st *State) CostOfHolding(m model.MachineID, s model.ShardID, sign int64) float64 {
+	change, load := 0.0, st.EndLoad(m)
+	for r, amount := range st.Problem.Demand.Row(int(s)) {
+		change += st.term(m, r, load[r]+sign*amount) - st.term(m, r, load[r])
+	}
+	return change
 }
 
 // heat measures the guard against hot spots: a machine that gains a resource ends no higher in it

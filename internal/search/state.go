@@ -17,6 +17,12 @@ type Visitor struct {
 // In reports whether the visitor is on the machine in layer w.
 func (v *Visitor) In(w int) bool { return v.Layers>>w&1 != 0 }
 
+// Stays reports whether the visitor is on the machine in every layer from first to last.
+func (v *Visitor) Stays(first, last int) bool {
+	layers := ^uint64(0) >> (63 - last) >> first << first
+	return v.Layers&layers == layers
+}
+
 // layer is the cluster after a wave; layer 0 is the snapshot.
 type layer struct {
 	at       []model.MachineID
@@ -130,8 +136,14 @@ func (st *State) HasRoom(w int, s model.ShardID, m model.MachineID) bool {
 	return true
 }
 
-// Extend opens one more wave, which is empty.
-func (st *State) Extend() {
+// OpenWave adds empty waves until there is a wave w.
+func (st *State) OpenWave(w int) {
+	for st.Waves() < w {
+		st.extend()
+	}
+}
+
+func (st *State) extend() {
 	last := st.Waves()
 	st.appendLayer()
 	for _, list := range st.visitors {

@@ -1,6 +1,7 @@
 package trade
 
 import (
+	"github.com/sra/sra/internal/search"
 	"github.com/sra/sra/internal/search/kernel"
 	"github.com/sra/sra/model"
 )
@@ -103,13 +104,19 @@ func (t *Trader) build(tb *table) {
 	t.block.Edit.Work += workPerTable + int64(len(tb.offers))*workPerOffer + int64(tb.size*(len(t.axes)+2))*workPerCell
 }
 
+// Offered reports whether a shard may leave its machine under the terms of the round.
+func (t *Trader) Offered(v *search.Visitor) bool {
+	st := t.st
+	return v.Stays(t.terms.Wave, st.Waves()) && !(t.pins && st.Problem.Shards[v.Shard].Pinned) &&
+		(t.terms.LeastSize == 0 || st.Measure.Size(v.Shard) >= t.terms.LeastSize)
+}
+
 // gather draws the table's offers, arrivals first, and converts their demands.
 func (t *Trader) gather(tb *table) {
 	st, w, m := t.st, t.terms.Wave, tb.machine
-	stays := ^uint64(0) >> (63 - st.Waves()) >> w << w // the layers from w to the end
 	offers, rng := t.offers[:0], t.block.Rand
 	for _, v := range st.Visitors(m) {
-		if v.Layers&stays != stays || t.pins && st.Problem.Shards[v.Shard].Pinned || t.terms.LeastSize > 0 && st.Measure.Size(v.Shard) < t.terms.LeastSize {
+		if !t.Offered(&v) {
 			continue
 		}
 		o := offer{shard: v.Shard, origin: m}

@@ -112,9 +112,6 @@ func (t *Trader) Close() {
 	}
 }
 
-// Touched says that an edit of the caller's own has changed machine m of the block.
-func (t *Trader) Touched(m model.MachineID) { t.tables[t.seat[m]-1].fresh = false }
-
 // Sweep offers every pair of the block one trade, near ones in the block's order first, until it has
 // done the given work. A trade is made if it changes the cost by less than the threshold, which is
 // temperature × an exponential random number. Sweep returns the number of trades.

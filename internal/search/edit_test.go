@@ -1,0 +1,96 @@
+package search
+
+import (
+	"math"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"testing"
+
+	"github.com/sra/sra/constraints"
+	"github.com/sra/sra/internal/testcluster"
+	"github.com/sra/sra/model"
+)
+
+// randomChain returns the untouched state of a random problem with all its waves open.
+func randomChain(seed uint64, features testcluster.Features) (*Chain, *model.Options) {
+	options := model.DefaultOptions()
+	p, rules := testcluster.Case(seed, testcluster.Size{Leaves: 6, Borrowed: 2, Shards: 20, Resources: 2}, 3, features)
+	options.Rules = rules
+	st := NewState(constraints.NewLimits(p, rules), &options, p.Borrowed())
+	st.relax()
+	st.OpenWave(rules.Waves)
+	return &Chain{edit: NewEdit(st), st: st, rng: rand.New(rand.NewPCG(seed, 1)), pools: machinesByPool(p)}, &options
+}
+
+func (c *Chain) proposeAnything() {
+	if c.rng.IntN(10) > 0 || !c.ProposeExchange() {
+		c.Propose(model.ShardID(c.rng.IntN(len(c.st.Problem.Shards))), model.Unassigned)
+	}
+}
+
+func sameScore(a, b Score) bool {
+	return math.Abs(a.Cost-b.Cost) < 1e-6 && a.Moves == b.Moves && a.Severity.Compare(&b.Severity) == 0
+}
+
+func TestChangesEqualARecount(t *testing.T) {
+	commits := 0
+	for seed := range uint64(300) {
+		c, options := randomChain(seed, testcluster.All&^testcluster.LoadedBorrowed)
+		st, e := c.st, c.edit
+		for range 60 {
+			before, plan := st.Score(), st.Plan()
+			if c.proposeAnything(); !c.Close() || !e.End(c.rng.IntN(3) > 0) {
+				if !reflect.DeepEqual(plan, st.Plan()) || !sameScore(before, st.Score()) {
+					t.Fatalf("seed %d: a rollback changed the state", seed)
+				}
+				continue
+			}
+			commits++
+			predicted := Score{Severity: before.Severity, Cost: before.Cost + e.Change.Cost, Moves: before.Moves + e.Change.Moves}
+			predicted.Severity.add(&e.Change.Severity, 1)
+			plan = st.Plan()
+			fresh := NewState(st.Limits, options, plan.Returned)
+			fresh.Load(&plan)
+			if !sameScore(predicted, fresh.Score()) || !sameScore(st.Score(), fresh.Score()) {
+				t.Fatalf("seed %d: predicted %+v, kept %+v, recounted %+v", seed, predicted, st.Score(), fresh.Score())
+			}
+			if want := st.Measure.ImbalanceAfter(&plan); math.Abs(st.Imbalance()-want) > 1e-6 {
+				t.Fatalf("seed %d: imbalance %v, want %v", seed, st.Imbalance(), want)
+			}
+		}
+	}
+	if commits < 3000 {
+		t.Fatalf("only %d edits were committed", commits)
+	}
+}
+
+// The fast checks must refuse exactly what the plain replay refuses: no unsafe plan, and no safe one.
+func TestJudgeAgreesWithVerify(t *testing.T) {
+	verdicts := map[bool]int{}
+	for seed := range uint64(300) {
+		// Count ranges are a matter of severity to the search, not of safety.
+		c, _ := randomChain(seed, testcluster.All&^(testcluster.LoadedBorrowed|testcluster.CountRanges))
+		st, e := c.st, c.edit
+		for range 60 {
+			c.proposeAnything()
+			plan := st.Plan()
+			if slices.ContainsFunc(slices.Concat(plan.Waves...), func(m model.Move) bool { return m.To == model.Unassigned }) {
+				e.Rollback()
+				continue
+			}
+			replay, err := constraints.Verify(st.Problem, st.Rules, &plan)
+			safe := e.Judge() && e.Change.Severity.Stranded == 0
+			if safe != (err == nil) {
+				t.Fatalf("seed %d: Judge says %v and Verify says %v of\n%s", seed, safe, err, testcluster.FormatPlan(st.Problem, &plan))
+			}
+			verdicts[safe]++
+			if e.End(safe) && st.ledger.severity.Rules.Compare(&replay.SeverityAfter) != 0 {
+				t.Fatalf("seed %d: severity %v, but Verify counts %v", seed, st.ledger.severity.Rules, replay.SeverityAfter)
+			}
+		}
+	}
+	if verdicts[true] < 1000 || verdicts[false] < 1000 {
+		t.Fatalf("too few of one verdict: %v", verdicts)
+	}
+}

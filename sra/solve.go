@@ -2,6 +2,7 @@ package sra
 
 import (
 	"context"
+	"math"
 
 	"github.com/sra/sra/internal/search"
 	"github.com/sra/sra/internal/search/trade"
@@ -25,9 +26,31 @@ func (s *solver) run() {
 		return
 	}
 	base := s.Keep()
+	main := s.Pace.Stage(1)
+	small := len(s.Problem.Shards) <= int(tune("SMALL", 100))
+	if small {
+		main = s.Pace.Stage(0.2)
+	}
 	if s.mayExchange() {
-		s.chooseExchange(&base, s.Pace.Stage(tune("PILOT", 0.2)))
+		s.chooseExchange(&base, main.Rest(tune("PILOT", 0.2)))
 	}
 	s.Phase = "balance"
-	s.planWaves(s.Pace.Stage(1), 1)
+	s.planWaves(main.Rest(1), 1)
+	s.Remember()
+	if small {
+		s.explore()
+	}
+}
+
+func (s *solver) explore() {
+	s.Phase = "look ahead"
+	work := int64(len(s.Problem.Shards)) * int64(tune("WALK", 100000))
+	for !s.Pace.Stage(1).Over() && !s.Optimal() {
+		s.Restore(s.Best())
+		stage := s.Pace.StageOf(work)
+		s.walk(stage.Part(0, 0.7), math.Pow(0.1, s.Rand.Float64())*tune("HOT", 2))
+		s.anneal(s.Waves(), stage.Rest(1), 1)
+		s.Tidy()
+		s.Remember()
+	}
 }

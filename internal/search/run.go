@@ -88,7 +88,7 @@ func threads(options *model.Options) int { return cmp.Or(options.Threads, runtim
 const (
 	// workPerMachineAtEffort1 is the default work for a machine of about 12 shards and 2 resources.
 	workPerMachineAtEffort1 = 6e6
-	leastWork               = 3e7
+	leastWork               = 2e8
 	// finishPerShard is the time put aside for the last passes.
 	finishPerShard = 700 * time.Nanosecond
 )

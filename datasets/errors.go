@@ -87,3 +87,10 @@ func (f *faults) err() error {
 }
 
 func (f *faults) count() int { return len(f.found.Faults) + f.found.More }
+
+// inputError returns an *InputError whose only fault is err.
+func inputError(err error) error {
+	var f faults
+	f.add(err)
+	return f.err()
+}

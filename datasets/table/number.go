@@ -26,11 +26,14 @@ type Number struct {
 }
 
 // Float returns the nearest float64.
-func (n Number) Float() float64 {
-	if n.Decimals <= 22 { // both operands are exact, so the quotient is correctly rounded
-		return float64(n.Digits) / math.Pow10(int(n.Decimals))
+func (n Number) Float() float64 { return Float(n.Digits, int(n.Decimals)) }
+
+// Float returns the float64 nearest to digits / 10^decimals.
+func Float(digits int64, decimals int) float64 {
+	if decimals == 0 || digits < 1<<53 && decimals > 0 && decimals <= 22 { // exact operands round once
+		return float64(digits) / math.Pow10(decimals)
 	}
-	value, _ := strconv.ParseFloat(strconv.FormatInt(n.Digits, 10)+"e-"+strconv.Itoa(int(n.Decimals)), 64)
+	value, _ := strconv.ParseFloat(strconv.FormatInt(digits, 10)+"e"+strconv.Itoa(-decimals), 64)
 	return value
 }
 

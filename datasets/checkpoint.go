@@ -1,0 +1,145 @@
+package datasets
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+
+	"github.com/google/renameio/v2"
+
+	"github.com/sra/sra/model"
+)
+
+const (
+	checkpointKind    = "sra checkpoint"
+	checkpointVersion = 1
+)
+
+// CheckpointFile is where one search saves its progress.
+type CheckpointFile struct {
+	Path        string
+	Fingerprint string // of the problem
+	Algorithm   string
+	Options     model.Options
+}
+
+// checkpointJSON numbers shards and machines as the problem with that fingerprint does.
+type checkpointJSON struct {
+	Kind          string            `json:"kind"`
+	FormatVersion int               `json:"format_version"`
+	Fingerprint   string            `json:"fingerprint"`
+	Search        map[string]any    `json:"search"`
+	Done          float64           `json:"done"`
+	Waves         [][][3]int32      `json:"waves"` // shard, from, to
+	Returned      []model.MachineID `json:"returned"`
+}
+
+// search returns the settings that decide which plan is valid and best. Time, effort and threads
+// are not among them, so a search may resume with more of each.
+func (f *CheckpointFile) search() (map[string]any, error) {
+	text, err := json.Marshal(struct {
+		model.Rules
+		Algorithm string  `json:"algorithm"`
+		Pure      bool    `json:"pure"`
+		MinGain   float64 `json:"min_gain"`
+		Seed      uint64  `json:"seed,string"`
+	}{f.Options.Rules, f.Algorithm, f.Options.Pure, f.Options.MinGain, f.Options.Seed})
+	if err != nil {
+		return nil, err
+	}
+	var settings map[string]any
+	return settings, json.Unmarshal(text, &settings)
+}
+
+// Write replaces the file in one step. Call Read first: it refuses a file that is not ours.
+func (f *CheckpointFile) Write(checkpoint *model.Checkpoint) error {
+	search, err := f.search()
+	if err != nil {
+		return err
+	}
+	stored := checkpointJSON{
+		Kind: checkpointKind, FormatVersion: checkpointVersion, Fingerprint: f.Fingerprint, Search: search,
+		Done: checkpoint.Done, Waves: make([][][3]int32, len(checkpoint.Plan.Waves)), Returned: checkpoint.Plan.Returned,
+	}
+	for w, wave := range checkpoint.Plan.Waves {
+		for _, move := range wave {
+			stored.Waves[w] = append(stored.Waves[w], [3]int32{int32(move.Shard), int32(move.From), int32(move.To)})
+		}
+	}
+	text, err := json.Marshal(stored)
+	if err != nil {
+		return err
+	}
+	return renameio.WriteFile(f.Path, append(text, '\n'), 0o666, renameio.WithTempDir(filepath.Dir(f.Path)))
+}
+
+// Read returns the saved checkpoint, or nil if there is none yet. It returns an *InputError if the
+// file cannot be written later, is no checkpoint, or belongs to another snapshot or other options.
+// The plan's numbers are as the file gave them: pass it through Verify.
+func (f *CheckpointFile) Read() (*model.Checkpoint, error) {
+	checkpoint, err := f.read()
+	if err != nil {
+		return nil, inputError(err)
+	}
+	return checkpoint, nil
+}
+
+func (f *CheckpointFile) read() (*model.Checkpoint, error) {
+	refuse := func(format string, args ...any) error {
+		return &Fault{File: f.Path, Problem: fmt.Sprintf(format, args...)}
+	}
+	if info, err := os.Stat(f.Path); err == nil && !info.Mode().IsRegular() {
+		return nil, refuse("is not a plain file; name a new file for the checkpoint")
+	}
+	probe, err := renameio.NewPendingFile(f.Path, renameio.WithTempDir(filepath.Dir(f.Path)))
+	if err != nil {
+		return nil, refuse("cannot be written (%v); name a file in a folder that can", err)
+	}
+	_ = probe.Cleanup()
+	text, err := os.ReadFile(f.Path)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && len(bytes.TrimSpace(text)) == 0 {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	var stored checkpointJSON
+	err = json.Unmarshal(text, &stored)
+	switch {
+	case stored.Kind == checkpointKind && stored.FormatVersion > checkpointVersion:
+		return nil, newerFormat(f.Path, stored.FormatVersion, checkpointVersion)
+	case err != nil || stored.Kind != checkpointKind || stored.Done < 0 || stored.Done > 1:
+		return nil, refuse("is not a checkpoint, or is damaged; remove it, or name a new file")
+	case stored.Fingerprint != f.Fingerprint:
+		return nil, refuse("is a checkpoint from another snapshot; remove it to start afresh, or name a new file")
+	}
+	search, err := f.search()
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range sortedSet(slices.AppendSeq(slices.Collect(maps.Keys(search)), maps.Keys(stored.Search))) {
+		if !reflect.DeepEqual(search[name], stored.Search[name]) {
+			return nil, refuse("is a checkpoint made with other options: %s was %v and is now %v; repeat them, or remove the file",
+				name, stored.Search[name], search[name])
+		}
+	}
+	return stored.checkpoint(), nil
+}
+
+func (stored *checkpointJSON) checkpoint() *model.Checkpoint {
+	checkpoint := &model.Checkpoint{Done: stored.Done, Plan: model.Plan{Returned: stored.Returned}}
+	for _, wave := range stored.Waves {
+		moves := make([]model.Move, len(wave))
+		for i, move := range wave {
+			moves[i] = model.Move{Shard: model.ShardID(move[0]), From: model.MachineID(move[1]), To: model.MachineID(move[2])}
+		}
+		checkpoint.Plan.Waves = append(checkpoint.Plan.Waves, moves)
+	}
+	return checkpoint
+}

@@ -1,0 +1,96 @@
+package datasets
+
+import (
+	"os"
+	"path/filepath"
+
+	"github.com/sra/sra/datasets/folder"
+	"github.com/sra/sra/datasets/table"
+	"github.com/sra/sra/model"
+)
+
+// WriteSnapshot writes a snapshot to dir, whole or not at all. The folder must be absent, empty, or
+// an untouched snapshot of the same Maker; any other is an *InputError.
+func WriteSnapshot(dir string, snapshot *Snapshot, format Format) error {
+	if err := snapshot.Problem.Validate(); err != nil {
+		return err
+	}
+	stage, err := BeginSnapshot(dir, snapshot.Maker)
+	if err != nil {
+		return err
+	}
+	defer stage.Discard()
+	if err := writeSnapshotFiles(stage.Dir, snapshot, format); err != nil {
+		return err
+	}
+	return stage.Commit()
+}
+
+// BeginSnapshot makes the checks of WriteSnapshot. A slow import calls it, and Discard, to fail early.
+func BeginSnapshot(dir, maker string) (*Stage, error) {
+	kind := "snapshot"
+	if maker != "" {
+		kind += " from `" + maker + "`"
+	}
+	return begin(dir, kind, nil)
+}
+
+// Stage is a folder being written: put files in its Dir, then Commit. Always Discard it at the end.
+type Stage = folder.Stage
+
+func begin(dir, kind string, protect []string) (*Stage, error) {
+	stage, err := folder.Begin(dir, kind, protect...)
+	if err != nil {
+		return nil, InputErrorf("%v", err)
+	}
+	return stage, nil
+}
+
+func writeTable(dir, name string, format Format, rows int, columns []table.Output) error {
+	return table.Write(filepath.Join(dir, name+"."+format.String()), format, rows, columns)
+}
+
+func writeOrigin(dir string, snapshot *Snapshot) error {
+	if len(snapshot.Origin) == 0 {
+		return nil
+	}
+	return os.WriteFile(filepath.Join(dir, originFile), snapshot.Origin, 0o666)
+}
+
+func writeSnapshotFiles(dir string, snapshot *Snapshot, format Format) error {
+	p := snapshot.Problem
+	var leaves []model.MachineID
+	for m := range p.Machines {
+		if !p.Machines[m].Borrowed {
+			leaves = append(leaves, model.MachineID(m))
+		}
+	}
+	if borrowed := p.Borrowed(); len(borrowed) > 0 {
+		if err := writeTable(dir, borrowedTable.name, format, len(borrowed), machineColumns(p, borrowed)); err != nil {
+			return err
+		}
+	}
+	return writeCluster(dir, snapshot, format, leaves, p.Homes())
+}
+
+// writeCluster writes a snapshot of the given leaves and no borrowed machine, with shard s on at[s].
+func writeCluster(dir string, snapshot *Snapshot, format Format, leaves, at []model.MachineID) error {
+	p := snapshot.Problem
+	if err := writeTable(dir, leafTable.name, format, len(leaves), machineColumns(p, leaves)); err != nil {
+		return err
+	}
+	if err := writeTable(dir, shardTable.name, format, len(p.Shards), shardColumns(p, at)); err != nil {
+		return err
+	}
+	err := writeTable(dir, resourceTable.name, format, len(p.Resources), []table.Output{
+		{Name: "resource", Text: func(r int) string { return p.Resources[r].Name }},
+		{Name: "transient", Bool: func(r int) bool { return p.Resources[r].Transient }},
+		{Name: "weight", Float: func(r int) float64 { return p.Resources[r].Weight }},
+		{Name: "tolerance", Float: func(r int) float64 { return p.Resources[r].Tolerance }},
+		{Name: "balance_only", Bool: func(r int) bool { return p.Resources[r].BalanceOnly }},
+	})
+	if err != nil {
+		return err
+	}
+	return writeOrigin(dir, snapshot)
+}

@@ -32,7 +32,7 @@ written but violations remain; 4 a plan does not verify.`,
 
 	addGroup(root, "Check:")
 
-	addGroup(root, "Get a snapshot:")
+	addGroup(root, "Get a snapshot:", newGenerateCommand(), newImportCommand())
 
 	addGroup(root, "Carry a plan out:")
 

@@ -1,0 +1,37 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sra/sra/datasets"
+)
+
+// snapshotOutput is where and how a command writes the snapshot that it makes.
+type snapshotOutput struct {
+	dir    string
+	format datasets.Format
+}
+
+func (o *snapshotOutput) addFlags(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&o.dir, "out", "", "write the snapshot to the folder `DIR`")
+	cmd.Flags().Var(&o.format, "format", "store the tables this way")
+	require(cmd, "out")
+}
+
+// write writes the snapshot, and says what it holds.
+func (o *snapshotOutput) write(cmd *cobra.Command, snapshot *datasets.Snapshot) error {
+	if cmd.Context().Err() != nil {
+		return errors.New("interrupted; nothing was written")
+	}
+	if err := datasets.WriteSnapshot(o.dir, snapshot, o.format); err != nil {
+		return err
+	}
+	p := snapshot.Problem
+	borrowed := len(p.Borrowed())
+	_, err := fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s: %d shards on %d machines, %d exchangeable, %d resources.\n",
+		printable(o.dir), len(p.Shards), len(p.Machines)-borrowed, borrowed, len(p.Resources))
+	return err
+}

@@ -28,7 +28,7 @@ written but violations remain; 4 a plan does not verify.`,
 	}
 	addOutputFlags(root.PersistentFlags())
 
-	addGroup(root, "Plan:")
+	addGroup(root, "Plan:", newSolveCommand())
 
 	addGroup(root, "Check:")
 

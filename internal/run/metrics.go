@@ -9,10 +9,6 @@ import (
 	"github.com/sra/sra/model"
 )
 
-// FormatVersion is the version of a result's format. Later releases may add fields to it, and must
-// go on reading it.
-const FormatVersion = 1
-
 // Metrics is the content of metrics.json. Amounts are in the snapshot's own units, and no list is nil.
 type Metrics struct {
 	FormatVersion   int      `json:"format_version"`
@@ -90,7 +86,7 @@ func newMetrics(request *Request, solution *model.Solution, replay *constraints.
 	p, plan, measure := request.Problem, &solution.Plan, replay.Limits.Measure
 	borrowed := p.Borrowed()
 	m := Metrics{
-		FormatVersion:   FormatVersion,
+		FormatVersion:   datasets.ResultVersion,
 		ImbalanceBefore: measure.Imbalance(replay.Before, p.Kept(borrowed)),
 		ImbalanceAfter:  measure.Imbalance(replay.After, replay.Kept),
 		Moves:           plan.Moves(), Waves: len(plan.Waves),

@@ -45,10 +45,13 @@ type Result struct {
 	Metrics  Metrics
 }
 
-// The steps around the search, which Options.Observe is told of as phases.
+// The steps of a run, which Options.Observe is told of as phases.
 const (
+	PhaseRead   = "reading"
 	PhaseBound  = "lower bound"
+	PhaseSearch = "searching" // until the solver reports phases of its own
 	PhaseVerify = "verifying"
+	PhaseWrite  = "writing"
 )
 
 // leastSearch is the time that a solver gets when reading and the bound have used up the limit.
@@ -61,16 +64,17 @@ func Solve(ctx context.Context, request Request) (*Result, error) {
 	}
 	solve, err := request.solver()
 	if err != nil {
-		return nil, &RequestError{err}
+		return nil, err
 	}
 	p, options := request.Problem, request.Options
 
 	boundStarted := time.Now()
 	if !request.SkipBound {
-		request.announce(PhaseBound)
+		announce(&options, PhaseBound)
 		options.LowerBound = bound.Compute(ctx, p, options.Rules, bound.ForSolve(&options)).Value
 	}
 
+	announce(&options, PhaseSearch)
 	searchStarted := time.Now()
 	if limit := options.TimeLimit; limit > 0 {
 		options.TimeLimit = max(limit-time.Since(request.Started), min(limit, leastSearch))
@@ -81,7 +85,7 @@ func Solve(ctx context.Context, request Request) (*Result, error) {
 	}
 	seconds := Seconds{Bound: searchStarted.Sub(boundStarted).Seconds(), Search: time.Since(searchStarted).Seconds()}
 
-	request.announce(PhaseVerify)
+	announce(&options, PhaseVerify)
 	replay, err := constraints.Verify(p, options.Rules, &solution.Plan)
 	if err != nil {
 		return nil, fmt.Errorf("the solver has a bug, and its plan is withheld: %w", err)
@@ -98,13 +102,16 @@ type solver func(context.Context, *model.Problem, model.Options) (*model.Solutio
 func (r *Request) solver() (solver, error) {
 	solve, known := map[Algorithm]solver{SRA: sra.Solve, NLS: nls.Solve}[r.Algorithm]
 	if !known {
-		return nil, fmt.Errorf("algorithm is %q; give %s or %s", r.Algorithm, SRA, NLS)
+		return nil, &RequestError{fmt.Errorf("algorithm is %q; give %s or %s", r.Algorithm, SRA, NLS)}
 	}
-	return solve, r.Options.Validate(r.Problem)
+	if err := r.Options.Validate(r.Problem); err != nil {
+		return nil, &RequestError{err}
+	}
+	return solve, nil
 }
 
-func (r *Request) announce(phase string) {
-	if r.Options.Observe != nil {
-		r.Options.Observe(model.Progress{Phase: phase})
+func announce(options *model.Options, phase string) {
+	if options.Observe != nil {
+		options.Observe(model.Progress{Phase: phase})
 	}
 }

@@ -1,0 +1,97 @@
+package main
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sra/sra/internal/page"
+	"github.com/sra/sra/internal/run"
+	"github.com/sra/sra/model"
+)
+
+func newSolveCommand() *cobra.Command {
+	job := run.Job{Algorithm: run.SRA, Options: model.DefaultOptions()}
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "solve SNAPSHOT --out DIR",
+		Short: "Plan a rebalance",
+		Long: `Plan a rebalance of the cluster in SNAPSHOT, a folder with the tables machines
+and shards, as Parquet or CSV. Violations are repaired first, and then the load
+is evened out. The plan is verified before it is written.
+
+An interrupt writes the best plan so far. Exit status 3 means that a safe plan
+was written but violations remain.`,
+		Example: `  # Rebalance, and read result/report.html
+  sra solve snapshot --out result
+
+  # Drain two machines, making room first where needed
+  sra solve snapshot --out result --drain node-7,node-8 --waves 3
+
+  # The best plan that copies at most 2 TB
+  sra solve snapshot --out result --max-moved disk=2TB
+
+  # An export with its own column names
+  sra solve --machines nodes.csv --shards shards.csv --out result \
+      --rename node=machine_id --no-conflicts
+
+  # A long search that survives a kill
+  sra solve snapshot --out result --time-limit 1h --checkpoint search.json`,
+		Args: arguments("[SNAPSHOT]"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				job.Source.Dir = args[0]
+			}
+			job.Command = os.Args
+			return solve(cmd, &job, asJSON)
+		},
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVarP(&job.Out, "out", "o", "", "write the result to `DIR`, replacing only an earlier result")
+	flags.Var(&job.Format, "format", "write the result's tables in this format")
+	addJSONFlag(flags, &asJSON)
+	addRuleFlags(flags, &job.Options.Rules)
+	addSnapshotFlags(flags, &job.Source)
+	flags.Var(newChoice(&job.Algorithm, run.SRA, run.NLS), "algorithm", "the solver; nls is a baseline that borrows no machine")
+	addSearchFlags(flags, &job.Options)
+	flags.StringVar(&job.Checkpoint, "checkpoint", "", "save the search to `FILE` as it goes, and resume from there")
+	require(cmd, "out")
+	return cmd
+}
+
+func solve(cmd *cobra.Command, job *run.Job, asJSON bool) error {
+	log := newLogger(cmd)
+	log.Info("started", "version", run.Version(), "snapshot", job.Source.Paths(), "out", job.Out)
+	bar := startProgress(cmd)
+	job.Notify = func(message string) { bar.notef("%s", message) }
+	job.Options.Observe = func(progress model.Progress) { showSearch(bar, progress) }
+	result, err := job.Run(cmd.Context())
+	bar.stop()
+	if err != nil {
+		return err
+	}
+
+	m := &result.Metrics
+	log.Info("finished", "imbalance_before", m.ImbalanceBefore, "imbalance_after", m.ImbalanceAfter, "moves", m.Moves, "waves", m.Waves,
+		"violations", run.CountViolations(m.Violations), "stopped", m.Stopped, "seconds", m.Seconds.Total, "notes", m.Notes)
+	if asJSON {
+		err = printJSON(cmd, m)
+	} else {
+		printSummary(cmd.OutOrStdout(), m, job.Out)
+	}
+	if err == nil && len(m.Violations) > 0 {
+		return exitViolations
+	}
+	return err
+}
+
+func showSearch(bar *progress, progress model.Progress) {
+	switch progress.Phase {
+	case run.PhaseRead, run.PhaseBound, run.PhaseSearch, run.PhaseVerify, run.PhaseWrite:
+		bar.update(progress.Phase, unknownShare, "")
+	default:
+		bar.update(run.PhaseSearch, progress.Done, fmt.Sprintf("imbalance %s, %s", page.Points(progress.Imbalance), page.Counted(progress.Moves, "move")))
+	}
+}

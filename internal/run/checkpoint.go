@@ -1,0 +1,98 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"time"
+
+	"github.com/sra/sra/constraints"
+	"github.com/sra/sra/datasets"
+	"github.com/sra/sra/model"
+)
+
+const (
+	saveEvery = 2 * time.Second
+	// searchPerSave spaces slow saves out: the search gets this many times what the last one took.
+	searchPerSave = 30
+)
+
+// saver keeps the checkpoint of a job. A nil one does nothing.
+type saver struct {
+	job     *Job
+	file    datasets.CheckpointFile
+	done    float64 // share of the search, as last seen before any interrupt
+	due     time.Time
+	failing bool
+}
+
+// attachCheckpoint makes the request resume from the job's checkpoint, if there is one, and save to it.
+func (j *Job) attachCheckpoint(ctx context.Context, request *Request, fingerprint string) (*saver, error) {
+	if j.Checkpoint == "" {
+		return nil, nil
+	}
+	s := &saver{job: j, file: datasets.CheckpointFile{
+		Path: j.Checkpoint, Fingerprint: fingerprint, Algorithm: string(j.Algorithm), Options: j.Options,
+	}}
+	saved, err := s.file.Read()
+	if err != nil {
+		return nil, err
+	}
+	if saved != nil {
+		if _, err := constraints.Verify(request.Problem, j.Options.Rules, &saved.Plan); err != nil {
+			return nil, datasets.InputErrorf("the checkpoint %q is damaged; remove it to start afresh: %v", j.Checkpoint, err)
+		}
+		request.Options.Resume, s.done = saved, saved.Done
+		j.notifyf("Resuming from %s, with %.0f%% of the search done.", model.Printable(j.Checkpoint), 100*saved.Done)
+	}
+	request.Options.Observe = func(progress model.Progress) {
+		// An interrupted search reports that it is all done, which would leave nothing to resume.
+		if progress.Checkpoint != nil && ctx.Err() == nil {
+			s.observe(progress)
+		}
+		if j.Options.Observe != nil {
+			j.Options.Observe(progress)
+		}
+	}
+	return s, nil
+}
+
+func (s *saver) observe(progress model.Progress) {
+	s.done = progress.Done
+	if now := time.Now(); now.After(s.due) {
+		s.save(progress.Checkpoint())
+		s.due = time.Now().Add(max(saveEvery, searchPerSave*time.Since(now)))
+	}
+}
+
+// save does not end a search that can still give a result.
+func (s *saver) save(checkpoint model.Checkpoint) {
+	err := s.file.Write(&checkpoint)
+	if err != nil && !s.failing {
+		s.job.notifyf("Cannot save the checkpoint, and going on without: %v", err)
+	}
+	s.failing = err != nil
+}
+
+// searchEnded saves the last plan, so that a failure to write the result loses no work.
+func (s *saver) searchEnded(solution *model.Solution) {
+	if s != nil && !solution.Dropped {
+		s.save(model.Checkpoint{Plan: solution.Plan, Done: s.done})
+	}
+}
+
+// resultWritten removes the checkpoint of a finished search, which the next snapshot would refuse.
+func (s *saver) resultWritten(solution *model.Solution) {
+	switch {
+	case s == nil:
+	case solution.Stopped == model.StopInterrupted:
+		if !s.failing {
+			s.job.notifyf("Run the same command again to resume from %s.", model.Printable(s.file.Path))
+		}
+	default:
+		if err := os.Remove(s.file.Path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			s.job.notifyf("Cannot remove the finished checkpoint: %v", err)
+		}
+	}
+}

@@ -23,7 +23,7 @@ func (v *view) utilization() *page.Section {
 	profiles := v.profiles()
 	all := len(profiles)
 	section := &page.Section{Title: "Utilization", Paragraphs: []string{
-		"Each line sorts the machines from fullest to emptiest. A balanced cluster lies flat on the target.",
+		"Before and after are each sorted from the fullest machine to the emptiest. A balanced cluster lies flat on the target.",
 	}}
 	if all > mostCharts {
 		slices.SortStableFunc(profiles, func(a, b profile) int { return cmp.Compare(max(b.before, b.after), max(a.before, a.after)) })

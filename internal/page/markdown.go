@@ -18,7 +18,7 @@ func (d *Document) WriteMarkdown(w io.Writer) error {
 	add("## ", d.Title)
 	add("", d.Subtitle, d.Verdict)
 	add("- ", d.Notes...)
-	for _, section := range d.Sections {
+	for _, section := range d.worded() {
 		add("### ", section.Title)
 		add("", section.Paragraphs...)
 		for _, table := range section.Tables {

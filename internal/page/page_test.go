@@ -29,13 +29,10 @@ func TestCellsStayText(t *testing.T) {
 	table.AddRow("x\n\x1b", "100")
 	document := page.Document{Title: "T", Sections: []page.Section{{Title: "S", Tables: []page.Table{table}}}}
 
-	var terminal, markdown strings.Builder
-	if err := table.WriteText(&terminal); err != nil {
-		t.Fatal(err)
+	if want := "name         n\na|<b>        1\n\"x\\n\\x1b\"  100\n"; table.Text() != want {
+		t.Errorf("got\n%s\nwant\n%s", table.Text(), want)
 	}
-	if want := "name         n\na|<b>        1\n\"x\\n\\x1b\"  100\n"; terminal.String() != want {
-		t.Errorf("got\n%s\nwant\n%s", &terminal, want)
-	}
+	var markdown strings.Builder
 	if err := document.WriteMarkdown(&markdown); err != nil {
 		t.Fatal(err)
 	}

@@ -2,7 +2,6 @@ package page
 
 import (
 	"fmt"
-	"io"
 	"strings"
 	"unicode/utf8"
 
@@ -40,8 +39,8 @@ func (t *Table) AddNumbers(names ...string) {
 // AddRow appends a row.
 func (t *Table) AddRow(cells ...string) { t.Rows = append(t.Rows, cells) }
 
-// WriteText writes the table for a terminal, in aligned columns.
-func (t *Table) WriteText(w io.Writer) error {
+// Text lays the table out for a terminal, in aligned columns.
+func (t *Table) Text() string {
 	lines := t.lines(printable)
 	widths := make([]int, len(t.Columns))
 	for _, line := range lines {
@@ -60,8 +59,7 @@ func (t *Table) WriteText(w io.Writer) error {
 		}
 		text.WriteString(strings.TrimRight(strings.Join(line, "  "), " ") + "\n")
 	}
-	_, err := io.WriteString(w, text.String())
-	return err
+	return text.String()
 }
 
 // lines returns the head and the rows, with each cell escaped.

@@ -36,7 +36,7 @@ written but violations remain; 4 a plan does not verify.`,
 
 	addGroup(root, "Carry a plan out:")
 
-	addGroup(root, "Study:")
+	addGroup(root, "Study:", newAdviseCommand(), newBenchCommand())
 
 	return root
 }

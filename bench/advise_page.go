@@ -1,0 +1,101 @@
+package bench
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/sra/sra/internal/page"
+)
+
+func describeTrial(borrowed, waves int) string {
+	return page.Counted(borrowed, "borrowed machine") + " and " + page.Counted(waves, "wave")
+}
+
+// Verdict states the advice in a sentence or two.
+func (a *Advice) Verdict() string {
+	best := a.Recommended
+	result := fmt.Sprintf("%s, for an imbalance of %s (from %s) in %s.",
+		describeTrial(best.Borrowed, best.Waves), page.Points(best.Imbalance), page.Points(a.Before), page.Counted(best.Moves, "move"))
+	if best.Violations {
+		result += " Violations remain, in every trial."
+	}
+	switch {
+	case a.Knee:
+		return "The knee, past which more machines or waves gain little, is " + result
+	case best.Meets:
+		return fmt.Sprintf("The cheapest setting found that meets the target of %s is %s", page.Points(a.Target), result)
+	default:
+		return fmt.Sprintf("No trial meets the target of %s. The best is %s", page.Points(a.Target), result)
+	}
+}
+
+// barCells is the length of the longest bar in a table.
+const barCells = 30
+
+// Table lists the trials. Its bars plot them where there is no chart.
+func (a *Advice) Table(bars bool) *page.Table {
+	table, worst := &page.Table{}, 0.0
+	table.AddNumbers("borrowed", "of leaves", "waves", "moves", "imbalance")
+	table.AddText("")
+	for _, trial := range a.Trials {
+		worst = max(worst, trial.Imbalance)
+	}
+	for _, trial := range a.Trials {
+		var marks []string
+		if cells := math.Round(barCells * trial.Imbalance / worst); bars && cells > 0 {
+			marks = append(marks, strings.Repeat("█", int(cells)))
+		}
+		if trial == a.Recommended {
+			marks = append(marks, "← recommended")
+		} else if trial.Meets && !a.Knee {
+			marks = append(marks, "meets the target")
+		}
+		if trial.Violations {
+			marks = append(marks, "(violations remain)")
+		}
+		table.AddRow(page.Count(trial.Borrowed), page.Percent(100*float64(trial.Borrowed)/float64(max(1, a.Leaves))),
+			page.Count(trial.Waves), page.Count(trial.Moves), page.Points(trial.Imbalance), strings.Join(marks, " "))
+	}
+	return table
+}
+
+// Write writes the advice as a page, with the command that carries it out.
+func (a *Advice) Write(folder Folder, snapshot, command string) error {
+	document := page.Document{
+		Title: "How much to borrow for " + snapshot, Verdict: a.Verdict(), Tone: page.Good, Notes: []string{"To make that plan: " + command},
+		Subtitle: fmt.Sprintf("%s, each a verified plan. Fewer machines count as cheaper, then fewer waves.", page.Counted(len(a.Trials), "trial")),
+		Sections: []page.Section{{Title: "Trials", Tables: []page.Table{*a.Table(false)}, Charts: []page.Chart{
+			a.chart("By machines borrowed", "machines borrowed", func(t Trial) (int, string) { return t.Borrowed, page.Counted(t.Waves, "wave") }),
+			a.chart("By waves", "waves", func(t Trial) (int, string) { return t.Waves, page.Count(t.Borrowed) + " borrowed" }),
+		}}},
+	}
+	if !a.Recommended.Meets || a.Recommended.Violations {
+		document.Tone = page.Warning
+	}
+	return folder.write(AdviceFile, document.WriteHTML)
+}
+
+// chart plots imbalance against one part of the setting, with a line for each value of the other.
+func (a *Advice) chart(title, label string, place func(Trial) (x int, line string)) page.Chart {
+	chart, right := page.Chart{Title: title, XLabel: label, YLabel: "imbalance", WholeX: true}, 1
+	for _, trial := range a.Trials {
+		x, line := place(trial)
+		i := slices.IndexFunc(chart.Series, func(s page.Series) bool { return s.Name == line })
+		if i < 0 {
+			i = len(chart.Series)
+			chart.Series = append(chart.Series, page.Series{Name: line, Style: page.Marked, Color: page.Hue(i)})
+		}
+		chart.Series[i].Points = append(chart.Series[i].Points, page.Point{X: float64(x), Y: trial.Imbalance})
+		right = max(right, x)
+	}
+	x, _ := place(a.Recommended)
+	level := page.Level("target", page.Ink, a.Target, 0, float64(right))
+	if a.Knee {
+		level.Name = "knee"
+	}
+	chart.Series = append(chart.Series, level,
+		page.Series{Name: "recommended", Style: page.Ring, Color: page.Ink, Points: []page.Point{{X: float64(x), Y: a.Recommended.Imbalance}}})
+	return chart
+}

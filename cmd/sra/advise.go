@@ -1,0 +1,145 @@
+package main
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/sra/sra/bench"
+	"github.com/sra/sra/datasets"
+	"github.com/sra/sra/model"
+)
+
+type adviseFlags struct {
+	question bench.Question
+	source   datasets.Source
+	cache    cacheFlags
+	out      string
+	asJSON   bool
+	// forSolve holds the flags that `sra solve` has too, as they were typed.
+	forSolve []string
+}
+
+func newAdviseCommand() *cobra.Command {
+	a := &adviseFlags{question: bench.Question{Options: model.DefaultOptions(), MostBorrowed: bench.UsualMostBorrowed, MostWaves: 4, Trials: 10}}
+	cmd := &cobra.Command{
+		Use:   "advise SNAPSHOT",
+		Short: "Find how many machines are worth borrowing, and how many waves",
+		Long: `Solve the snapshot with a few numbers of borrowed machines and waves, each picked from the
+results so far. Recommend the cheapest that meets --target, or else the knee, past which more
+gains little. Cheapest means fewest machines, then fewest waves.
+
+Machines beyond those of the exchangeable table, if there is one, are assumed to be like the leaves.`,
+		Example: `  sra advise my-cluster
+  sra advise my-cluster --target 5% --max-waves 2`,
+		Args: arguments("SNAPSHOT"),
+		RunE: func(cmd *cobra.Command, args []string) error { return a.run(cmd, args[0]) },
+	}
+	flags, q := cmd.Flags(), &a.question
+	flags.SortFlags = false
+	flags.Var(&q.Target, "target", "the imbalance to meet: points, or a share of today's as in 5%")
+	flags.IntVar(&q.Trials, "trials", q.Trials, "solve at most `N` settings")
+	flags.IntVar(&q.MostBorrowed, "max-borrowed", q.MostBorrowed, "consider up to `N` machines (default a tenth of the leaves, and at least 3)")
+	flags.Lookup("max-borrowed").DefValue = ""
+	flags.IntVar(&q.MostWaves, "max-waves", q.MostWaves, "consider up to `N` waves")
+	flags.StringVar(&a.out, "out", "advice", "write the charts and the machines to borrow to `DIR`")
+	addJSONFlag(flags, &a.asJSON)
+	a.cache.add(flags)
+
+	shared := pflag.NewFlagSet("solve", pflag.ContinueOnError)
+	shared.SortFlags = false
+	addSearchFlags(shared, &q.Options)
+	addRuleFlags(shared, &q.Options.Rules)
+	addSnapshotFlags(shared, &a.source)
+	shared.VisitAll(func(flag *pflag.Flag) {
+		if flag.Name != "waves" && flag.Name != "no-exchange" { // which the advice decides
+			flag.Value = recordedValue{flag.Value, flag.Name, &a.forSolve}
+			flags.AddFlag(flag)
+		}
+	})
+	return cmd
+}
+
+func (a *adviseFlags) run(cmd *cobra.Command, dir string) error {
+	if a.out == "" {
+		return usagef("--out is empty; give a folder")
+	}
+	out := bench.Folder(a.out)
+	if out.Holds(bench.BorrowedFile, a.source.Exchangeable) {
+		return usagef("the advice would replace %s; give another --out", a.source.Exchangeable)
+	}
+	snapshot, err := readSnapshot(cmd, a.source, dir)
+	if err != nil {
+		return err
+	}
+	a.question.Problem = snapshot.Problem
+	if err := a.question.Validate(); err != nil {
+		return withStatus(exitUsage, err)
+	}
+	var advice *bench.Advice
+	err = a.cache.withRunner(cmd, out, func(runner *bench.Runner) (err error) {
+		advice, err = bench.Advise(cmd.Context(), runner, a.question)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	borrowed, err := a.question.WriteBorrowed(out, advice.Recommended)
+	if err != nil {
+		return err
+	}
+	command := a.solveCommand(dir, borrowed, advice.Recommended.Waves)
+	if err := advice.Write(out, dir, command); err != nil {
+		return err
+	}
+	if a.asJSON {
+		return printJSON(cmd, struct {
+			*bench.Advice
+			Command string `json:"command"`
+		}{advice, command})
+	}
+	_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s\n%s\n\n  %s\n\nCharts  %s\n", advice.Table(true).Text(), advice.Verdict(), command, out.Path(bench.AdviceFile))
+	return err
+}
+
+// solveCommand repeats a trial, which borrowed the machines in a table or, if that is "", none.
+func (a *adviseFlags) solveCommand(dir, borrowed string, waves int) string {
+	words := append([]string{"sra", "solve", dir}, a.forSolve...)
+	if borrowed == "" {
+		words = append(words, "--no-exchange")
+	} else {
+		words = slices.DeleteFunc(words, func(word string) bool { return strings.HasPrefix(word, "--exchangeable=") })
+		words = append(words, "--exchangeable", borrowed)
+	}
+	words = append(words, "--waves", strconv.Itoa(waves), "--out", "result")
+	for i, word := range words {
+		if !plainWord.MatchString(word) {
+			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+// plainWord matches what a shell takes literally.
+var plainWord = regexp.MustCompile(`^[\w./=,:%+@-]+$`)
+
+// recordedValue notes each use of a flag.
+type recordedValue struct {
+	pflag.Value
+	name string
+	uses *[]string
+}
+
+func (r recordedValue) Set(text string) error {
+	use := "--" + r.name + "=" + text
+	if r.Type() == "bool" && text == "true" {
+		use = "--" + r.name
+	}
+	*r.uses = append(*r.uses, use)
+	return r.Value.Set(text)
+}

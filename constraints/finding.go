@@ -57,6 +57,8 @@ type Violation struct {
 	Message string `json:"message"` // one sentence, safe to print
 }
 
+func (v Violation) String() string { return v.Message }
+
 // Fault is a rule that a plan breaks.
 type Fault struct {
 	Wave int `json:"wave,omitempty"` // from 1; 0 for the plan as a whole

@@ -44,7 +44,7 @@ func Read(source Source) (*Snapshot, error) {
 		r.faults.add(err)
 	}
 	for _, old := range slices.Sorted(maps.Keys(source.Rename)) {
-		if complete && !r.renamed[old] {
+		if complete && !r.renamed[old] && !source.RecordedRename {
 			r.faults.addf("", "--rename names the column %q, which no table has", old)
 		}
 	}

@@ -139,6 +139,7 @@ func (r *reader) checkPlaces() {
 func (r *reader) overrideDrains() {
 	for _, id := range r.source.Drain {
 		switch m, found := r.machines[id]; {
+		case !found && r.source.RecordedDrain:
 		case !found:
 			r.faults.addf("", "--drain: %q is not in %s", id, table.Printable(r.leaves.Path))
 		case r.problem.Machines[m].Borrowed:

@@ -52,6 +52,11 @@ type Source struct {
 	Drain     []string           `json:"drain,omitempty"`
 	Weight    map[string]float64 `json:"weight,omitempty"`
 	Tolerance map[string]float64 `json:"tolerance,omitempty"`
+
+	// These mark Drain and Rename as recorded for an earlier snapshot, so that a machine or a column
+	// that has gone since is no fault.
+	RecordedDrain  bool `json:"-"`
+	RecordedRename bool `json:"-"`
 }
 
 // Paths lists the folder and the files that the source names.

@@ -30,7 +30,7 @@ written but violations remain; 4 a plan does not verify.`,
 
 	addGroup(root, "Plan:", newSolveCommand())
 
-	addGroup(root, "Check:")
+	addGroup(root, "Check:", newInspectCommand(), newExplainCommand(), newVerifyCommand())
 
 	addGroup(root, "Get a snapshot:", newGenerateCommand(), newImportCommand())
 

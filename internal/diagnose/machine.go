@@ -160,7 +160,7 @@ func (c *Cluster) shiftedPool(m model.MachineID, r int, deviation float64) (Caus
 	if shift/deviation < 0.5 {
 		return Cause{}, false
 	}
-	kind, why := Unplaced, "the target counts shards that are unassigned, undrained, borrowed or in another pool"
+	kind, why := Unplaced, "shards that are still to be drained or placed count in the target"
 	if byExchange := target*leafSize/keptSize - target; byExchange/shift >= 0.5 {
 		kind, why = Exchange, "the machines kept have another capacity than those returned"
 	}

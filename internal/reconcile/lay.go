@@ -44,7 +44,7 @@ func Lay(p *model.Problem, plan *Plan, age Age) (*Status, error) {
 		waves = max(waves, move.Wave)
 	}
 	l := &laying{p: p, plan: plan, age: age, machines: make(map[string]model.MachineID, len(p.Machines))}
-	l.Status = &Status{Waves: []Wave{}, States: make([]State, len(plan.Moves)), Notes: []string{}}
+	l.Status = &Status{Waves: []Wave{}, States: slices.Repeat([]State{Left}, len(plan.Moves)), Notes: []string{}}
 	l.Rest.Waves = make([][]model.Move, waves)
 	for m, machine := range p.Machines {
 		l.machines[machine.ID] = model.MachineID(m)

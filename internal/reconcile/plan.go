@@ -34,13 +34,13 @@ const (
 )
 
 // State is how far a move has come.
-type State uint8
+type State string
 
 // The states of a move.
 const (
-	Left State = iota
-	Done
-	Gone // its shard no longer exists
+	Left State = "left"
+	Done State = "done"
+	Gone State = "gone" // its shard no longer exists
 )
 
 // Tally counts moves by state.

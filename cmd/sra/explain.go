@@ -1,0 +1,140 @@
+package main
+
+import (
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/sra/sra/datasets"
+	"github.com/sra/sra/internal/diagnose"
+	"github.com/sra/sra/internal/page"
+	"github.com/sra/sra/model"
+)
+
+func newExplainCommand() *cobra.Command {
+	var (
+		view           snapshotView
+		shard, machine string
+	)
+	cmd := &cobra.Command{
+		Use:   "explain SNAPSHOT (--shard ID | --machine ID)",
+		Short: "Say what blocks a shard, or keeps a machine from the target",
+		Example: `  sra explain cluster --shard logs-3-r1
+  sra explain result/after --machine node-7`,
+		Args: arguments("SNAPSHOT"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			snapshot, cluster, err := view.open(cmd, args[0])
+			if err != nil {
+				return err
+			}
+			if cmd.Flag("shard").Changed {
+				s, found := snapshot.Problem.FindShard(shard)
+				if !found {
+					return usagef("the snapshot has no shard %q", shard)
+				}
+				return answer(cmd, view.asJSON, cluster.Shard(s), printShard)
+			}
+			m, found := snapshot.Problem.FindMachine(machine)
+			if !found {
+				return usagef("the snapshot has no machine %q", machine)
+			}
+			return answer(cmd, view.asJSON, cluster.Machine(m), printMachine)
+		},
+	}
+	cmd.Flags().StringVar(&shard, "shard", "", "ask every machine to take the shard `ID`")
+	cmd.Flags().StringVar(&machine, "machine", "", "say why the machine `ID` is off target")
+	cmd.MarkFlagsOneRequired("shard", "machine")
+	cmd.MarkFlagsMutuallyExclusive("shard", "machine")
+	view.addFlags(cmd, "max-utilization", "no-exchange", "min-gain", "pure")
+	return cmd
+}
+
+// snapshotView holds the flags of a command that examines a snapshot and solves nothing.
+type snapshotView struct {
+	source  datasets.Source
+	options model.Options
+	asJSON  bool
+}
+
+// addFlags declares the snapshot's flags, --json, and the named ones of the solver's.
+func (v *snapshotView) addFlags(cmd *cobra.Command, names ...string) {
+	v.options = model.DefaultOptions()
+	solver := pflag.NewFlagSet("", pflag.ContinueOnError)
+	addRuleFlags(solver, &v.options.Rules)
+	addSearchFlags(solver, &v.options)
+	for _, name := range names {
+		cmd.Flags().AddFlag(solver.Lookup(name))
+	}
+	addSnapshotFlags(cmd.Flags(), &v.source)
+	addJSONFlag(cmd.Flags(), &v.asJSON)
+}
+
+func (v *snapshotView) open(cmd *cobra.Command, dir string) (*datasets.Snapshot, *diagnose.Cluster, error) {
+	snapshot, err := readSnapshot(cmd, v.source, dir)
+	if err != nil {
+		return nil, nil, err
+	}
+	if err := v.options.Validate(snapshot.Problem); err != nil {
+		return nil, nil, withStatus(exitUsage, err)
+	}
+	return snapshot, diagnose.Snapshot(snapshot.Problem, v.options), nil
+}
+
+// answer prints a report as JSON or for people.
+func answer[T any](cmd *cobra.Command, asJSON bool, report T, forPeople func(io.Writer, T)) error {
+	if asJSON {
+		return printJSON(cmd, report)
+	}
+	forPeople(cmd.OutOrStdout(), report)
+	return nil
+}
+
+func printShard(w io.Writer, r *diagnose.ShardReport) {
+	place := "unassigned"
+	if r.Machine != "" {
+		place = "on " + model.Printable(r.Machine)
+	}
+	var demand []string
+	for _, resource := range slices.Sorted(maps.Keys(r.Demand)) {
+		demand = append(demand, page.Compact(r.Demand[resource])+" "+model.Printable(resource))
+	}
+	printField(w, "Shard", model.Printable(r.Shard)+", "+place)
+	printField(w, "Demand", strings.Join(demand, ", "))
+	printField(w, "Accepted", "by "+page.Count(r.Accepting)+" of "+page.Counted(r.Candidates, "other machine"))
+	printField(w, "Verdict", r.Message)
+	var refusals, misses, destinations [][]string
+	for _, refusal := range r.Refusals {
+		refusals = append(refusals, []string{refusal.Rule.Words(), nameOrMissing(refusal.Resource), page.Count(refusal.Machines), refusal.Example})
+	}
+	for _, miss := range r.NearestMisses {
+		misses = append(misses, []string{model.Printable(miss.Machine), model.Printable(miss.Resource), miss.Rule.Words(), miss.Message})
+	}
+	for _, to := range r.Destinations {
+		name := model.Printable(to.Machine)
+		if to.Borrowed {
+			name += " (borrowed)"
+		}
+		destinations = append(destinations, []string{name, page.Points(to.Gain), page.Points(r.Price)})
+	}
+	printTable(w, "refused by\tresource\tmachines\tfor example", refusals)
+	printTable(w, "nearest miss\tresource\tlimit\troom", misses)
+	printTable(w, "best destination\tpoints gained\tprice of the move", destinations)
+}
+
+func printMachine(w io.Writer, r diagnose.MachineReport) {
+	printField(w, "Machine", model.Printable(r.Machine)+", "+page.Counted(r.Shards, "shard"))
+	printField(w, "Imbalance", page.Points(r.Imbalance)+" points")
+	printField(w, "Why", r.Cause.Message)
+	var rows [][]string
+	for _, resource := range r.Resources {
+		rows = append(rows, []string{
+			model.Printable(resource.Resource), page.Compact(resource.Load), orMissing(resource.Free, page.Compact),
+			page.Percent(resource.Utilization), page.Percent(resource.Target),
+		})
+	}
+	printTable(w, "resource\tload\tfree\tutilization\ttarget", rows)
+}

@@ -1,0 +1,160 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"strconv"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/sra/sra/datasets"
+	"github.com/sra/sra/internal/page"
+	"github.com/sra/sra/internal/reconcile"
+	"github.com/sra/sra/internal/run"
+	"github.com/sra/sra/model"
+)
+
+func newVerifyCommand() *cobra.Command {
+	given := verifyFlags{rules: model.DefaultOptions().Rules}
+	cmd := &cobra.Command{
+		Use:   "verify SNAPSHOT DIR",
+		Short: "Replay a plan, also against a newer snapshot",
+		Long: `Replay the plan in DIR under every rule, and exit 4 if it breaks one.
+
+On a newer snapshot, find which moves are done and check the rest with today's
+sizes. The options that made the plan apply again; a flag replaces one.`,
+		Example: `  sra verify cluster result
+  sra verify cluster-now result --json`,
+		Args: arguments("SNAPSHOT", "DIR"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			result, err := reconcile.Open(args[1])
+			if err != nil {
+				return err
+			}
+			source := result.Source(args[0])
+			given.replace(cmd.Flags(), &source, &result.Rules)
+			snapshot, err := readSnapshot(cmd, source, args[0])
+			if err != nil {
+				return err
+			}
+			report, err := result.Check(snapshot.Problem)
+			if err != nil {
+				return withStatus(exitUsage, err)
+			}
+			if err := answer(cmd, given.asJSON, report, printVerdict); err != nil || report.Safe {
+				return err
+			}
+			return exitUnverified
+		},
+	}
+	addRuleFlags(cmd.Flags(), &given.rules)
+	cmd.Flag("waves").DefValue, cmd.Flag("quota").DefValue = "", "" // the defaults are the result's
+	addSnapshotFlags(cmd.Flags(), &given.source)
+	addJSONFlag(cmd.Flags(), &given.asJSON)
+	return cmd
+}
+
+type verifyFlags struct {
+	source datasets.Source
+	rules  model.Rules
+	asJSON bool
+}
+
+// replace puts each flag that was given in place of what the result recorded.
+func (f *verifyFlags) replace(flags *pflag.FlagSet, source *datasets.Source, rules *model.Rules) {
+	replaceIfGiven(flags, "waves", &rules.Waves, f.rules.Waves)
+	replaceIfGiven(flags, "no-exchange", &rules.NoExchange, f.rules.NoExchange)
+	replaceIfGiven(flags, "quota", &rules.Quota, f.rules.Quota)
+	replaceIfGiven(flags, "max-moves", &rules.MaxMoves, f.rules.MaxMoves)
+	replaceIfGiven(flags, "max-moved", &rules.MaxMoved, f.rules.MaxMoved)
+	replaceIfGiven(flags, "max-utilization", &rules.MaxUtilization, f.rules.MaxUtilization)
+	replaceIfGiven(flags, "drain", &source.Drain, f.source.Drain)
+	replaceIfGiven(flags, "transient", &source.Transient, f.source.Transient)
+	replaceIfGiven(flags, "balance-only", &source.BalanceOnly, f.source.BalanceOnly)
+	replaceIfGiven(flags, "weight", &source.Weight, f.source.Weight)
+	replaceIfGiven(flags, "tolerance", &source.Tolerance, f.source.Tolerance)
+	replaceIfGiven(flags, "machines", &source.Machines, f.source.Machines)
+	replaceIfGiven(flags, "shards", &source.Shards, f.source.Shards)
+	replaceIfGiven(flags, "exchangeable", &source.Exchangeable, f.source.Exchangeable)
+	replaceIfGiven(flags, "rename", &source.Rename, f.source.Rename)
+	replaceIfGiven(flags, "no-conflicts", &source.NoConflicts, f.source.NoConflicts)
+	source.RecordedDrain = source.RecordedDrain && !flags.Changed("drain")
+	source.RecordedRename = source.RecordedRename && !flags.Changed("rename")
+}
+
+func replaceIfGiven[T any](flags *pflag.FlagSet, name string, recorded *T, given T) {
+	if flags.Lookup(name).Changed {
+		*recorded = given
+	}
+}
+
+func printVerdict(w io.Writer, r *reconcile.Report) {
+	printField(w, "Snapshot", map[reconcile.Age]string{
+		reconcile.Same:    "the one that the plan was made for",
+		reconcile.Newer:   "not the one that the plan was made for",
+		reconcile.Unknown: "of unknown age, as the result records no fingerprint",
+	}[r.Snapshot])
+	printField(w, "Plan", page.Counted(r.Moves, "move")+" in "+page.Counted(len(r.Waves), "wave"))
+	begun := r.Left < r.Moves
+	if begun {
+		printProgress(w, r)
+	}
+	for _, change := range r.Drift {
+		printField(w, "Drift", change.Message)
+	}
+	for _, note := range r.Notes {
+		printField(w, "Note", note)
+	}
+	subject := "The plan"
+	if begun && r.Left > 0 {
+		subject = "The rest of the plan"
+	}
+	if !r.Safe {
+		fmt.Fprintf(w, "\n%s does not verify:\n", subject)
+		printSome(w, r.Faults, r.MoreFaults)
+		return
+	}
+	printField(w, "Imbalance", page.Points(r.ImbalanceBefore)+" -> "+page.Points(*r.ImbalanceAfter)+" points")
+	if len(r.Violations) > 0 {
+		printField(w, "Violations", page.Count(run.CountViolations(r.Violations))+" at the end")
+		printViolations(w, r.Violations)
+	}
+	if begun && r.Left == 0 {
+		fmt.Fprintln(w, "\nThe plan is done.")
+	} else {
+		fmt.Fprintf(w, "\n%s is safe at every step.\n", subject)
+	}
+}
+
+func printProgress(w io.Writer, r *reconcile.Report) {
+	printField(w, "Progress", page.Counted(r.Done, "move")+" done, "+page.Counted(r.Left, "move")+" left"+ifAny(r.Gone, "gone with their shards"))
+	for _, wave := range r.Waves {
+		state := "done"
+		if wave.Left > 0 {
+			state = page.Count(wave.Left) + " of " + page.Counted(wave.Done+wave.Left+wave.Gone, "move") + " left"
+		}
+		printField(w, "Wave "+strconv.Itoa(wave.Wave), state)
+		if wave.Left == 0 || wave.Done == 0 {
+			continue
+		}
+		var left []string
+		for _, row := range r.Plan {
+			if row.Wave == wave.Wave && row.State == reconcile.Left {
+				left = append(left, model.Printable(row.Shard)+" from "+nameOrMissing(row.From)+" to "+model.Printable(row.To))
+			}
+		}
+		printSome(w, left, 0)
+	}
+}
+
+// printSome writes the first items, one to a line, and counts the rest with those already left out.
+func printSome[T any](w io.Writer, items []T, leftOut int) {
+	shown := min(len(items), listedLines)
+	for _, item := range items[:shown] {
+		fmt.Fprintf(w, "  %v\n", item)
+	}
+	if rest := len(items) - shown + leftOut; rest > 0 {
+		fmt.Fprintf(w, "  and %s more\n", page.Count(rest))
+	}
+}

@@ -1,0 +1,79 @@
+package reconcile
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+
+	"github.com/sra/sra/datasets"
+	"github.com/sra/sra/model"
+)
+
+// Result is a plan on disk, with what its folder records of how it was made.
+type Result struct {
+	Plan
+	Stored *datasets.StoredPlan
+
+	dir         string
+	source      datasets.Source
+	fingerprint string   // of the snapshot, or ""
+	imbalance   *float64 // that the plan was to leave
+}
+
+// Open reads the result in dir. Rules that it does not record have their defaults, but for the
+// number of waves, which is then free. Its error is a *datasets.InputError.
+func Open(dir string) (*Result, error) {
+	stored, err := datasets.ReadPlan(dir)
+	if err != nil {
+		return nil, err
+	}
+	recorded := struct {
+		Options     model.Rules     `json:"options"`
+		Source      datasets.Source `json:"source"`
+		Fingerprint string          `json:"fingerprint"`
+		Imbalance   *float64        `json:"imbalance_after"`
+	}{Options: model.DefaultOptions().Rules}
+	recorded.Options.Waves = model.MaxWaves
+	if err := json.Unmarshal(stored.Metrics, &recorded); err != nil {
+		return nil, datasets.InputErrorf("%s is damaged (%v); solve again", filepath.Join(dir, datasets.MetricsFile), err)
+	}
+	r := &Result{
+		Plan:   Plan{Moves: make([]Move, len(stored.Moves)), Returned: stored.Returned, Rules: recorded.Options},
+		Stored: stored, dir: dir, source: recorded.Source, fingerprint: recorded.Fingerprint, imbalance: recorded.Imbalance,
+	}
+	for i, move := range stored.Moves {
+		r.Moves[i] = Move{move.Wave, move.Shard, move.From, move.To}
+	}
+	return r, nil
+}
+
+// Source says how to read the snapshot in dir with the overrides that the plan was made with.
+func (r *Result) Source(dir string) datasets.Source {
+	if sameFolder(dir, filepath.Join(r.dir, datasets.AfterDir)) {
+		return datasets.Source{Dir: dir} // written with the overrides applied
+	}
+	source := r.source
+	if !sameFolder(dir, source.Dir) {
+		// These would put the old tables in place of the newer ones.
+		source.Machines, source.Shards, source.Exchangeable = "", "", ""
+	}
+	source.Dir, source.RecordedDrain, source.RecordedRename = dir, true, true
+	return source
+}
+
+func sameFolder(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(first, second)
+}
+
+// Age tells by its fingerprint whether p is the snapshot that the plan was made for.
+func (r *Result) Age(p *model.Problem) Age {
+	switch {
+	case r.fingerprint == "":
+		return Unknown
+	case r.fingerprint == datasets.Fingerprint(p):
+		return Same
+	}
+	return Newer
+}

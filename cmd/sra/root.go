@@ -34,7 +34,7 @@ written but violations remain; 4 a plan does not verify.`,
 
 	addGroup(root, "Get a snapshot:", newGenerateCommand(), newImportCommand())
 
-	addGroup(root, "Carry a plan out:")
+	addGroup(root, "Carry a plan out:", newApplyCommand())
 
 	addGroup(root, "Study:", newAdviseCommand(), newBenchCommand())
 

@@ -104,14 +104,11 @@ func readText(path string) ([]byte, error) {
 	return io.ReadAll(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
 }
 
-// Save writes the replies into the new folder dir.
+// Save writes the replies into the folder dir.
 func (r Replies) Save(dir string) error {
-	if err := errors.Join(os.MkdirAll(filepath.Dir(filepath.Clean(dir)), 0o777), os.Mkdir(dir, 0o700)); err != nil {
-		return err
-	}
 	for name, body := range r {
 		if err := os.WriteFile(filepath.Join(dir, name), body, 0o666); err != nil {
-			return errors.Join(err, os.RemoveAll(dir))
+			return err
 		}
 	}
 	return nil

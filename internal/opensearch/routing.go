@@ -38,10 +38,13 @@ type Copy struct {
 	Primary bool   `json:"primary"`
 	Node    string `json:"node"`
 	Target  string `json:"relocating_node"`
+	// SearchOnly marks a replica that only OpenSearch's search nodes hold.
+	SearchOnly bool `json:"searchOnly"`
 	// Lack says why the copy is unassigned or initializing.
 	Lack struct {
 		Reason   string `json:"reason"`
-		Delayed  bool   `json:"delayed"` // the cluster is waiting for its node to come back
+		Outcome  string `json:"allocation_status"` // of the last attempt to place a primary
+		Delayed  bool   `json:"delayed"`           // the cluster is waiting for its node to come back
 		Failures int    `json:"failed_attempts"`
 	} `json:"unassigned_info"`
 }

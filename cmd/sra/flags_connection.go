@@ -1,0 +1,32 @@
+package main
+
+import (
+	"os"
+
+	"github.com/spf13/pflag"
+
+	"github.com/sra/sra/internal/opensearch"
+)
+
+const credentialsHelp = `Credentials come from the environment (SRA_USER and SRA_PASSWORD, SRA_API_KEY or
+SRA_TOKEN) or from a file, never from the command line.`
+
+// addConnectionFlags binds the flags that say how to reach a cluster.
+func addConnectionFlags(flags *pflag.FlagSet, config *opensearch.Config) {
+	*config = opensearch.DefaultConfig()
+	flags.StringVar(&config.URL, "url", "", "reach the cluster at `URL`")
+	flags.StringVar(&config.User, "user", "", "sign in as `NAME`")
+	flags.StringVar(&config.PasswordFile, "password-file", "", "read that user's password from `FILE`")
+	flags.StringVar(&config.APIKeyFile, "api-key-file", "", "read an encoded API key from `FILE`")
+	flags.StringVar(&config.TokenFile, "token-file", "", "read a bearer token from `FILE`")
+	flags.StringVar(&config.CACert, "ca-cert", "", "trust only the authorities in the PEM `FILE`")
+	flags.StringVar(&config.ClientCert, "client-cert", "", "present the certificate in the PEM `FILE`")
+	flags.StringVar(&config.ClientKey, "client-key", "", "read that certificate's key from the PEM `FILE`")
+	flags.BoolVar(&config.ClearText, "clear-text", false, "allow credentials over http to another machine")
+	flags.DurationVar(&config.Timeout, "timeout", config.Timeout, "give up on one request after this long")
+}
+
+func connect(config opensearch.Config) (*opensearch.Client, error) {
+	client, err := opensearch.NewClient(config, os.Getenv)
+	return client, withStatus(exitUsage, err)
+}

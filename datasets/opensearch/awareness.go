@@ -1,0 +1,145 @@
+package opensearch
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	api "github.com/sra/sra/internal/opensearch"
+	"github.com/sra/sra/model"
+)
+
+const (
+	awarenessKey = api.AllocationPrefix + "awareness.attributes"
+	noZone       = "(none)"
+)
+
+// awareness spreads a shard's copies over the values of a node attribute.
+type awareness struct {
+	attribute string
+	// values counts as the cluster does: those of all data nodes, even empty or excluded ones,
+	// together with the forced values.
+	values int32
+}
+
+// limit returns the most copies of a shard that may share a value.
+func (a awareness) limit(group []shardCopy) int32 {
+	copies := int32(len(group))
+	if group[0].index.everywhere {
+		return copies
+	}
+	return (copies + a.values - 1) / a.values
+}
+
+// awareness lists the attributes, the coarsest first.
+func (b *builder) awareness() []awareness {
+	var all []awareness
+	for _, attribute := range b.settings.List(awarenessKey) {
+		values := b.settings.List(api.AllocationPrefix + "awareness.force." + attribute + ".values")
+		for _, node := range b.cluster.Nodes {
+			if value, has := node.Attributes[attribute]; has {
+				values = append(values, value)
+			}
+		}
+		slices.Sort(values)
+		all = append(all, awareness{attribute, int32(len(slices.Compact(values)))})
+	}
+	slices.SortStableFunc(all, func(x, y awareness) int { return cmp.Compare(x.values, y.values) })
+	return all
+}
+
+// followAwareness makes the coarsest attribute the zone.
+func (b *builder) followAwareness() {
+	p, all := b.problem, b.awareness()
+	if len(all) == 0 {
+		return
+	}
+	p.Zones = nil
+	for m, node := range b.cluster.Nodes {
+		p.Machines[m].Zone = model.ZoneID(intern(&p.Zones, cmp.Or(node.Attributes[all[0].attribute], noZone)))
+	}
+	for _, group := range b.groups {
+		p.Groups[p.Shards[group[0].id].Group].MaxPerZone = all[0].limit(group)
+	}
+}
+
+func intern(names *[]string, name string) int {
+	if !slices.Contains(*names, name) {
+		*names = append(*names, name)
+	}
+	return slices.Index(*names, name)
+}
+
+// confineByAwareness covers what the zone rule does not: further attributes, and that the cluster
+// refuses a move even within a zone while that holds too many.
+func (b *builder) confineByAwareness() {
+	all := b.awareness()
+	for i, a := range all {
+		nested := b.nested(a.attribute, all[0].attribute)
+		for _, group := range b.groups {
+			switch limit := a.limit(group); {
+			case int(limit) >= len(group):
+			case i == 0:
+				b.evictSurplus(group, a)
+			case !nested || limit < all[0].limit(group):
+				b.keepValues(group, a)
+			}
+		}
+	}
+}
+
+// nested reports whether nodes that agree in the inner attribute agree in the outer one too.
+func (b *builder) nested(inner, outer string) bool {
+	within := map[string]string{}
+	for _, node := range b.cluster.Nodes {
+		if known, seen := within[node.Attributes[inner]]; seen && known != node.Attributes[outer] {
+			return false
+		}
+		within[node.Attributes[inner]] = node.Attributes[outer]
+	}
+	return true
+}
+
+// sharing returns a copy's value, how many of the group have it, and how many of those come first.
+func (b *builder) sharing(group []shardCopy, position int, attribute string) (value string, all, earlier int32) {
+	valueOf := func(c *shardCopy) string {
+		if home := b.problem.Shards[c.id].Home; home != model.Unassigned {
+			return b.cluster.Nodes[home].Attributes[attribute]
+		}
+		return ""
+	}
+	value = valueOf(&group[position])
+	for i := range group {
+		if value != "" && valueOf(&group[i]) == value {
+			if all++; i < position {
+				earlier++
+			}
+		}
+	}
+	return value, all, earlier
+}
+
+func (b *builder) evictSurplus(group []shardCopy, a awareness) {
+	for i := range group {
+		switch value, all, earlier := b.sharing(group, i, a.attribute); {
+		case all <= a.limit(group):
+		case earlier < a.limit(group):
+			b.pinCopy(&group[i], "their zone holds too many copies, and the others must leave first")
+		default:
+			group[i].evicted = true
+			b.require(&group[i], a.attribute+"!="+value, func(n *api.Node) bool { return n.Attributes[a.attribute] != value })
+		}
+	}
+}
+
+func (b *builder) keepValues(group []shardCopy, a awareness) {
+	b.confined = true
+	b.notes.add(fmt.Sprintf("a snapshot has one kind of zone, so copies keep their value of %q", a.attribute), group[0].index.name)
+	for i := range group {
+		if value, all, _ := b.sharing(group, i, a.attribute); all == 0 || all > a.limit(group) {
+			b.pinCopy(&group[i], fmt.Sprintf("they need another value of %q", a.attribute))
+		} else {
+			b.require(&group[i], a.attribute+"="+value, func(n *api.Node) bool { return n.Attributes[a.attribute] == value })
+		}
+	}
+}

@@ -1,0 +1,132 @@
+package opensearch
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	api "github.com/sra/sra/internal/opensearch"
+	"github.com/sra/sra/model"
+)
+
+// shardCopy is what the import knows of a shard beyond the problem's own entry.
+type shardCopy struct {
+	api.Copy
+	id       model.ShardID
+	shard    api.Shard
+	index    *index
+	part     *part // nil unless the plan must last
+	requires []string
+	evicted  bool // the cluster's rules do not let it stay where it is
+}
+
+type index struct {
+	*api.Index
+	name       string
+	filter     api.Filter
+	allowed    []bool // by the filter, per machine
+	everywhere bool   // it has as many replicas as it takes to be on every node
+	shards     int
+	copies     []model.ShardID
+}
+
+func (ix *index) maxPerNode() int32 {
+	return int32(max(0, ix.Settings.Number("index.routing.allocation.total_shards_per_node")))
+}
+
+// addCopies adds each copy where it will be once the moves in flight have landed. If nodes are to
+// be emptied, it leaves out the indexes that are on every node: such a copy has nowhere to go, and
+// the cluster drops it when its node is excluded.
+func (b *builder) addCopies(emptying bool) {
+	p := b.problem
+	var sizes []int
+	for _, shard := range b.cluster.Routing.Sorted() {
+		copies := b.onDataNodes(shard)
+		if len(copies) == 0 {
+			continue
+		}
+		ix := b.indexes[shard.Index]
+		if ix == nil {
+			ix = b.newIndex(shard.Index, len(copies))
+		}
+		if ix.everywhere && emptying {
+			b.notes.add("left out, as the cluster keeps a copy on every node by itself", ix.name)
+			continue
+		}
+		b.indexes[ix.name] = ix
+		ix.shards++
+		sizes = append(sizes, len(copies))
+		group := p.AddGroup(model.Group{Name: shard.String()})
+		for position, held := range copies {
+			home, assigned := b.machines[held.Destination()]
+			if !assigned {
+				home = model.Unassigned
+			}
+			// Even an empty copy is refused by a node above the low watermark, so none has size 0.
+			s := p.AddShard(model.Shard{ID: copyID(shard, position), Home: home, Group: group}, max(1, b.cluster.Size(shard, held)))
+			b.copies, ix.copies = append(b.copies, shardCopy{Copy: held, id: s, shard: shard, index: ix}), append(ix.copies, s)
+		}
+	}
+	rest := b.copies
+	for _, size := range sizes {
+		b.groups, rest = append(b.groups, rest[:size]), rest[size:]
+	}
+}
+
+// onDataNodes lists a shard's copies: the primary, then by node name, the unassigned last.
+func (b *builder) onDataNodes(shard api.Shard) api.Copies {
+	rank := func(c api.Copy) int {
+		m, assigned := b.machines[c.Destination()]
+		switch {
+		case c.Primary:
+			return -1
+		case assigned:
+			return int(m)
+		}
+		return len(b.machines)
+	}
+	copies := slices.DeleteFunc(slices.Clone(b.cluster.Routing.Shards[shard]), func(c api.Copy) bool {
+		_, known := b.machines[c.Destination()]
+		elsewhere := c.SearchOnly || !known && c.Destination() != ""
+		if elsewhere {
+			b.notes.add("left out, as they live on search or frozen nodes", shard.Index)
+		}
+		return elsewhere
+	})
+	slices.SortStableFunc(copies, func(x, y api.Copy) int { return cmp.Compare(rank(x), rank(y)) })
+	return copies
+}
+
+func (b *builder) newIndex(name string, copies int) *index {
+	ix := &index{Index: b.cluster.Indexes[name], name: name}
+	ix.filter = b.cluster.IndexFilter(ix.Index)
+	ix.allowed = b.label(ix.filter.String(), ix.filter.Allows)
+	if _, most, expands := strings.Cut(ix.Settings["index.auto_expand_replicas"], "-"); expands {
+		places := 0
+		for m, allowed := range ix.allowed {
+			if allowed && b.problem.Machines[m].Serving() {
+				places++
+			}
+		}
+		// A copy on a borrowed or drained node can move to another, unless every other has one.
+		ix.everywhere = most == "all" || copies > places
+	}
+	return ix
+}
+
+// writeIndexes gives the problem an index for each of the cluster's, or for each part of one.
+func (b *builder) writeIndexes() {
+	p := b.problem
+	ids := map[string]model.IndexID{}
+	for s, c := range b.copies {
+		entry := model.Index{Name: c.index.name, MaxPerMachine: c.index.maxPerNode()}
+		if c.part != nil {
+			entry.Name, entry.Count = c.part.name, c.part.count
+		}
+		if _, known := ids[entry.Name]; !known {
+			ids[entry.Name] = model.IndexID(len(p.Indexes))
+			p.Indexes = append(p.Indexes, entry)
+		}
+		p.Shards[s].Index = ids[entry.Name]
+	}
+}

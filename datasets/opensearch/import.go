@@ -1,0 +1,156 @@
+package opensearch
+
+import (
+	"encoding/json"
+	"errors"
+	"slices"
+
+	"github.com/sra/sra/datasets"
+	api "github.com/sra/sra/internal/opensearch"
+	"github.com/sra/sra/model"
+)
+
+// Disk is the number of the resource that every imported problem has, in bytes.
+const Disk = 0
+
+// Kind says whether a plan must keep the shard counts even.
+type Kind string
+
+// The kinds of plan.
+const (
+	Auto    Kind = "auto"    // Lasting if the cluster's balancer is on, and otherwise Free
+	Lasting Kind = "lasting" // with counts that the balancer leaves alone
+	Free    Kind = "free"
+)
+
+// Options choose nodes by selectors: a name, which may hold "*", an id, or ATTRIBUTE=VALUE.
+type Options struct {
+	Exchangeable []string // borrowed
+	Keep         []string // never given back
+	Drain        []string // to be emptied, like those that the cluster excludes
+	Plan         Kind     // the zero value is Auto
+}
+
+// Imported is a cluster as a problem.
+type Imported struct {
+	Problem *model.Problem
+	Origin  Origin      // its nodes are in the order of the machines
+	Shards  []api.Shard // of which each of the problem's shards is a copy
+	Notes   []string    // what the user should know, a sentence each
+}
+
+// Maker is the datasets.Snapshot.Maker of an import.
+const Maker = "sra import opensearch"
+
+// Snapshot returns what to write.
+func (i *Imported) Snapshot() (*datasets.Snapshot, error) {
+	origin, err := json.MarshalIndent(i.Origin, "", "  ")
+	return &datasets.Snapshot{Problem: i.Problem, Origin: origin, Maker: Maker}, err
+}
+
+// builder is an import under way. Machine m is cluster.Nodes[m], and shard s is copies[s].
+type builder struct {
+	cluster  *api.Cluster
+	settings api.Flat
+	problem  *model.Problem
+	machines map[string]model.MachineID // by node id
+	copies   []shardCopy
+	groups   [][]shardCopy // slices of copies, the primary first
+	indexes  map[string]*index
+	holders  map[string][]bool // per label, per machine
+	confined bool              // some copies have fewer places to go than their index has
+	notes    notes
+}
+
+// Import describes the cluster for planning. Any error is one of input.
+func Import(cluster *api.Cluster, options Options) (*Imported, error) {
+	b, err := newBuilder(cluster, options)
+	if err != nil {
+		return nil, err
+	}
+	b.addCopies(slices.ContainsFunc(b.problem.Machines, func(m model.Machine) bool { return !m.Serving() }))
+	if err := b.measureDisks(); err != nil {
+		return nil, err
+	}
+	b.measureLoad()
+	b.expectGrowth()
+	b.followFilters()
+	b.followAwareness()
+	b.confineByAwareness()
+	b.confineByVersion()
+	b.confineByHost()
+	b.pin()
+	b.findPools()
+	lasting := options.Plan == Lasting
+	if !lasting && options.Plan != Free {
+		if lasting, err = cluster.BalancerOn(); err != nil {
+			return nil, err
+		}
+	}
+	if lasting {
+		b.keepCountsEven()
+	}
+	imported := b.finish()
+	imported.Origin.Lasting = lasting
+	return imported, nil
+}
+
+// Live describes the cluster for checking a plan that is about to run: today's sizes, each copy in
+// flight at its target, and only the rules that carry over exactly.
+func Live(cluster *api.Cluster) (*Imported, error) {
+	b, err := newBuilder(cluster, Options{})
+	if err != nil {
+		return nil, err
+	}
+	b.addCopies(true)
+	if err := b.measureDisks(); err != nil {
+		return nil, err
+	}
+	b.followFilters()
+	b.followAwareness()
+	return b.finish(), nil
+}
+
+func newBuilder(cluster *api.Cluster, options Options) (*builder, error) {
+	b := &builder{
+		cluster: new(*cluster), settings: cluster.Settings.InForce(),
+		machines: map[string]model.MachineID{}, indexes: map[string]*index{}, holders: map[string][]bool{},
+		problem: model.NewProblem(model.Resource{Name: "disk", Weight: 1, Transient: true}),
+	}
+	if err := b.addMachines(options); err != nil {
+		return nil, err
+	}
+	if !slices.ContainsFunc(b.problem.Machines, func(m model.Machine) bool { return m.Serving() }) {
+		return nil, errors.New("no data node is left to hold the shards: each is borrowed, drained, excluded or lacks an awareness attribute")
+	}
+	return b, nil
+}
+
+// addResource appends a resource with a capacity per machine and a demand per shard.
+func (b *builder) addResource(resource model.Resource, capacity, demand []int64) {
+	p := b.problem
+	widen := func(x *model.Matrix, column []int64) {
+		wider := model.NewMatrix(len(column), x.Width+1)
+		for i, amount := range column {
+			copy(wider.Row(i), x.Row(i))
+			wider.Row(i)[x.Width] = amount
+		}
+		*x = wider
+	}
+	p.Resources = append(p.Resources, resource)
+	widen(&p.Capacity, capacity)
+	widen(&p.Reserved, make([]int64, len(p.Machines)))
+	widen(&p.FillLimit, slices.Repeat([]int64{model.NoLimit}, len(p.Machines)))
+	widen(&p.Demand, demand)
+}
+
+func (b *builder) finish() *Imported {
+	b.writeIndexes()
+	b.writeLabels()
+	b.limitShardsPerNode()
+	imported := &Imported{Problem: b.problem, Origin: b.origin(), Notes: b.notes.sentences()}
+	for _, c := range b.copies {
+		imported.Shards = append(imported.Shards, c.shard)
+	}
+	return imported
+}

@@ -1,0 +1,166 @@
+package opensearch
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	api "github.com/sra/sra/internal/opensearch"
+	"github.com/sra/sra/model"
+)
+
+// The cluster's balancer moves a copy of an index from node A to node B when
+//
+//	0.45 × (A's copies − B's) + 0.55 × (A's copies of that index − B's) > 1
+//
+// and its rules allow the move. So it rests when both counts differ by at most one among the nodes
+// of each cell: a set of nodes between which copies can be spread evenly. A pool is one cell if it
+// can be. Where zones or filters force uneven counts, each kind of node is a cell, and keeps the
+// share of each index that the balancer gave it.
+
+// cell is a set of machines, of which as many are kept as it has leaves, whichever are returned.
+type cell struct {
+	name     string
+	machines []model.MachineID
+	leaves   []model.MachineID
+	copies   int
+	parts    []*part
+}
+
+// part is an index's copies in one cell.
+type part struct {
+	name   string
+	index  *index
+	copies int
+	places []model.MachineID // the cell's leaves that the index's filter allows
+	count  model.CountRange
+}
+
+// keepCountsEven sets the count ranges that make a plan last.
+func (b *builder) keepCountsEven() {
+	p := b.problem
+	if !slices.ContainsFunc(p.Shards, func(s model.Shard) bool { return !s.Pinned }) {
+		return
+	}
+	settled := b.settle()
+	kinds := b.kinds()
+	split := make([]bool, len(p.Pools))
+	for _, pool := range b.cells(settled, func(m model.MachineID) string { return p.Pools[p.Machines[m].Pool] }) {
+		split[p.Machines[pool.machines[0]].Pool] = b.confined || !b.canBeEven(pool)
+	}
+	cells := b.cells(settled, func(m model.MachineID) string {
+		if split[p.Machines[m].Pool] {
+			return kinds[m]
+		}
+		return p.Pools[p.Machines[m].Pool]
+	})
+	partsOf := map[*index]int{}
+	for _, c := range cells {
+		for _, part := range c.parts {
+			partsOf[part.index]++
+		}
+	}
+	for _, c := range cells {
+		for _, m := range c.machines {
+			p.Machines[m].Count = evenRange(c.copies, len(c.leaves))
+		}
+		for _, part := range c.parts {
+			if part.count = evenRange(part.copies, len(part.places)); partsOf[part.index] > 1 {
+				part.name += " in " + c.name // no index's own name holds a space
+			}
+		}
+	}
+	for s, m := range settled {
+		if m != model.Unassigned && split[p.Machines[m].Pool] {
+			b.require(&b.copies[s], kinds[m], func(n *api.Node) bool { return kinds[b.machines[n.ID]] == kinds[m] })
+			b.notes.add("zones, filters or versions force uneven counts, so the lasting plan trades copies only between like nodes")
+		}
+	}
+	b.coverUnplaced()
+	b.noteOtherWeights()
+}
+
+// coverUnplaced keeps an index's limit per node whole. A copy in no part joins one of its index.
+// If the index has several, the limit could not be shared among them, so the copy stays put.
+func (b *builder) coverUnplaced() {
+	for _, name := range slices.Sorted(maps.Keys(b.indexes)) {
+		ix := b.indexes[name]
+		placed := slices.IndexFunc(ix.copies, func(s model.ShardID) bool { return b.copies[s].part != nil })
+		for _, s := range ix.copies {
+			if c := &b.copies[s]; c.part == nil && placed >= 0 {
+				if c.part = b.copies[ix.copies[placed]].part; c.part.name != name && !b.problem.Shards[s].Pinned {
+					b.pinCopy(c, "the cluster's rules leave them no node to go to")
+				}
+			}
+		}
+	}
+}
+
+func evenRange(copies, places int) model.CountRange {
+	if places == 0 {
+		return model.CountRange{}
+	}
+	return model.CountRange{Least: int32(copies / places), Most: int32((copies + places - 1) / places)}
+}
+
+// kinds names, for each machine, the set of those that no rule tells apart from it.
+func (b *builder) kinds() []string {
+	p := b.problem
+	labels := slices.Sorted(maps.Keys(b.holders))
+	kinds, names := make([]string, len(p.Machines)), map[string]string{}
+	for m, machine := range p.Machines {
+		traits := fmt.Sprint(machine.Pool, machine.Zone)
+		for _, label := range labels {
+			traits += fmt.Sprint(b.holders[label][m])
+		}
+		if names[traits] == "" {
+			names[traits] = "like:" + machine.ID
+		}
+		kinds[m] = names[traits]
+	}
+	return kinds
+}
+
+// cells groups the undrained machines by name, and counts the copies that settle in each group.
+func (b *builder) cells(settled []model.MachineID, name func(model.MachineID) string) []*cell {
+	var cells []*cell
+	byName := map[string]*cell{}
+	for m := range model.MachineID(len(b.problem.Machines)) {
+		machine := &b.problem.Machines[m]
+		if machine.State == model.Drain {
+			continue
+		}
+		if byName[name(m)] == nil {
+			byName[name(m)] = &cell{name: name(m)}
+			cells = append(cells, byName[name(m)])
+		}
+		c := byName[name(m)]
+		if c.machines = append(c.machines, m); machine.Serving() {
+			c.leaves = append(c.leaves, m)
+		}
+	}
+	for s, m := range settled {
+		if m == model.Unassigned {
+			continue
+		}
+		// The copies of an index stand together, so its part is the cell's last, or new.
+		c, ix := byName[name(m)], b.copies[s].index
+		if len(c.parts) == 0 || c.parts[len(c.parts)-1].index != ix {
+			places := slices.DeleteFunc(slices.Clone(c.leaves), func(m model.MachineID) bool { return !ix.allowed[m] })
+			c.parts = append(c.parts, &part{name: ix.name, index: ix, places: places})
+		}
+		b.copies[s].part = c.parts[len(c.parts)-1]
+		b.copies[s].part.copies++
+		c.copies++
+	}
+	return cells
+}
+
+// noteOtherWeights warns of a balancer that looks at more than counts.
+func (b *builder) noteOtherWeights() {
+	for _, weight := range []string{"disk_usage", "write_load", "prefer_primary"} {
+		if key := api.AllocationPrefix + "balance." + weight; b.settings.Number(key) > 0 || b.settings[key] == "true" {
+			b.notes.add("the cluster's balancer weighs more than counts, so it may undo part of even a lasting plan", weight)
+		}
+	}
+}

@@ -1,0 +1,105 @@
+package opensearch
+
+import (
+	"math"
+
+	api "github.com/sra/sra/internal/opensearch"
+	"github.com/sra/sra/model"
+)
+
+const (
+	// leastTolerance, in points, stands for the drift of real traffic, which two samples cannot show.
+	leastTolerance = 2
+	noiseSigmas    = 2
+	microsPerMilli = 1000
+)
+
+// counter reads a number of operations and the milliseconds that they took.
+type counter func(api.CopyStats) (operations, millis int64)
+
+func searching(s api.CopyStats) (int64, int64) {
+	return s.Search.Queries, s.Search.QueryMillis + s.Search.FetchMillis
+}
+
+func indexing(s api.CopyStats) (int64, int64) { return s.Indexing.Writes, s.Indexing.Millis }
+
+// rate is a copy's work in milliseconds a second.
+type rate struct {
+	mean, variance float64
+	operations     int64
+}
+
+// rate is not known for a copy that moved between the samples, as its counters began again.
+func (b *builder) rate(c *shardCopy, read counter) (r rate, known bool) {
+	earlier, later := b.cluster.Earlier[c.Node], b.cluster.Stats[c.Node]
+	first, wasThere := earlier.Copies[c.shard]
+	second, isThere := later.Copies[c.shard]
+	operationsBefore, millisBefore := read(first)
+	operations, millis := read(second)
+	operations, millis = operations-operationsBefore, millis-millisBefore
+	seconds := later.Time.Sub(earlier.Time).Seconds()
+	if !c.Active() || !wasThere || !isThere || operations < 0 || millis < 0 || seconds <= 0 {
+		return rate{}, false
+	}
+	r = rate{mean: float64(millis) / seconds, operations: operations}
+	if millis > 0 {
+		// Operations that come at random, and each take a random time; and a counter of whole milliseconds.
+		r.variance = 2*r.mean*r.mean/float64(max(1, operations)) + 1/(seconds*seconds)
+	}
+	return r, true
+}
+
+// meanRate averages the known rates of some copies.
+func (b *builder) meanRate(copies []model.ShardID, read counter) (mean rate, known bool) {
+	count := 0.0
+	for _, s := range copies {
+		if r, known := b.rate(&b.copies[s], read); known {
+			mean.mean, mean.variance, count = mean.mean+r.mean, mean.variance+r.variance, count+1
+		}
+	}
+	return rate{mean: mean.mean / max(1, count), variance: mean.variance / max(1, count)}, count > 0
+}
+
+func (b *builder) measureLoad() {
+	if b.cluster.Earlier != nil {
+		b.addLoad("search", searching)
+		b.addLoad("indexing", indexing)
+	}
+}
+
+// addLoad adds a resource without a limit, which the nodes share by their numbers of processors.
+func (b *builder) addLoad(name string, read counter) {
+	p := b.problem
+	demand, total := make([]int64, len(p.Shards)), rate{}
+	for _, group := range b.groups {
+		var siblings []model.ShardID
+		for _, c := range group {
+			siblings = append(siblings, c.id)
+		}
+		for i, s := range siblings {
+			r, known := b.rate(&group[i], read)
+			if !known {
+				if r, known = b.meanRate(siblings, read); !known {
+					r, _ = b.meanRate(group[i].index.copies, read)
+				}
+				b.notes.add("load taken from other copies, as these were not in place for both samples", group[i].index.name)
+			}
+			demand[s] = int64(math.Round(r.mean * microsPerMilli))
+			total.mean, total.variance = total.mean+r.mean, total.variance+r.variance
+		}
+	}
+	if total.mean == 0 {
+		b.notes.add("no load between the samples, so left out", name)
+		return
+	}
+	processors, leaves := make([]int64, len(p.Machines)), 0.0
+	for m, node := range b.cluster.Nodes {
+		if processors[m] = max(1, node.OS.Processors) * microsPerMilli * 1000; p.Machines[m].Serving() {
+			leaves++
+		}
+	}
+	b.addResource(model.Resource{Name: name, Weight: 1, Decimals: 3, BalanceOnly: true}, processors, demand)
+	r := len(p.Resources) - 1
+	noise := math.Sqrt(total.variance/leaves) * microsPerMilli * model.NewMeasure(p).MeanPerUnit()[r] // of a mean leaf, in points
+	p.Resources[r].Tolerance = max(leastTolerance, math.Ceil(10*noiseSigmas*noise)/10)
+}

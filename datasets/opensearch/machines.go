@@ -1,0 +1,143 @@
+package opensearch
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	api "github.com/sra/sra/internal/opensearch"
+	"github.com/sra/sra/model"
+)
+
+func (b *builder) addMachines(options Options) error {
+	borrowed, errBorrowed := b.selectNodes("--exchangeable", options.Exchangeable)
+	kept, errKept := b.selectNodes("--keep", options.Keep)
+	drained, errDrained := b.selectNodes("--drain", options.Drain)
+	// Excluding a borrowed node keeps the balancer from filling it. Apply lifts that.
+	admission, errAdmit := b.cluster.Admit(borrowed)
+	if err := errors.Join(errBorrowed, errKept, errDrained, errAdmit); err != nil {
+		return err
+	}
+	before := b.cluster.Filter()
+	b.cluster.Settings = b.cluster.Settings.With(admission)
+	filter, namesakes := b.cluster.Filter(), map[string]int{}
+	for _, node := range b.cluster.Nodes {
+		namesakes[node.Name]++
+	}
+	for _, node := range b.cluster.Nodes {
+		machine := model.Machine{ID: node.Name, Borrowed: slices.Contains(borrowed, node)}
+		if namesakes[node.Name] > 1 || node.Name == "" {
+			machine.ID += "#" + node.ID
+		}
+		machine.Unreturnable = node.ManagerEligible() || slices.Contains(kept, node)
+		if node.ManagerEligible() && len(borrowed) > 0 {
+			b.notes.add("manager-eligible, so never given back", machine.ID)
+		}
+		reason := b.drainReason(node, filter, slices.Contains(drained, node))
+		switch {
+		case reason != "" && machine.Borrowed:
+			return fmt.Errorf("the borrowed node %q can take no shard: %s", machine.ID, reason)
+		case reason != "":
+			machine.State = model.Drain
+			b.notes.add("drained, as "+reason, machine.ID)
+		case !before.Allows(node):
+			b.notes.add("borrowed but excluded; apply lifts the exclusion if the plan uses the node", machine.ID)
+		}
+		b.machines[node.ID] = b.problem.AddMachine(machine, b.cluster.Stats[node.ID].Total)
+	}
+	return nil
+}
+
+func (b *builder) drainReason(node *api.Node, filter api.Filter, asked bool) string {
+	for _, attribute := range b.settings.List(awarenessKey) {
+		if _, has := node.Attributes[attribute]; !has {
+			return fmt.Sprintf("it lacks the awareness attribute %q", attribute)
+		}
+	}
+	switch {
+	case !filter.Allows(node):
+		return "the cluster's filter shuts it out"
+	case asked:
+		return "--drain names it"
+	}
+	return ""
+}
+
+// selectNodes fails for a selector that picks nothing, which is most likely misspelt.
+func (b *builder) selectNodes(flag string, selectors []string) ([]*api.Node, error) {
+	var selected []*api.Node
+	for _, selector := range selectors {
+		key, value, byAttribute := strings.Cut(selector, "=")
+		found := len(selected)
+		for _, node := range b.cluster.Nodes {
+			if node.Matches("_name", selector) || node.ID == selector || byAttribute && node.Matches(key, value) {
+				selected = append(selected, node)
+			}
+		}
+		if len(selected) == found {
+			var known notes
+			for _, node := range b.cluster.Nodes {
+				known.add("the data nodes are", node.Name)
+			}
+			return nil, fmt.Errorf("%s %q picks no node; %s", flag, selector, known.sentences()[0])
+		}
+	}
+	return selected, nil
+}
+
+// measureDisks makes the high watermark the usable capacity, as the cluster empties a node above
+// it, and the low one the fill limit, which lets a wave's copies arrive in any order. Whatever
+// else fills the disk, such as translogs, is reserved.
+func (b *builder) measureDisks() error {
+	low, high, err := b.cluster.Settings.Watermarks()
+	if err != nil {
+		return err
+	}
+	p := b.problem
+	held := make([]int64, len(p.Machines))
+	for _, c := range b.copies {
+		for _, id := range []string{c.Node, c.Target} {
+			if m, known := b.machines[id]; known {
+				held[m] += b.cluster.Stats[id].Copies[c.shard].Store.Bytes
+			}
+		}
+	}
+	for m, node := range b.cluster.Nodes {
+		stats := b.cluster.Stats[node.ID]
+		other := max(0, stats.Total-stats.Available-held[m])
+		limit := low.Limit(stats.Total) - other
+		if len(stats.Paths) > 1 {
+			// The cluster judges an arrival by the one path with the most room.
+			best := slices.MaxFunc(stats.Paths, func(a, b api.Disk) int { return cmp.Compare(a.Available, b.Available) })
+			limit = min(limit, held[m]+low.Limit(best.Total)-(best.Total-best.Available))
+			b.notes.add("several data paths, so only the room on the emptiest counts", p.Machines[m].ID)
+		}
+		p.Reserved.Row(m)[Disk] = min(stats.Total, stats.Total-high.Limit(stats.Total)+other)
+		p.FillLimit.Row(m)[Disk] = max(0, limit)
+		if limit < held[m] && p.Machines[m].State != model.Drain {
+			b.notes.add("above the low watermark, so it takes nothing until an earlier wave has made room", p.Machines[m].ID)
+		}
+	}
+	return nil
+}
+
+// limitShardsPerNode makes the cluster's cap a resource of which each copy needs one.
+func (b *builder) limitShardsPerNode() {
+	limit := int64(b.settings.Number(api.AllocationPrefix + "total_shards_per_node"))
+	if limit <= 0 {
+		return
+	}
+	p := b.problem
+	b.addResource(model.Resource{Name: "shards", Transient: true},
+		slices.Repeat([]int64{limit}, len(p.Machines)), slices.Repeat([]int64{1}, len(p.Shards)))
+	for shard, copies := range b.cluster.Routing.Shards {
+		for _, held := range copies {
+			if m, known := b.machines[held.Destination()]; known && b.indexes[shard.Index] == nil {
+				reserved := &p.Reserved.Row(int(m))[len(p.Resources)-1] // by a copy that was left out
+				*reserved = min(limit, *reserved+1)
+			}
+		}
+	}
+}

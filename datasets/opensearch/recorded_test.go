@@ -1,0 +1,204 @@
+package opensearch
+
+import (
+	"bytes"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	api "github.com/sra/sra/internal/opensearch"
+	"github.com/sra/sra/model"
+)
+
+// The replies in testdata/recorded came from OpenSearch 3.5.0, with only the default settings
+// trimmed. It had a dedicated manager and d1..d4, of 256 MiB each, the odd ones in rack r1. Between
+// the samples "products" was searched, "events" was written and tenant-1 was moving from d1 to d2.
+func recordedReplies(t *testing.T) api.Replies {
+	t.Helper()
+	replies, err := api.LoadReplies("testdata/recorded")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return replies
+}
+
+func recorded(t *testing.T) *api.Cluster {
+	t.Helper()
+	cluster, err := recordedReplies(t).Parse()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return cluster
+}
+
+type view struct {
+	*Imported
+	t *testing.T
+}
+
+func mustImport(t *testing.T, cluster *api.Cluster, options Options) view {
+	t.Helper()
+	imported, err := Import(cluster, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return view{imported, t}
+}
+
+func (v view) find(id string) model.ShardID {
+	v.t.Helper()
+	s := slices.IndexFunc(v.Problem.Shards, func(s model.Shard) bool { return s.ID == id })
+	if s < 0 {
+		v.t.Fatalf("there is no shard %s", id)
+	}
+	return model.ShardID(s)
+}
+
+func (v view) shard(id string) model.Shard { return v.Problem.Shards[v.find(id)] }
+func (v view) demand(id string) []int64    { return v.Problem.Demand.Row(int(v.find(id))) }
+
+func (v view) wantNote(parts ...string) {
+	v.t.Helper()
+	if !slices.ContainsFunc(v.Notes, func(note string) bool {
+		return !slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(note, part) })
+	}) {
+		v.t.Errorf("no note says %q: %q", parts, v.Notes)
+	}
+}
+
+func want[T comparable](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if got != want {
+		t.Errorf("%s is %v, want %v", what, got, want)
+	}
+}
+
+func TestEveryCopyOnADataNodeIsImported(t *testing.T) {
+	v := mustImport(t, recorded(t), Options{})
+	want(t, "the number of machines", len(v.Problem.Machines), 4)
+	want(t, "the number of shards", len(v.Problem.Shards), 31)
+	want(t, "a hidden copy's size", v.demand(".audit/0/p")[Disk], 2019685)
+	want(t, "a closed copy's size", v.demand("archive/0/p")[Disk]/100, 50402)
+	want(t, "an unassigned copy's home", v.shard("wide/0/r4").Home, model.Unassigned)
+	want(t, "an unassigned copy's size", v.demand("wide/0/r4")[Disk]/1000, 104)
+	want(t, "a moving copy's home", v.Problem.MachineName(v.shard("tenant-1/0/p").Home), "d2")
+	want(t, "a moving copy's size", v.demand("tenant-1/0/p")[Disk], 4030193)
+	want(t, "a moving copy's pin", v.shard("tenant-1/0/p").Pinned, true)
+	v.wantNote("pinned", "in flight", "tenant-1")
+	want(t, "the replicas' group", v.shard("products/1/p").Group, v.shard("products/1/r1").Group)
+	want(t, "an index's limit", v.Problem.Indexes[v.shard("users/0/p").Index].MaxPerMachine, 2)
+	want(t, "the cluster", v.Origin.UUID, "JCcTsqlkRuqLEHq9nVu8Cg")
+	want(t, "d1", v.Origin.Nodes[0], OriginNode{Machine: "d1", ID: "dyqDT8KzRPSTWUrP9a68HQ"})
+}
+
+// d1 has 268,435,456 bytes, of which 231,804,928 are free and 34,192,327 are its eight copies.
+func TestWatermarksBecomeCapacityAndFillLimit(t *testing.T) {
+	const other = 268435456 - 231804928 - 34192327
+	p := mustImport(t, recorded(t), Options{}).Problem
+	want(t, "usable disk", p.Usable(0, Disk), 268435456*90/100-other)
+	want(t, "the fill limit", p.FillLimit.Row(0)[Disk], 268435456*85/100-other)
+}
+
+func TestLoadIsTheDifferenceOfTwoSamples(t *testing.T) {
+	const search, indexing = 1, 2
+	cluster := recorded(t)
+	d1, shard := cluster.Nodes[0].ID, api.Shard{Index: "products"}
+	first, second := cluster.Earlier[d1], cluster.Stats[d1]
+	millis := 184 + 63 - first.Copies[shard].Search.QueryMillis - first.Copies[shard].Search.FetchMillis
+	v := mustImport(t, cluster, Options{})
+	want(t, "search load", v.demand("products/0/p")[search], int64(math.Round(1000*float64(millis)/second.Time.Sub(first.Time).Seconds())))
+	want(t, "the indexing load of what was loaded before", v.demand("reviews/0/p")[indexing], 0)
+	want(t, "events being written", v.demand("events-000003/0/p")[indexing] > 0, true)
+
+	// Counters that began again would make a hot copy look idle.
+	first.Copies[shard], second.Copies[shard] = second.Copies[shard], first.Copies[shard]
+	moved := mustImport(t, cluster, Options{})
+	want(t, "the load of a copy that moved", moved.demand("products/0/p")[search], v.demand("products/0/r1")[search])
+	moved.wantNote("not in place for both samples", "products")
+
+	cluster.Earlier = nil
+	want(t, "the resources without a first sample", len(mustImport(t, cluster, Options{}).Problem.Resources), 1)
+}
+
+// A sample of four times as many operations has half the relative noise.
+func TestToleranceFollowsTheNoise(t *testing.T) {
+	cluster := recorded(t)
+	before := mustImport(t, cluster, Options{}).Problem.Resources[1]
+	for _, stats := range []api.Stats{cluster.Earlier, cluster.Stats} {
+		for _, node := range stats {
+			for shard, figures := range node.Copies {
+				figures.Search.Queries *= 4
+				node.Copies[shard] = figures
+			}
+		}
+	}
+	after := mustImport(t, cluster, Options{}).Problem.Resources[1]
+	if !before.BalanceOnly || before.Tolerance < 2*leastTolerance || math.Abs(after.Tolerance/before.Tolerance-0.5) > 0.03 {
+		t.Errorf("the tolerance went from %+v to %+v", before, after)
+	}
+}
+
+func TestWriteIndexIsPlannedAtItsPredecessorsSize(t *testing.T) {
+	cluster := recorded(t)
+	cluster.Earlier = nil
+	v := mustImport(t, cluster, Options{})
+	expected := (v.demand("events-000001/0/p")[Disk] + v.demand("events-000002/0/p")[Disk]) / 2
+	want(t, "the write index's replica", v.demand("events-000003/0/r1")[Disk], expected)
+	want(t, "tenant-2, which is no series, is small", v.demand("tenant-2/0/p")[Disk] < 200_000, true)
+	live, err := Live(cluster)
+	if err != nil {
+		t.Fatal(err)
+	}
+	want(t, "the write index is small for a running plan", view{live, t}.demand("events-000003/0/r1")[Disk] < 1_000_000, true)
+}
+
+func TestSeriesAreKnownByTheirNames(t *testing.T) {
+	today := recorded(t).Stats["dyqDT8KzRPSTWUrP9a68HQ"].Time
+	day := func(layout string, ago int) string {
+		return today.Add(time.Duration(-ago) * 24 * time.Hour).Format(layout)
+	}
+	for _, test := range []struct {
+		older, newer string
+		grows        bool
+	}{
+		{day("logs-2006.01.02", 1), day("logs-2006.01.02", 0), true},
+		{day("logs_20060102", 1), day("logs_20060102", 0), true},
+		{day("logs-2006-01", 31), day("logs-2006-01", 0), true},
+		{day("logs-2006.01.02", 9), day("logs-2006.01.02", 8), false}, // the series has ended
+		{".ds-logs-2026.11.30-000007", ".ds-logs-2026.12.30-000008", true},
+		{"part-000001", "part-000002", false}, // no alias leads to it
+		{day("logs-2006.01.02", 1), day("traces-2006.01.02", 0), false},
+	} {
+		replies := recordedReplies(t)
+		for name, body := range replies {
+			replies[name] = []byte(strings.NewReplacer("tenant-1", test.older, "tenant-2", test.newer).Replace(string(body)))
+		}
+		cluster, err := replies.Parse()
+		if err != nil {
+			t.Fatal(err)
+		}
+		want(t, test.newer+" growing", mustImport(t, cluster, Options{}).demand(test.newer + "/0/p")[Disk] == 4030193, test.grows)
+	}
+}
+
+func TestRepliesThatDoNotFitAreRefused(t *testing.T) {
+	for _, test := range []struct{ file, old, with, want string }{
+		{api.StateFile, "JCcTsqlk", "another", "is of the cluster"},
+		{api.RootFile, "cluster_uuid", "uuid", "names no cluster"},
+		{api.StatsFile, `"failed":0`, `"failed":1`, "1 of the nodes did not answer"},
+		{api.StatsFile, "dyqDT8Kz", "gone", `no disk for node "d1"`},
+		{api.NodesFile, "dyqDT8Kz", "gone", "stats.json has no disk"},
+		{api.StateFile, "routing_table", "table", "no routing table"},
+		{api.SettingsFile, "defaults", "error", "answered with an error"},
+		{api.SettingsFile, "defaults", "none", "include_defaults"},
+		{api.EarlierFile, "}}}}", "", "stats-earlier.json"},
+	} {
+		replies := recordedReplies(t)
+		replies[test.file] = bytes.ReplaceAll(replies[test.file], []byte(test.old), []byte(test.with))
+		if _, err := replies.Parse(); err == nil || !strings.Contains(err.Error(), test.want) {
+			t.Errorf("%+v: got %v", test, err)
+		}
+	}
+}

@@ -1,0 +1,168 @@
+package fake
+
+import (
+	"encoding/json"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/sra/sra/internal/opensearch"
+)
+
+type object = map[string]any
+
+// PollPath is where a run looks at the routing table.
+const PollPath = "/_cluster/state/nodes,routing_table"
+
+func (c *Cluster) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	c.Lock()
+	defer c.Unlock()
+	status, reply := 0, object{}
+	if c.Before != nil {
+		status = c.Before(r)
+	}
+	switch {
+	case status != 0:
+	case r.Method == http.MethodGet:
+		status, reply = http.StatusOK, c.get(r.URL.Path)
+	case r.Method == http.MethodPut && r.URL.Path == "/_cluster/settings":
+		status, reply = c.update(r)
+	case r.Method == http.MethodPost && r.URL.Path == "/_cluster/reroute":
+		status, reply = c.reroute(r)
+	default:
+		status = http.StatusNotFound
+	}
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(reply) // the client may have been killed
+}
+
+// Replies returns what a client would fetch.
+func (c *Cluster) Replies() opensearch.Replies {
+	replies := opensearch.Replies{}
+	for _, request := range opensearch.Requests() {
+		path, _, _ := strings.Cut(request.Path, "?")
+		replies[request.File], _ = json.Marshal(c.get(path))
+	}
+	return replies
+}
+
+func (c *Cluster) get(path string) object {
+	switch {
+	case path == "/":
+		return object{"cluster_uuid": c.UUID, "cluster_name": "fake", "version": object{"distribution": "opensearch", "number": "3.5.0"}}
+	case path == "/_cluster/settings":
+		return object{"persistent": c.Persistent, "transient": c.Transient, "defaults": object{"cluster.routing.rebalance.enable": "all"}}
+	case strings.HasPrefix(path, "/_nodes/"):
+		return object{"nodes": c.nodes()}
+	case path == PollPath:
+		for _, held := range c.Copies {
+			if held.looks++; held.Target != "" && held.looks >= 2 && !c.Frozen {
+				held.Node, held.Target = held.Target, ""
+			}
+		}
+		return c.state()
+	case strings.HasPrefix(path, "/_cluster/state/"):
+		return c.state()
+	}
+	return object{}
+}
+
+// nodes answers for the nodes' information, their statistics and their entries in the state.
+func (c *Cluster) nodes() object {
+	nodes := object{}
+	for _, node := range c.Nodes {
+		shards := map[string][]object{}
+		for _, held := range c.Copies {
+			if held.Node == node.Name || held.Target == node.Name {
+				shards[held.Index] = append(shards[held.Index], object{strconv.Itoa(held.Shard): object{"store": object{"size_in_bytes": held.Bytes}}})
+			}
+		}
+		nodes[id(node.Name)] = object{
+			"name": node.Name, "version": node.Version, "roles": []string{"data"}, "attributes": node.Attributes,
+			"ephemeral_id": strconv.Itoa(node.Restarts), "indices": object{"shards": shards},
+			"fs": object{"total": object{"total_in_bytes": node.Disk, "available_in_bytes": node.Disk - c.Used(node.Name)}},
+		}
+	}
+	return nodes
+}
+
+func (c *Cluster) state() object {
+	metadata, table := object{}, map[string]map[string]map[int][]object{}
+	for _, held := range c.Copies {
+		if table[held.Index] == nil {
+			metadata[held.Index] = object{"state": "open", "settings": c.IndexSettings[held.Index]}
+			table[held.Index] = map[string]map[int][]object{"shards": {}}
+		}
+		entry := object{"state": "STARTED", "primary": held.Primary, "node": id(held.Node), "relocating_node": id(held.Target)}
+		switch {
+		case held.Node != "" && held.Target != "":
+			entry["state"] = "RELOCATING"
+		case held.Target != "":
+			entry["state"], entry["node"], entry["relocating_node"], entry["unassigned_info"] = "INITIALIZING", id(held.Target), nil, object{"reason": held.Lack}
+		case held.Node == "":
+			entry["state"], entry["unassigned_info"] = "UNASSIGNED", object{"reason": held.Lack}
+		}
+		table[held.Index]["shards"][held.Shard] = append(table[held.Index]["shards"][held.Shard], entry)
+	}
+	return object{"cluster_uuid": c.UUID, "nodes": c.nodes(), "metadata": object{"indices": metadata}, "routing_table": object{"indices": table}}
+}
+
+func id(name string) string {
+	if name == "" {
+		return ""
+	}
+	return "id-" + name
+}
+
+func (c *Cluster) update(r *http.Request) (int, object) {
+	c.Writes++
+	var change map[string]map[string]*string
+	if json.NewDecoder(r.Body).Decode(&change) != nil {
+		return http.StatusBadRequest, nil
+	}
+	for name, layer := range map[string]map[string]string{"persistent": c.Persistent, "transient": c.Transient} {
+		for key, value := range change[name] {
+			if delete(layer, key); value != nil {
+				layer[key] = *value
+			}
+		}
+	}
+	return http.StatusOK, object{"acknowledged": true}
+}
+
+func (c *Cluster) reroute(r *http.Request) (int, object) {
+	var body struct {
+		Commands []map[string]struct {
+			Index, Node string
+			Shard       int
+			From        string `json:"from_node"`
+			To          string `json:"to_node"`
+		}
+	}
+	trial := r.URL.Query().Get("dry_run") == "true"
+	if json.NewDecoder(r.Body).Decode(&body) != nil {
+		return http.StatusBadRequest, nil
+	}
+	for _, command := range body.Commands {
+		for _, move := range command {
+			held := c.Find(move.Index, move.Shard, strings.TrimPrefix(move.From, "id-"))
+			to := c.Node(strings.TrimPrefix(move.To+move.Node, "id-"))
+			if held == nil || to == nil {
+				return http.StatusBadRequest, object{"error": object{"reason": "no such copy or node"}}
+			}
+			decider, decision := c.Objection(held, to), "YES"
+			if decider != "" {
+				c.Refused, decision = append(c.Refused, decider), "NO"
+			}
+			if trial {
+				return http.StatusOK, object{"explanations": []object{{"decisions": []object{{"decider": decider, "decision": decision}}}}}
+			}
+			if c.Writes++; decider != "" {
+				return http.StatusBadRequest, object{"error": object{"reason": decider}}
+			}
+			held.Target, held.looks = to.Name, 0
+			c.Sent = append(c.Sent, *held)
+		}
+	}
+	return http.StatusOK, object{"acknowledged": true}
+}

@@ -10,9 +10,14 @@ import (
 	"github.com/spf13/pflag"
 )
 
-// guardFlags closes pflag's traps for every flag that takes a value.
-func guardFlags(flags *pflag.FlagSet) {
-	flags.VisitAll(func(flag *pflag.Flag) {
+// guardFlags closes pflag's traps for every flag of cmd that takes a value, and lets the shell
+// complete those that take one of a few words.
+func guardFlags(cmd *cobra.Command) {
+	cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) {
+		if words := strings.Split(flag.Value.Type(), "|"); len(words) > 1 {
+			// The only error is that the flag has a completion of its own.
+			_ = cmd.RegisterFlagCompletionFunc(flag.Name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp))
+		}
 		if _, done := flag.Value.(guardedValue); !done && flag.NoOptDefVal == "" {
 			if flag.DefValue == "[]" || flag.DefValue == "0s" {
 				flag.DefValue = "" // pflag no longer knows the type, and would print these in the help
@@ -22,7 +27,8 @@ func guardFlags(flags *pflag.FlagSet) {
 	})
 }
 
-// guardedValue refuses another flag as its value ("--out --pure"), and reads "010" as ten.
+// guardedValue refuses another flag as its value ("--out --pure"), and the empty text of an unset
+// shell variable, which would drop a drain or a checkpoint unseen. It reads "010" as ten.
 type guardedValue struct{ pflag.Value }
 
 var wholeNumber = regexp.MustCompile(`^(-?)0*([0-9]+)$`)
@@ -31,7 +37,10 @@ func (g guardedValue) Set(text string) error {
 	if strings.HasPrefix(text, "--") {
 		return errors.New("that is another flag, and this one needs a value")
 	}
-	switch kind := g.Type(); kind {
+	if text == "" {
+		return errors.New("the value is empty")
+	}
+	switch g.Type() {
 	case "int", "int32", "int64", "uint", "uint32", "uint64":
 		if !wholeNumber.MatchString(text) {
 			return errors.New("give a whole number")

@@ -9,9 +9,6 @@ import (
 	"os"
 	"regexp"
 	"runtime/pprof"
-	"strconv"
-	"strings"
-	"unicode"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -66,14 +63,6 @@ func profiled(cmd *cobra.Command, work func() error) error {
 		pprof.StopCPUProfile()
 	}
 	return errors.Join(err, file.Close())
-}
-
-// printable returns a name from a snapshot as it is, or quoted if it could break a line or a table.
-func printable(name string) string {
-	if name == "" || strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsPrint(r) }) {
-		return strconv.Quote(name)
-	}
-	return name
 }
 
 // plainWriter spells out control characters but tab and newline, so that no text from a snapshot

@@ -10,6 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
+
+	"github.com/sra/sra/model"
 )
 
 const (
@@ -105,7 +107,7 @@ func (p *progress) show() {
 		if width, _, err := term.GetSize(int(os.Stderr.Fd())); err == nil && width > 0 {
 			line = line[:min(len(line), width-1)]
 		}
-		fmt.Fprint(os.Stderr, "\r", printable(string(line)), "\x1b[K")
+		fmt.Fprint(os.Stderr, "\r", model.Printable(string(line)), "\x1b[K")
 	case logging(p.cmd):
 		p.log.Info("progress", "step", p.step, "done", max(0, p.done), "detail", p.detail)
 	default:

@@ -56,8 +56,7 @@ func execute(ctx context.Context, root *cobra.Command) exitStatus {
 	root.SetErr(plainWriter{os.Stderr})
 	started := false
 	walk(root, func(cmd *cobra.Command) {
-		guardFlags(cmd.Flags())
-		guardFlags(cmd.PersistentFlags())
+		guardFlags(cmd)
 		if cmd.RunE == nil && cmd.HasParent() {
 			cmd.Args, cmd.RunE = needSubcommand, func(*cobra.Command, []string) error { return nil }
 		}

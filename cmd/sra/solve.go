@@ -43,6 +43,9 @@ was written but violations remain.`,
 			if len(args) > 0 {
 				job.Source.Dir = args[0]
 			}
+			if cmd.Flag("time-limit").Changed && job.Options.TimeLimit == 0 {
+				return usagef("--time-limit is 0; give a time above 0, or leave the flag out for no limit")
+			}
 			job.Command = os.Args
 			return solve(cmd, &job, asJSON)
 		},

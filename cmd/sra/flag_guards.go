@@ -28,7 +28,7 @@ func guardFlags(cmd *cobra.Command) {
 }
 
 // guardedValue refuses another flag as its value ("--out --pure"), and the empty text of an unset
-// shell variable, which would drop a drain or a checkpoint unseen. It reads "010" as ten.
+// shell variable, which would drop a table or a checkpoint unseen. It reads "010" as ten.
 type guardedValue struct{ pflag.Value }
 
 var wholeNumber = regexp.MustCompile(`^(-?)0*([0-9]+)$`)
@@ -37,7 +37,7 @@ func (g guardedValue) Set(text string) error {
 	if strings.HasPrefix(text, "--") {
 		return errors.New("that is another flag, and this one needs a value")
 	}
-	if text == "" {
+	if text == "" && g.Type() == "string" {
 		return errors.New("the value is empty")
 	}
 	switch g.Type() {

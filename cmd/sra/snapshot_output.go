@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sra/sra/datasets"
+	"github.com/sra/sra/model"
 )
 
 // snapshotOutput is where and how a command writes the snapshot that it makes.
@@ -32,6 +33,6 @@ func (o *snapshotOutput) write(cmd *cobra.Command, snapshot *datasets.Snapshot) 
 	p := snapshot.Problem
 	borrowed := len(p.Borrowed())
 	_, err := fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s: %d shards on %d machines, %d exchangeable, %d resources.\n",
-		printable(o.dir), len(p.Shards), len(p.Machines)-borrowed, borrowed, len(p.Resources))
+		model.Printable(o.dir), len(p.Shards), len(p.Machines)-borrowed, borrowed, len(p.Resources))
 	return err
 }

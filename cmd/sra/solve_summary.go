@@ -12,33 +12,32 @@ import (
 	"github.com/sra/sra/model"
 )
 
-// The summary lists this many of each; metrics.json has the rest.
-const (
-	summaryMachines   = 4
-	summaryViolations = 5
-)
+// summaryMachines is how many returned machines the summary names.
+const summaryMachines = 4
 
 // printSummary writes the before-and-after of a solve whose files are in out.
 func printSummary(w io.Writer, m *run.Metrics, out string) {
-	line := func(label, text string) { fmt.Fprintf(w, "%-11s %s\n", label, text) }
-	line("Snapshot", page.Counted(m.Machines, "machine")+", "+page.Counted(m.Shards, "shard"))
-	line("Imbalance", describeImbalance(m))
+	printField(w, "Snapshot", page.Counted(m.Machines, "machine")+", "+page.Counted(m.Shards, "shard"))
+	printField(w, "Imbalance", describeImbalance(m))
 	if m.Moves == 0 {
-		line("Plan", "no moves")
+		printField(w, "Plan", "no moves")
 	} else {
-		line("Plan", page.Counted(m.Moves, "move")+" in "+page.Counted(m.Waves, "wave"))
+		printField(w, "Plan", page.Counted(m.Moves, "move")+" in "+page.Counted(m.Waves, "wave"))
 	}
 	if len(m.BorrowedMachines) > 0 {
-		line("Borrowed", describeExchange(m))
+		printField(w, "Borrowed", describeExchange(m))
 	}
 	if before, after := run.CountViolations(m.ViolationsBefore), run.CountViolations(m.Violations); before+after > 0 {
-		line("Violations", page.Count(before)+" -> "+page.Count(after))
+		printField(w, "Violations", page.Count(before)+" -> "+page.Count(after))
 	}
-	line("Search", fmt.Sprintf("%s, %.1f s, stopped: %s", m.Algorithm, m.Seconds.Total, m.Stopped))
+	printField(w, "Search", fmt.Sprintf("%s, %.1f s, stopped: %s", m.Algorithm, m.Seconds.Total, m.Stopped))
 	fmt.Fprintln(w)
 	printResources(w, m.Resources)
 	fmt.Fprintln(w)
-	printRemaining(w, m)
+	if len(m.Violations) > 0 {
+		fmt.Fprintln(w, "The plan is safe, but these violations remain:")
+		printViolations(w, m.Violations)
+	}
 	for _, note := range m.Notes {
 		fmt.Fprintln(w, note)
 	}
@@ -89,18 +88,4 @@ func printResources(w io.Writer, resources []run.ResourceMetrics) {
 		fmt.Fprint(table, page.Compact(r.Moved), "\t", page.Percent(share), "\t\n")
 	}
 	table.Flush()
-}
-
-func printRemaining(w io.Writer, m *run.Metrics) {
-	if len(m.Violations) == 0 {
-		return
-	}
-	fmt.Fprintln(w, "The plan is safe, but these violations remain:")
-	shown := min(len(m.Violations), summaryViolations)
-	for _, violation := range m.Violations[:shown] {
-		fmt.Fprintf(w, "  %s\n", violation.Message)
-	}
-	if rest := run.CountViolations(m.Violations[shown:]); rest > 0 {
-		fmt.Fprintf(w, "  and %s more; see metrics.json\n", page.Count(rest))
-	}
 }

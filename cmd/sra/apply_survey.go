@@ -8,6 +8,7 @@ import (
 
 	"github.com/sra/sra/internal/apply"
 	"github.com/sra/sra/internal/page"
+	"github.com/sra/sra/model"
 )
 
 const (
@@ -18,7 +19,7 @@ const (
 // printSurvey says what is done, and what a run would do.
 func printSurvey(out io.Writer, s *apply.Survey, caps apply.Caps) {
 	fmt.Fprintf(out, "Cluster %s is %s. Of %s: %d done, %d in flight, %d to send.\n",
-		printable(s.Cluster), s.Health, page.Counted(s.Moves, "move"), s.Done, s.Running, s.Moves-s.Done-s.Running)
+		model.Printable(s.Cluster), s.Health, page.Counted(s.Moves, "move"), s.Done, s.Running, s.Moves-s.Done-s.Running)
 	if s.Paused {
 		fmt.Fprintln(out, "Its balancer is paused by a run that is still going, or that crashed. A new run takes over, and restores it.")
 	}
@@ -35,7 +36,7 @@ func printSurvey(out io.Writer, s *apply.Survey, caps apply.Caps) {
 		table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 		fmt.Fprint(table, "\nwave\tshard\tfrom\tto\tsize\n")
 		for _, step := range s.Left[:min(len(s.Left), stepsShown)] {
-			fmt.Fprintf(table, "%d\t%s\t%s\t%s\t%s\n", step.Wave, printable(step.Shard), step.From, step.To, byteSize(step.Bytes))
+			fmt.Fprintf(table, "%d\t%s\t%s\t%s\t%s\n", step.Wave, model.Printable(step.Shard), step.From, step.To, byteSize(step.Bytes))
 		}
 		_ = table.Flush()
 		if rest := len(s.Left) - stepsShown; rest > 0 {

@@ -117,7 +117,7 @@ func (f *CheckpointFile) read() (*model.Checkpoint, error) {
 	case err != nil || stored.Kind != checkpointKind || stored.Done < 0 || stored.Done > 1:
 		return nil, refuse("is not a checkpoint, or is damaged; remove it, or name a new file")
 	case stored.Fingerprint != f.Fingerprint:
-		return nil, refuse("is a checkpoint from another snapshot; remove it to start afresh, or name a new file")
+		return nil, refuse("is a checkpoint from another snapshot, or from this one with other overrides such as --drain; remove it to start afresh, or name a new file")
 	}
 	search, err := f.search()
 	if err != nil {

@@ -26,7 +26,7 @@ func addRuleFlags(flags *pflag.FlagSet, rules *model.Rules) {
 func addSearchFlags(flags *pflag.FlagSet, options *model.Options) {
 	flags.BoolVar(&options.Pure, "pure", options.Pure, "minimise imbalance alone: no move price, tolerance, peak moves or guards")
 	flags.Float64Var(&options.MinGain, "min-gain", options.MinGain, "a move must gain `X` times the shard's size; higher means fewer moves")
-	flags.DurationVar(&options.TimeLimit, "time-limit", options.TimeLimit, "pace the run to this time, such as 90s; the plan then varies from run to run")
+	flags.DurationVar(&options.TimeLimit, "time-limit", options.TimeLimit, "pace the run to this `TIME`, such as 90s; the plan then varies from run to run")
 	flags.Float64Var(&options.Effort, "effort", options.Effort, "without a time limit, do `X` times the usual work")
 	flags.Uint64Var(&options.Seed, "seed", options.Seed, "start the random choices from `N`")
 	flags.IntVar(&options.Threads, "threads", options.Threads, "search on `N` threads (default one per core)")

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/json"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -8,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/sra/sra/datasets"
 	"github.com/sra/sra/internal/run"
 	"github.com/sra/sra/model"
 )
@@ -28,11 +30,15 @@ func succeed(t *testing.T, dir string, args ...string) {
 
 func metricsOf(t *testing.T, dir string) *run.Metrics {
 	t.Helper()
-	metrics, err := run.ReadMetrics(dir)
+	text, err := os.ReadFile(filepath.Join(dir, datasets.MetricsFile))
 	if err != nil {
 		t.Fatal(err)
 	}
-	return metrics
+	var metrics run.Metrics
+	if err := json.Unmarshal(text, &metrics); err != nil {
+		t.Fatal(err)
+	}
+	return &metrics
 }
 
 // signalMidSearch starts a search of an hour, signals it once it has saved a checkpoint, and waits.

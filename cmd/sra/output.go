@@ -6,12 +6,16 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"math"
 	"os"
 	"regexp"
 	"runtime/pprof"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+	"golang.org/x/term"
 )
 
 // addOutputFlags declares the flags that every command has.
@@ -79,4 +83,27 @@ func (w plainWriter) Write(text []byte) (int, error) {
 		return 0, err
 	}
 	return len(text), nil
+}
+
+// terminalWidth returns the columns of a terminal, and no limit for anything else.
+func terminalWidth(file *os.File) int {
+	if width, _, err := term.GetSize(int(file.Fd())); err == nil && width > 0 {
+		return width
+	}
+	return math.MaxInt
+}
+
+// wrap breaks a sentence between words, where a terminal would break it within an id, and indents
+// the further lines.
+func wrap(sentence string, width int) string {
+	words := strings.Split(sentence, " ")
+	lines := words[:1:1]
+	for _, word := range words[1:] {
+		if last := &lines[len(lines)-1]; utf8.RuneCountInString(*last+word) < width {
+			*last += " " + word
+		} else {
+			lines = append(lines, "  "+word)
+		}
+	}
+	return strings.Join(lines, "\n")
 }

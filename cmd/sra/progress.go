@@ -103,10 +103,7 @@ func (p *progress) show() {
 	case p.step == "":
 	case p.live:
 		line := []rune(p.line(elapsed))
-		// A line that wraps could not be redrawn.
-		if width, _, err := term.GetSize(int(os.Stderr.Fd())); err == nil && width > 0 {
-			line = line[:min(len(line), width-1)]
-		}
+		line = line[:min(len(line), terminalWidth(os.Stderr)-1)] // one that wraps could not be redrawn
 		fmt.Fprint(os.Stderr, "\r", model.Printable(string(line)), "\x1b[K")
 	case logging(p.cmd):
 		p.log.Info("progress", "step", p.step, "done", max(0, p.done), "detail", p.detail)

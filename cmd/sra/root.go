@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -27,6 +28,7 @@ written but violations remain; 4 a plan does not verify.`,
 		SilenceUsage:  true,
 	}
 	addOutputFlags(root.PersistentFlags())
+	root.SetHelpFunc(withBareSwitches(root.HelpFunc()))
 
 	addGroup(root, "Plan:", newSolveCommand())
 
@@ -46,6 +48,17 @@ func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
 	for _, command := range commands {
 		command.GroupID = title
 		root.AddCommand(command)
+	}
+}
+
+// withBareSwitches blanks the "[=true|false]" that pflag puts after every switch in the help.
+func withBareSwitches(help func(*cobra.Command, []string)) func(*cobra.Command, []string) {
+	const clutter = "[=true|false]"
+	return func(cmd *cobra.Command, args []string) {
+		out, text := cmd.OutOrStdout(), &strings.Builder{}
+		cmd.SetOut(text)
+		help(cmd, args)
+		fmt.Fprint(out, strings.ReplaceAll(text.String(), clutter, strings.Repeat(" ", len(clutter))))
 	}
 }
 

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -13,7 +14,7 @@ import (
 )
 
 // summaryMachines is how many returned machines the summary names.
-const summaryMachines = 4
+const summaryMachines = 2
 
 // printSummary writes the before-and-after of a solve whose files are in out.
 func printSummary(w io.Writer, m *run.Metrics, out string) {
@@ -39,7 +40,7 @@ func printSummary(w io.Writer, m *run.Metrics, out string) {
 		printViolations(w, m.Violations)
 	}
 	for _, note := range m.Notes {
-		fmt.Fprintln(w, note)
+		fmt.Fprintln(w, wrap(note, terminalWidth(os.Stdout)))
 	}
 	fmt.Fprintf(w, "The plan and report.html are in %s\n", model.Printable(out))
 }

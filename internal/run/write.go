@@ -3,6 +3,7 @@ package run
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"io"
 	"os"
 	"path/filepath"
@@ -36,7 +37,12 @@ func writeFiles(dir string, snapshot *datasets.Snapshot, result *Result, format 
 			return os.WriteFile(filepath.Join(dir, name), content.Bytes(), 0o666)
 		})
 	}
-	file(datasets.MetricsFile, func(w io.Writer) error { return writeMetrics(w, m) })
+	file(datasets.MetricsFile, func(w io.Writer) error {
+		encoder := json.NewEncoder(w)
+		encoder.SetIndent("", "  ")
+		encoder.SetEscapeHTML(false)
+		return encoder.Encode(m)
+	})
 	file("metrics.prom", func(w io.Writer) error { return writePrometheus(w, m) })
 	file("report.html", func(w io.Writer) error {
 		return report.Write(w, report.Input{

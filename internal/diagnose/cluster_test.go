@@ -137,3 +137,12 @@ func TestEveryReportIsFinite(t *testing.T) {
 		}
 	}
 }
+
+// Swapping the 30 with the 25 would gain 10 points, but only 0.2 of them beyond the tolerance.
+func TestGainWithinTheToleranceIsNotWorthAMove(t *testing.T) {
+	p := testcluster.Parse("A{30,25} B{25,20}")
+	p.Resources[0].Tolerance = 4.9
+	if cause := Snapshot(p, model.DefaultOptions()).Machine(0).Cause; cause.Kind != MinGain {
+		t.Errorf("got %+v", cause)
+	}
+}

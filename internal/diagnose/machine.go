@@ -72,7 +72,7 @@ func (c *Cluster) cause(m model.MachineID) Cause {
 	if cause, found := c.shiftedPool(m, r, deviation); found {
 		return cause
 	}
-	if t, found := easiest(c.bestTrades(m, r), usefulShare*c.p.Resources[r].Weight*math.Abs(deviation)); found {
+	if t, found := easiest(c.bestTrades(m, r), usefulShare*c.beyondTolerance(r, deviation)); found {
 		return c.describeTrade(t)
 	}
 	side := "above"
@@ -88,13 +88,9 @@ func (c *Cluster) cause(m model.MachineID) Cause {
 func (c *Cluster) worstResource(m model.MachineID) (worst int, deviation float64) {
 	worst, most := noResource, 0.0
 	for r, load := range c.load(m) {
-		resource, signed := &c.p.Resources[r], c.measure.Deviation(m, r, load)
-		beyond := math.Abs(signed)
-		if !c.options.Pure {
-			beyond -= resource.Tolerance
-		}
-		if resource.Weight*beyond > most {
-			worst, deviation, most = r, signed, resource.Weight*beyond
+		signed := c.measure.Deviation(m, r, load)
+		if beyond := c.beyondTolerance(r, signed); beyond > most {
+			worst, deviation, most = r, signed, beyond
 		}
 	}
 	return worst, deviation

@@ -51,7 +51,8 @@ type Miss struct {
 type Destination struct {
 	Machine  string `json:"machine"`
 	Borrowed bool   `json:"borrowed"`
-	// Gain is the fall in imbalance. A borrowed machine has none of its own until it is kept.
+	// Gain is the fall in imbalance beyond the tolerances.
+	// A borrowed machine has none of its own until it is kept.
 	Gain float64 `json:"gain"`
 }
 

@@ -30,12 +30,12 @@ type trade struct {
 // back returns the other half of a swap.
 func (c *Cluster) back(a arrival) arrival { return arrival{a.leaving, c.at[a.shard], a.shard} }
 
-// gain returns the fall in imbalance from a move or swap.
+// gain returns the fall in imbalance, beyond the tolerances, from a move or swap.
 func (c *Cluster) gain(a arrival) float64 {
 	from, gain := c.at[a.shard], 0.0
 	for r := range c.p.Resources {
 		shift := c.amount(a.shard, r) - c.amount(a.leaving, r)
-		gain += c.p.Resources[r].Weight * (c.approach(a.to, r, shift) + c.approach(from, r, -shift))
+		gain += c.approach(a.to, r, shift) + c.approach(from, r, -shift)
 	}
 	return gain
 }
@@ -46,7 +46,16 @@ func (c *Cluster) approach(m model.MachineID, r int, change int64) float64 {
 		return 0
 	}
 	load := c.load(m)[r]
-	return math.Abs(c.measure.Deviation(m, r, load)) - math.Abs(c.measure.Deviation(m, r, load+change))
+	return c.beyondTolerance(r, c.measure.Deviation(m, r, load)) - c.beyondTolerance(r, c.measure.Deviation(m, r, load+change))
+}
+
+// beyondTolerance returns the weighted part of a deviation that is worth a move.
+func (c *Cluster) beyondTolerance(r int, deviation float64) float64 {
+	resource, distance := &c.p.Resources[r], math.Abs(deviation)
+	if !c.options.Pure {
+		distance = max(0, distance-resource.Tolerance)
+	}
+	return resource.Weight * distance
 }
 
 func (c *Cluster) price(s model.ShardID) float64 {

@@ -51,6 +51,9 @@ func Lay(p *model.Problem, plan *Plan, age Age) (*Status, error) {
 	}
 	l.layMoves()
 	l.countWaves(waves)
+	if l.Gone > 0 && l.Gone == len(plan.Moves) {
+		l.fault(0, constraints.Violation{Rule: constraints.RulePlacement}, "none of the plan's shards is in the snapshot, which may be of another cluster")
+	}
 	l.layReturned()
 	if err := l.verify(); err != nil {
 		return nil, err

@@ -41,6 +41,7 @@ func TestLay(t *testing.T) {
 		{"out of order", "A{s=30,d=50} B{60}", planOf(drain), Newer, Tally{Done: 1, Left: 1}, "", "wave 2 has begun although wave 1"},
 		{"nothing is done on the same snapshot", "A{} B{s=30}", planOf("1:s:A>B"), Same, Tally{Left: 1}, "is to leave A, but is on B", ""},
 		{"a deleted shard", "A{40} B{60} D[drain]{d=50}", planOf(drain), Newer, Tally{Left: 1, Gone: 1}, "", ""},
+		{"another cluster", "A{40} B{60}", planOf(drain), Newer, Tally{Gone: 2}, "another cluster", ""},
 		{"a misspelt shard", "A{40} B{60} D[drain]{d=50}", planOf(drain), Unknown, Tally{Left: 2}, "shard s is not in the snapshot", ""},
 		{"a strayed shard", "A{} B{} C{s=30}", planOf("1:s:A>B"), Newer, Tally{Left: 1}, "is to leave A, but is on C", ""},
 		{"a lost shard", "A{} B{} -{s=30}", planOf("1:s:A>B"), Newer, Tally{Left: 1}, "is on no machine", ""},

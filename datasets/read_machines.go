@@ -10,22 +10,28 @@ import (
 	"github.com/sra/sra/model"
 )
 
-// numbering gives names dense numbers in the order that they are first seen.
+// numbering numbers zones or pools in the order that they are first seen.
 type numbering struct {
-	names   []string
-	numbers map[string]int32
+	names    []string
+	numbers  map[string]int32
+	byFolded map[string]string
 }
 
-func (n *numbering) of(name string) int32 {
-	number, found := n.numbers[name]
-	if !found {
-		if n.numbers == nil {
-			n.numbers = map[string]int32{}
-		}
-		number = int32(len(n.names))
-		n.names, n.numbers[name] = append(n.names, name), number
+// of returns the number of the name in a cell. It reports a name that differs from another only in
+// case or padding: taken for a zone of its own, it would let replicas meet in the real one.
+func (n *numbering) of(name string, s *sheet, row int, column string) int32 {
+	if number, found := n.numbers[name]; found {
+		return number
 	}
-	return number
+	if n.numbers == nil {
+		n.numbers, n.byFolded = map[string]int32{}, map[string]string{}
+	}
+	folded := strings.ToLower(strings.TrimSpace(name))
+	if other, found := n.byFolded[folded]; found {
+		s.fault(row, column, fmt.Errorf("is nearly the %s %q; spell them alike if they are one, or else rename one", column, other))
+	}
+	n.names, n.numbers[name], n.byFolded[folded] = append(n.names, name), int32(len(n.names)), name
+	return n.numbers[name]
 }
 
 // machineSheets returns the machine tables that were read, in the order of Problem.Machines.
@@ -52,11 +58,12 @@ func (r *reader) readMachines(complete bool) {
 		first := len(p.Machines)
 		p.Machines = append(p.Machines, make([]model.Machine, s.Rows)...)
 		machines := p.Machines[first:]
-		zone, pool := s.ids("zone"), s.ids("pool")
+		zone, pool := s.names("zone"), s.names("pool")
 		for row, id := range s.keys("machine_id") {
 			machines[row] = model.Machine{
 				ID: id, Borrowed: s == r.borrowed,
-				Zone: model.ZoneID(zones.of(cellOf(zone, row))), Pool: model.PoolID(r.pools.of(cellOf(pool, row))),
+				Zone: model.ZoneID(zones.of(cellOf(zone, row), s, row, "zone")),
+				Pool: model.PoolID(r.pools.of(cellOf(pool, row), s, row, "pool")),
 			}
 			if other, twice := r.machines[id]; twice && id != "" {
 				otherSheet, otherRow := r.machineRow(int(other))

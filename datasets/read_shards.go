@@ -91,13 +91,13 @@ func (r *reader) readPools() {
 	s, p := r.shards, r.problem
 	machinePools := len(r.pools.names)
 	unnamed, hasUnnamed := r.pools.numbers[""]
-	pools := s.ids("pool")
+	pools := s.names("pool")
 	for row := range p.Shards {
 		switch shard, name := &p.Shards[row], cellOf(pools, row); {
 		case name != "" && hasUnnamed && machinePools == 1:
 			s.fault(row, "pool", errUnpooledMachines)
 		case name != "":
-			shard.Pool = model.PoolID(r.pools.of(name))
+			shard.Pool = model.PoolID(r.pools.of(name, s, row, "pool"))
 		case shard.Home != model.Unassigned:
 			shard.Pool = p.Machines[shard.Home].Pool
 		case hasUnnamed || machinePools == 1:
@@ -112,7 +112,7 @@ func (r *reader) readPools() {
 // numberSets numbers the distinct names of a column from 1, in order; an empty cell is 0.
 // Sorting beats a map here, as nearly every other row brings a new name.
 func (s *sheet) numberSets(name string, assign func(row int, number int32)) []string {
-	cells := s.ids(name)
+	cells := s.names(name)
 	names := []string{""}
 	for _, row := range sortedOrder(len(cells), func(row int) string { return cells[row] }) {
 		if cells[row] != names[len(names)-1] {

@@ -82,14 +82,19 @@ func each[T any](s *sheet, name string, parse func(*table.Column, int) (T, error
 	}
 }
 
-// ids returns the cells of a column as names, or nil if the table lacks it.
-func (s *sheet) ids(name string) []string {
+// ids returns a column of shards or machines, or nil if the table lacks it.
+func (s *sheet) ids(name string) []string { return s.texts(name, (*table.Column).ID) }
+
+// names returns a column of groups, indexes, zones or pools, or nil if the table lacks it.
+func (s *sheet) names(name string) []string { return s.texts(name, (*table.Column).Name) }
+
+func (s *sheet) texts(name string, parse func(*table.Column, int) (string, error)) []string {
 	if !s.has(name) {
 		return nil
 	}
-	ids := make([]string, s.Rows)
-	each(s, name, (*table.Column).ID, func(row int, id string) error { ids[row] = id; return nil })
-	return ids
+	texts := make([]string, s.Rows)
+	each(s, name, parse, func(row int, text string) error { texts[row] = text; return nil })
+	return texts
 }
 
 // requireFilled reports the empty cells of a column.

@@ -5,9 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // Limits on the text of a table.
@@ -45,6 +48,11 @@ func add[T string | []byte](c *Column, cell T) error {
 	}
 	if c.text.Len()+len(cell) > MaxColumnBytes {
 		return errors.New("takes the column past its limit of 4 GiB of text")
+	}
+	// Both grow by doubling. The gentler growth of append would leave four times the size in garbage.
+	c.text.Grow(len(cell))
+	if len(c.ends) == cap(c.ends) {
+		c.ends = slices.Grow(c.ends, len(c.ends))
 	}
 	switch cell := any(cell).(type) {
 	case string:
@@ -87,6 +95,13 @@ func (c *Column) ID(row int) (string, error) {
 	return text, nil
 }
 
+// Name is ID for a cell that sorts rows into sets. It composes accents, as the two ways to store
+// one look the same.
+func (c *Column) Name(row int) (string, error) {
+	text, err := c.ID(row)
+	return norm.NFC.String(text), err
+}
+
 // Number returns a cell that is not empty as an amount.
 func (c *Column) Number(row int) (Number, error) { return parseNumber(c.Text(row), c.marks) }
 
@@ -104,7 +119,7 @@ func (c *Column) Bool(row int) (bool, error) {
 // List returns the names in a cell: a Parquet list, a JSON array, a list as Python or SQL prints
 // it, or comma-separated text.
 func (c *Column) List(row int) ([]string, error) {
-	text, err := c.ID(row)
+	text, err := c.Name(row)
 	if err != nil {
 		return nil, err
 	}

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
 )
 
@@ -22,6 +23,14 @@ const (
 	maxTitleLines  = 50
 	separators     = ",;\t|"
 )
+
+// macintoshLines converts the line ends of Excel's "CSV (Macintosh)".
+var macintoshLines = runes.Map(func(r rune) rune {
+	if r == '\r' {
+		return '\n'
+	}
+	return r
+})
 
 func (t *Table) readCSV(path string) error {
 	file, err := os.Open(path)
@@ -41,6 +50,9 @@ func (t *Table) decodeCSV(text io.Reader) error {
 	top, err := buffered.Peek(maxRecordBytes)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return err
+	}
+	if bytes.IndexByte(top, '\n') < 0 && bytes.IndexByte(top, '\r') >= 0 {
+		return t.decodeCSV(transform.NewReader(buffered, macintoshLines))
 	}
 	header, err := t.findHeader(top)
 	if err != nil {
@@ -84,11 +96,8 @@ func newCSVReader(text io.Reader, separator rune) *csv.Reader {
 // findHeader returns the line and separator that give the most wanted columns. Lines above it are
 // titles. If no column is wanted, the widest line serves, so that a message can list its names.
 func (t *Table) findHeader(top []byte) (csvHeader, error) {
-	switch {
-	case bytes.IndexByte(top, 0) >= 0:
+	if bytes.IndexByte(top, 0) >= 0 {
 		return csvHeader{}, errors.New(`holds zero bytes, so it is not UTF-8 text; save it as "CSV UTF-8"`)
-	case bytes.Count(top, []byte("\r")) > 1 && bytes.IndexByte(top, '\n') < 0:
-		return csvHeader{}, errors.New(`ends its lines with a bare carriage return; save it as "CSV UTF-8", not "Macintosh"`)
 	}
 	var best csvHeader
 	bestScore, number, end := 0, 0, 0

@@ -89,7 +89,8 @@ func readFooter(data *io.SectionReader) (*format.FileMetaData, error) {
 		return nil, err
 	}
 	footer := new(format.FileMetaData)
-	return footer, thrift.Unmarshal(new(thrift.CompactProtocol), encoded, footer)
+	_, err = decodeThrift(encoded, footer)
+	return footer, err
 }
 
 func readSection(data *io.SectionReader, offset, size int64) ([]byte, error) {
@@ -141,7 +142,7 @@ func (f *parquetFile) readChunk(g int, leaf *parquet.Column, use func([]parquet.
 	if err != nil {
 		return damaged(err)
 	}
-	stream := &pageStream{rest: encoded, codec: chunk.codec, values: chunk.values}
+	stream := &pageStream{leaf: leaf, rest: encoded, codec: chunk.codec, values: chunk.values}
 	pages := rowGroup.ColumnChunks()[leaf.Index()].(*parquet.FileColumnChunk).PagesFrom(stream)
 	defer func() { _ = pages.Close() }()
 	batch := make([]parquet.Value, min(1024, max(1, chunk.values)))

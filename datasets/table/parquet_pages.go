@@ -13,6 +13,7 @@ import (
 	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/snappy"
 	"github.com/klauspost/compress/zstd"
+	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 	"github.com/pierrec/lz4/v4"
@@ -27,6 +28,7 @@ const (
 
 // pageStream gives the pages of a column chunk, checked and decompressed, one after another.
 type pageStream struct {
+	leaf   *parquet.Column
 	rest   []byte // the pages to come, as they are in the file
 	codec  format.CompressionCodec
 	values int64 // that those pages may hold
@@ -52,14 +54,11 @@ func (s *pageStream) ReadAt(into []byte, offset int64) (int, error) {
 	return n, err
 }
 
-func (s *pageStream) next() error {
+func (s *pageStream) next() (err error) {
 	var header format.PageHeader
-	protocol := new(thrift.CompactProtocol)
-	reader := protocol.NewReaderFromBytes(s.rest)
-	if err := thrift.NewDecoder(reader).Decode(&header); err != nil {
+	if s.rest, err = decodeThrift(s.rest, &header); err != nil {
 		return err
 	}
-	s.rest = s.rest[reader.BytesRead():]
 	if err := s.check(&header); err != nil {
 		return err
 	}
@@ -69,7 +68,7 @@ func (s *pageStream) next() error {
 		return errors.New("a page fails its checksum")
 	}
 	header.CRC, header.CompressedPageSize = 0, header.UncompressedPageSize
-	encoded, err := thrift.Marshal(protocol, &header)
+	encoded, err := thrift.Marshal(new(thrift.CompactProtocol), &header)
 	if err != nil {
 		return err
 	}
@@ -77,7 +76,7 @@ func (s *pageStream) next() error {
 	codec, size := s.codec, int(header.UncompressedPageSize)
 	if v2 := header.DataPageHeaderV2.V; header.Type == format.DataPageV2 {
 		levels := int(v2.RepetitionLevelsByteLength) + int(v2.DefinitionLevelsByteLength)
-		s.page.Write(body[:levels:len(body)]) // these are never compressed
+		s.page.Write(slices.Clip(body)[:levels]) // these are never compressed
 		body, size = body[levels:], size-levels
 		if v2.IsCompressed.Valid && !v2.IsCompressed.V || len(body) == 0 {
 			codec = format.Uncompressed
@@ -90,7 +89,7 @@ func (s *pageStream) next() error {
 	if got := s.page.Len() - before; got != size {
 		return fmt.Errorf("a page declares %d bytes but holds %d", size, got)
 	}
-	return nil
+	return checkCounts(&header, s.leaf, slices.Clip(s.page.Bytes()[len(encoded):]))
 }
 
 // check refuses a header whose sizes the chunk cannot hold, before anything is allocated for them.

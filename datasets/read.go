@@ -30,6 +30,15 @@ type reader struct {
 
 // Read reads and checks a snapshot. Its error is an *InputError that lists all the faults found.
 func Read(source Source) (*Snapshot, error) {
+	before, _ := os.Stat(source.Dir)
+	snapshot, err := read(source)
+	if after, _ := os.Stat(source.Dir); before != nil && after != nil && !os.SameFile(before, after) {
+		return read(source) // an import swapped the folder, perhaps between two tables
+	}
+	return snapshot, err
+}
+
+func read(source Source) (*Snapshot, error) {
 	if err := checkDir(&source); err != nil {
 		return nil, err
 	}

@@ -120,12 +120,33 @@ func (s *sheet) keys(name string) []string {
 		if keys[row] = id; id == "" {
 			return errEmptyID
 		}
-		if row == s.Rows-1 && slices.Contains([]string{"total", "totals", "grandtotal", "sum"}, squash(strings.TrimSuffix(id, ":"))) {
+		if row == s.Rows-1 && s.endsWithTotals(id) {
 			return errTotalRow
 		}
 		return nil
 	})
 	return keys
+}
+
+// endsWithTotals reports whether the last row, which has this id, is named and summed like totals.
+func (s *sheet) endsWithTotals(id string) bool {
+	if !slices.Contains([]string{"total", "totals", "grandtotal", "sum"}, squash(strings.TrimSuffix(id, ":"))) {
+		return false
+	}
+	for name, column := range s.Columns {
+		if _, role := s.schema.column(name); role != table.Numeric {
+			continue
+		}
+		above, last := 0.0, 0.0
+		for row := range s.Rows {
+			n, _ := column.Number(row) // a bad cell is reported where it is read
+			above, last = above+last, n.Float()
+		}
+		if last > 0 && math.Abs(last-above) <= last/100 { // a spreadsheet saves what it shows, rounded
+			return true
+		}
+	}
+	return false
 }
 
 func (s *sheet) bools(name string, use func(row int, value bool)) {

@@ -33,9 +33,9 @@ func (v *view) exchange() *page.Section {
 		}
 	}
 	section.Tables = []page.Table{
-		balance,
 		v.machineTable("Leaves to give back, once empty", leaving, "before", v.Replay.Before),
 		v.machineTable("Borrowed machines that stay", staying, "after", v.Replay.After),
+		balance,
 	}
 	return section
 }
@@ -48,7 +48,7 @@ func (v *view) usable(machines []model.MachineID, r int) (sum int64) {
 }
 
 func (v *view) machineTable(caption string, machines []model.MachineID, when string, loads model.Matrix) page.Table {
-	p, table := v.Problem, page.Table{Caption: caption}
+	p, table := v.Problem, page.Table{Caption: caption + " (" + page.Count(len(machines)) + ")"}
 	table.AddText("machine")
 	if len(p.Zones) > 1 {
 		table.AddText("zone")

@@ -65,8 +65,8 @@ func (v *view) figures() []page.Figure {
 	bound := page.Figure{Label: "Lower bound", Value: page.Missing, Detail: "none while violations remain"}
 	if v.LowerBound != nil {
 		bound.Value, bound.Detail = page.Points(*v.LowerBound), "met: no plan does better"
-		if gap := v.after - *v.LowerBound; gap >= 0.005 {
-			bound.Detail = "no plan gains over " + page.Points(gap) + " more"
+		if page.Points(v.after) != bound.Value {
+			bound.Detail = "no plan can end lower"
 		}
 	}
 	moves := page.Figure{Label: "Moves", Value: page.Count(v.plan.Moves()), Detail: "for " + page.Counted(len(v.Problem.Shards), "shard")}

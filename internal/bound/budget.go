@@ -26,3 +26,10 @@ func ForSolve(options *model.Options) Budget {
 	}
 	return budget
 }
+
+// steps returns the work that the budget allows without a time limit. Small problems get more for
+// their size, as they need as many rounds as large ones.
+func (b Budget) steps(p *model.Problem) float64 {
+	machines, planes := float64(len(p.Machines)), float64(len(p.Resources)+1)/2
+	return b.Effort * (3e6 + 2e5*min(machines, 100)*planes + 9e4*machines + 2e3*float64(len(p.Shards)))
+}

@@ -2,9 +2,6 @@ package run
 
 import (
 	"context"
-	"errors"
-	"io/fs"
-	"os"
 	"time"
 
 	"github.com/sra/sra/constraints"
@@ -91,7 +88,7 @@ func (s *saver) resultWritten(solution *model.Solution) {
 			s.job.notifyf("Run the same command again to resume from %s.", model.Printable(s.file.Path))
 		}
 	default:
-		if err := os.Remove(s.file.Path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := s.file.Remove(); err != nil {
 			s.job.notifyf("Cannot remove the finished checkpoint: %v", err)
 		}
 	}

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/renameio/v2"
+
 	"github.com/sra/sra/datasets"
 	"github.com/sra/sra/model"
 )
@@ -61,6 +63,12 @@ func TestInterruptedSearchResumesWhereItWas(t *testing.T) {
 		job.Algorithm, job.Options.Pure = algorithm, true
 		first := interrupt(t, job)
 
+		killedSave, err := renameio.NewPendingFile(job.Checkpoint, renameio.WithTempDir(filepath.Dir(job.Checkpoint)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		killedSave.Close()
+
 		resumedAt := 1.0
 		job.Options.Observe = func(progress model.Progress) {
 			if progress.Checkpoint != nil {
@@ -74,8 +82,10 @@ func TestInterruptedSearchResumesWhereItWas(t *testing.T) {
 		if m := result.Metrics; !m.Resumed || resumedAt < 1.0/3 || resumedAt == 1 || m.ImbalanceAfter > first.ImbalanceAfter {
 			t.Errorf("%s: resumed %v at %v; imbalance %v, then %v", algorithm, m.Resumed, resumedAt, first.ImbalanceAfter, m.ImbalanceAfter)
 		}
-		if _, err := os.Stat(job.Checkpoint); !errors.Is(err, fs.ErrNotExist) {
-			t.Errorf("%s: the finished checkpoint is still there: %v", algorithm, err)
+		for _, path := range []string{job.Checkpoint, killedSave.Name()} {
+			if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
+				t.Errorf("%s: %s outlived the search: %v", algorithm, path, err)
+			}
 		}
 	}
 }

@@ -33,8 +33,10 @@ const doubt = 1.25
 func (g *grid) next(left int) (cell, bool) {
 	best, found := g.cheapest()
 	if !found {
-		if corner, ok := g.firstUntried(cell{0, g.last.waves}, g.last); ok {
-			return corner, true
+		// Fewer waves can do better, as the waves share the search's work.
+		half := (g.last.waves + 1) / 2
+		if opening, ok := g.firstUntried(cell{0, g.last.waves}, g.last, cell{0, half}, cell{g.last.step, half}); ok {
+			return opening, true
 		}
 		return g.likeliest(func(cell) bool { return true })
 	}
@@ -115,7 +117,7 @@ func (g *grid) estimate(c cell) float64 {
 	sum, weights := 0.0, 0.0
 	for _, other := range g.cells() {
 		if g.isTried(other) {
-			weight := math.Pow(g.distance(c, other), -4)
+			weight := math.Pow(distance(c, other), -4)
 			// The cap keeps one far miss, or one failed repair, from hiding its neighbours.
 			sum, weights = sum+weight*min(g.tried[other], 2*g.level), weights+weight
 		}
@@ -125,7 +127,7 @@ func (g *grid) estimate(c cell) float64 {
 
 // distance measures how different the results of two cells are likely to be. Both machines and
 // waves gain less with each one added, and a wave gains more than a step of machines.
-func (g *grid) distance(a, b cell) float64 {
+func distance(a, b cell) float64 {
 	machines := math.Sqrt(float64(a.step)/adviceSteps) - math.Sqrt(float64(b.step)/adviceSteps)
 	waves := 1/float64(a.waves) - 1/float64(b.waves)
 	return math.Hypot(machines, 2*waves)
@@ -137,7 +139,7 @@ func (g *grid) leastKnown() (farthest cell, found bool) {
 	for _, c := range g.cells() {
 		nearest := math.Inf(1)
 		for other := range g.tried {
-			nearest = min(nearest, g.distance(c, other))
+			nearest = min(nearest, distance(c, other))
 		}
 		if nearest > most {
 			farthest, most, found = c, nearest, true

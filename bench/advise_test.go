@@ -76,3 +76,13 @@ func TestSearchLooksPastAnUnluckyTrial(t *testing.T) {
 		t.Errorf("found %v, want %v", found, cheapest)
 	}
 }
+
+func TestSearchTriesFewerWavesWhereMoreFail(t *testing.T) {
+	surface := map[cell]float64{}
+	for _, c := range (&grid{last: cell{adviceSteps, 4}}).cells() {
+		surface[c] = []float64{1: 2000, 2: 400, 3: 550, 4: 700}[c.waves]
+	}
+	if found, cheapest, _ := searchSurface(surface, 450, 10); found != cheapest {
+		t.Errorf("found %v, want %v", found, cheapest)
+	}
+}

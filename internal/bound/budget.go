@@ -6,8 +6,10 @@ import (
 	"github.com/sra/sra/model"
 )
 
-// solveShare is the part of a solve's time limit that its bound may take.
-const solveShare = 0.05
+const (
+	solveShare     = 0.05 // of a solve's time limit that its bound may take
+	thoroughEffort = 40   // of a bound on its own, beside that of a solve
+)
 
 // Budget says how hard Compute tries.
 type Budget struct {
@@ -23,6 +25,15 @@ func ForSolve(options *model.Options) Budget {
 	budget := Budget{Effort: options.Effort, Threads: options.Threads}
 	if options.TimeLimit > 0 {
 		budget.TimeLimit = max(1, time.Duration(float64(options.TimeLimit)*solveShare))
+	}
+	return budget
+}
+
+// Thorough returns the budget of a bound that is the whole job, of whose time limit some is spent.
+func Thorough(options *model.Options, spent time.Duration) Budget {
+	budget := Budget{Effort: thoroughEffort * options.Effort, Threads: options.Threads}
+	if options.TimeLimit > 0 {
+		budget.TimeLimit = max(1, options.TimeLimit-spent)
 	}
 	return budget
 }

@@ -1,0 +1,111 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/google/renameio/v2"
+	"github.com/spf13/cobra"
+
+	"github.com/sra/sra/internal/bound"
+	"github.com/sra/sra/internal/page"
+	"github.com/sra/sra/model"
+)
+
+func newBoundCommand() *cobra.Command {
+	var view snapshotView
+	var mps string
+	cmd := &cobra.Command{
+		Use:   "bound SNAPSHOT",
+		Short: "Prove how low the imbalance can go",
+		Long: `Prove an imbalance that no plan can beat, if it obeys the rules given and ends
+with no violation. Every solve reports such a bound; this command works harder.
+An interrupt prints the best bound so far.
+
+With --mps it writes the one-wave problem as an integer program instead.`,
+		Example: `  sra bound cluster
+  sra bound cluster --no-exchange --max-moves 500 --time-limit 1m
+  sra bound cluster --mps cluster.mps`,
+		Args: arguments("[SNAPSHOT]"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if cmd.Flag("time-limit").Changed && view.options.TimeLimit == 0 {
+				return usagef("--time-limit is 0; give a time above 0, or leave the flag out for no limit")
+			}
+			started := time.Now()
+			snapshot, err := readSnapshot(cmd, view.source, append(args, "")[0])
+			if err != nil {
+				return err
+			}
+			if err := view.options.Validate(snapshot.Problem); err != nil {
+				return withStatus(exitUsage, err)
+			}
+			if mps != "" {
+				return writeProgram(cmd, mps, snapshot.Problem, view.options.Rules)
+			}
+			return answer(cmd, view.asJSON, proveBound(cmd, snapshot.Problem, &view.options, started), printBound)
+		},
+	}
+	view.addFlags(cmd, "waves", "no-exchange", "quota", "max-moves", "max-moved", "max-utilization", "time-limit", "effort", "threads")
+	cmd.Flag("time-limit").Usage = "work for up to this `TIME`, such as 90s; the bound then varies from run to run"
+	cmd.Flags().StringVar(&mps, "mps", "", "write the integer program to `FILE`, in free MPS format")
+	for _, idle := range []string{"json", "time-limit", "effort"} {
+		cmd.MarkFlagsMutuallyExclusive("mps", idle)
+	}
+	return cmd
+}
+
+type boundReport struct {
+	ImbalanceBefore float64  `json:"imbalance_before"`
+	LowerBound      *float64 `json:"lower_bound"` // nil if every plan leaves a violation
+	Interrupted     bool     `json:"interrupted"`
+	Seconds         float64  `json:"seconds"`
+}
+
+func proveBound(cmd *cobra.Command, p *model.Problem, options *model.Options, started time.Time) boundReport {
+	bar := startProgress(cmd)
+	defer bar.stop()
+	bar.update("bounding", unknownShare, "")
+	report := boundReport{ImbalanceBefore: model.NewMeasure(p).ImbalanceBefore()}
+	if result := bound.Compute(cmd.Context(), p, options.Rules, bound.Thorough(options, time.Since(started))); !result.Infeasible {
+		report.LowerBound = &result.Value
+	}
+	report.Interrupted, report.Seconds = cmd.Context().Err() != nil, time.Since(started).Seconds()
+	return report
+}
+
+func printBound(w io.Writer, r boundReport) {
+	printField(w, "Imbalance", page.Points(r.ImbalanceBefore)+" points now")
+	switch {
+	case r.LowerBound == nil:
+		printField(w, "Lower bound", "none: under these rules, every plan leaves a violation")
+	case r.Interrupted:
+		printField(w, "Lower bound", page.Points(*r.LowerBound)+" points, when interrupted")
+	default:
+		printField(w, "Lower bound", page.Points(*r.LowerBound)+" points")
+	}
+}
+
+// writeProgram makes the file appear whole or not at all.
+func writeProgram(cmd *cobra.Command, path string, p *model.Problem, rules model.Rules) error {
+	if err := bound.CheckMPS(p, rules); err != nil {
+		return withStatus(exitUsage, err)
+	}
+	if found, err := os.Lstat(path); err == nil && !found.Mode().IsRegular() {
+		return usagef("--mps %s is not a plain file, and would be replaced by one; give another name", path)
+	}
+	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(0o666))
+	if err != nil {
+		return usagef("cannot write --mps %s: %w", path, err)
+	}
+	defer file.Cleanup() //nolint:errcheck // only a temporary file could be left
+	bar := startProgress(cmd)
+	defer bar.stop()
+	bar.update("writing", unknownShare, "")
+	if err := bound.WriteMPS(cmd.Context(), file, p, rules); err != nil {
+		return fmt.Errorf("writing %s: %w", path, err)
+	}
+	return file.CloseAtomicallyReplace()
+}

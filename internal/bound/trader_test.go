@@ -71,7 +71,7 @@ func TestTablesAndTradesAgainstNaiveTwins(t *testing.T) {
 	for seed := range uint64(300) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		p, rules := testcluster.Case(seed, testcluster.Size{Leaves: 2 + int(seed%5), Shards: 11, Resources: 2}, 2, features)
-		pool, v := &splitPools(constraints.NewLimits(p, rules))[0], planes(p)[0]
+		pool, v := &splitPools(constraints.NewLimits(p, rules))[0], plane{resource: [2]int{1, 0}, share: point{1, 0.5}}
 		f := newFrame(pool, v)
 		k := newMarket(pool, &f, 4<<(seed%3), &meter{ctx: t.Context(), threads: 1})
 		prices := make([]float64, len(k.goods))

@@ -25,6 +25,9 @@ func printSummary(w io.Writer, m *run.Metrics, out string) {
 	} else {
 		printField(w, "Plan", page.Counted(m.Moves, "move")+" in "+page.Counted(m.Waves, "wave"))
 	}
+	if budgets := describeBudgets(m); len(budgets) > 0 {
+		printField(w, "Budget", strings.Join(budgets, ", "))
+	}
 	if len(m.BorrowedMachines) > 0 {
 		printField(w, "Borrowed", describeExchange(m))
 	}
@@ -51,6 +54,20 @@ func describeImbalance(m *run.Metrics) string {
 		text += fmt.Sprintf(" (lower bound %s, gap %s)", page.Points(*m.LowerBound), page.Percent(100**m.Gap))
 	}
 	return text
+}
+
+// describeBudgets writes amounts as the table does, in powers of 1,000, so that the two compare.
+func describeBudgets(m *run.Metrics) []string {
+	var budgets []string
+	if m.Options.MaxMoves != model.Unlimited {
+		budgets = append(budgets, page.Counted(m.Options.MaxMoves, "move"))
+	}
+	for _, r := range m.Resources {
+		if amount, set := m.Options.MaxMoved[r.Name]; set {
+			budgets = append(budgets, page.Compact(amount)+" of "+model.Printable(r.Name))
+		}
+	}
+	return budgets
 }
 
 // describeExchange names the leaves that go back in place of borrowed machines.

@@ -19,6 +19,15 @@ func Severity(l *Limits, at []model.MachineID, kept []bool) model.Severity {
 	return takeAudit(l, newCensuses(l), at, kept, false).severity
 }
 
+// CountViolations returns how many violations a list stands for, those that it sums up included.
+func CountViolations(list []Violation) int {
+	count := 0
+	for _, violation := range list {
+		count += max(1, violation.More)
+	}
+	return count
+}
+
 // audit counts the violations of one placement from scratch.
 type audit struct {
 	*Limits

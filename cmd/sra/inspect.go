@@ -13,7 +13,6 @@ import (
 	"github.com/sra/sra/datasets"
 	"github.com/sra/sra/internal/diagnose"
 	"github.com/sra/sra/internal/page"
-	"github.com/sra/sra/internal/run"
 	"github.com/sra/sra/model"
 )
 
@@ -52,7 +51,7 @@ func printInspection(w io.Writer, r inspection) {
 	printField(w, "Machines", page.Count(r.Machines)+ifAny(r.Drained, "drained")+ifAny(r.Cordoned, "cordoned")+ifAny(r.Borrowed, "more borrowed"))
 	printField(w, "Shards", page.Count(r.Shards)+ifAny(r.Pinned, "pinned"))
 	printField(w, "Imbalance", page.Points(r.Imbalance)+" points")
-	printField(w, "Violations", page.Count(run.CountViolations(r.Violations)))
+	printField(w, "Violations", page.Count(constraints.CountViolations(r.Violations)))
 	printViolations(w, r.Violations)
 	for _, shortfall := range r.Shortfalls {
 		fmt.Fprintf(w, "  %s\n", shortfall.Message)
@@ -77,7 +76,7 @@ func printField(w io.Writer, label, text string) { fmt.Fprintf(w, "%-11s %s\n", 
 
 func printViolations(w io.Writer, violations []constraints.Violation) {
 	shown := min(len(violations), listedLines)
-	printSome(w, violations[:shown], run.CountViolations(violations[shown:]))
+	printSome(w, violations[:shown], constraints.CountViolations(violations[shown:]))
 }
 
 // printTable writes a blank line, then rows under a header of tab-separated names.

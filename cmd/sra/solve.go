@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sra/sra/constraints"
 	"github.com/sra/sra/internal/page"
 	"github.com/sra/sra/internal/run"
 	"github.com/sra/sra/model"
@@ -78,7 +79,7 @@ func solve(cmd *cobra.Command, job *run.Job, asJSON bool) error {
 
 	m := &result.Metrics
 	log.Info("finished", "imbalance_before", m.ImbalanceBefore, "imbalance_after", m.ImbalanceAfter, "moves", m.Moves, "waves", m.Waves,
-		"violations", run.CountViolations(m.Violations), "stopped", m.Stopped, "seconds", m.Seconds.Total, "notes", m.Notes)
+		"violations", constraints.CountViolations(m.Violations), "stopped", m.Stopped, "seconds", m.Seconds.Total, "notes", m.Notes)
 	if asJSON {
 		err = printJSON(cmd, m)
 	} else {

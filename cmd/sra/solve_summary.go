@@ -8,6 +8,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/sra/sra/constraints"
 	"github.com/sra/sra/internal/page"
 	"github.com/sra/sra/internal/run"
 	"github.com/sra/sra/model"
@@ -31,7 +32,7 @@ func printSummary(w io.Writer, m *run.Metrics, out string) {
 	if len(m.BorrowedMachines) > 0 {
 		printField(w, "Borrowed", describeExchange(m))
 	}
-	if before, after := run.CountViolations(m.ViolationsBefore), run.CountViolations(m.Violations); before+after > 0 {
+	if before, after := constraints.CountViolations(m.ViolationsBefore), constraints.CountViolations(m.Violations); before+after > 0 {
 		printField(w, "Violations", page.Count(before)+" -> "+page.Count(after))
 	}
 	printField(w, "Search", fmt.Sprintf("%s, %.1f s, stopped: %s", m.Algorithm, m.Seconds.Total, m.Stopped))

@@ -8,10 +8,10 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/sra/sra/constraints"
 	"github.com/sra/sra/datasets"
 	"github.com/sra/sra/internal/page"
 	"github.com/sra/sra/internal/reconcile"
-	"github.com/sra/sra/internal/run"
 	"github.com/sra/sra/model"
 )
 
@@ -117,7 +117,7 @@ func printVerdict(w io.Writer, r *reconcile.Report) {
 	}
 	printField(w, "Imbalance", page.Points(r.ImbalanceBefore)+" -> "+page.Points(*r.ImbalanceAfter)+" points")
 	if len(r.Violations) > 0 {
-		printField(w, "Violations", page.Count(run.CountViolations(r.Violations))+" at the end")
+		printField(w, "Violations", page.Count(constraints.CountViolations(r.Violations))+" at the end")
 		printViolations(w, r.Violations)
 	}
 	if begun && r.Left == 0 {

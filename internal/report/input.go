@@ -8,16 +8,14 @@ import (
 	"github.com/sra/sra/model"
 )
 
-// Input is a solved problem.
+// Input is a solved problem, with the replay and the diagnosis of its plan.
 type Input struct {
 	Snapshot  string // what the user calls it, such as its folder
 	Problem   *model.Problem
 	Algorithm string
 	Options   model.Options
 	Solution  *model.Solution
-	// Replay is what constraints.Verify made of the plan. If it is nil, Write verifies the plan.
 	Replay *constraints.Replay
-	// Diagnosis explains what the plan leaves. If it is nil, Write makes one.
 	Diagnosis *diagnose.Diagnosis
 	// LowerBound is an imbalance that no plan can beat, or nil where violations remain.
 	LowerBound *float64

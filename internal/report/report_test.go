@@ -21,10 +21,20 @@ func input(p *model.Problem, plan *model.Plan) report.Input {
 	return report.Input{Snapshot: "test", Problem: p, Algorithm: "sra", Options: options, Solution: &model.Solution{Plan: *plan}}
 }
 
+func examined(t testing.TB, in report.Input) report.Input {
+	t.Helper()
+	var err error
+	if in.Replay, err = constraints.Verify(in.Problem, in.Options.Rules, &in.Solution.Plan); err != nil {
+		t.Fatal(err)
+	}
+	in.Diagnosis = diagnose.Outcome(in.Replay, in.Options, in.Solution)
+	return in
+}
+
 func write(t *testing.T, in report.Input) string {
 	t.Helper()
 	var page strings.Builder
-	if err := report.Write(&page, in); err != nil {
+	if err := report.Write(&page, examined(t, in)); err != nil {
 		t.Fatal(err)
 	}
 	return page.String()
@@ -71,13 +81,6 @@ func TestReportStatesThePlan(t *testing.T) {
 				}
 			}
 		})
-	}
-}
-
-func TestAnUnsafePlanGetsNoReport(t *testing.T) {
-	p := testcluster.Parse("A{60} B{60}")
-	if report.Write(io.Discard, input(p, testcluster.Plan(p, "A1>B"))) == nil {
-		t.Fatal("a plan that overfills B was reported on")
 	}
 }
 
@@ -163,12 +166,7 @@ func TestSizeIsCapped(t *testing.T) {
 }
 
 func BenchmarkMillionShards(b *testing.B) {
-	in := crowd(71_000, 1_000_000, 2, "id-")
-	var err error
-	if in.Replay, err = constraints.Verify(in.Problem, in.Options.Rules, &in.Solution.Plan); err != nil {
-		b.Fatal(err)
-	}
-	in.Diagnosis = diagnose.Outcome(in.Replay, in.Options, in.Solution)
+	in := examined(b, crowd(71_000, 1_000_000, 2, "id-"))
 	for b.Loop() {
 		if err := report.Write(io.Discard, in); err != nil {
 			b.Fatal(err)

@@ -27,7 +27,7 @@ func (v *view) cluster() string {
 }
 
 func (v *view) verdict() (string, page.Tone) {
-	had, left := countViolations(v.Replay.ViolationsBefore), countViolations(v.Replay.ViolationsAfter)
+	had, left := constraints.CountViolations(v.Replay.ViolationsBefore), constraints.CountViolations(v.Replay.ViolationsAfter)
 	interrupted := ""
 	if v.Solution.Stopped == model.StopInterrupted {
 		interrupted = " The search was interrupted, so a better plan may exist."
@@ -78,19 +78,11 @@ func (v *view) figures() []page.Figure {
 		Detail: fmt.Sprintf("%s: %s of %s", v.resource(r), page.Compact(resource.Value(v.moved[r])), page.Compact(resource.Value(v.demand[r]))),
 	}
 
-	had, left := countViolations(v.Replay.ViolationsBefore), countViolations(v.Replay.ViolationsAfter)
+	had, left := constraints.CountViolations(v.Replay.ViolationsBefore), constraints.CountViolations(v.Replay.ViolationsAfter)
 	violations := page.Figure{Label: "Violations", Before: page.Count(had), Value: page.Count(left), Detail: "every rule holds", Tone: page.Good}
 	if left > 0 {
 		violations.Detail, violations.Tone = "none is made worse", page.Warning
 	}
 	imbalance := page.Figure{Label: "Imbalance", Before: page.Points(v.before), Value: page.Points(v.after), Detail: "points from the target, summed"}
 	return []page.Figure{imbalance, bound, moves, data, violations}
-}
-
-func countViolations(list []constraints.Violation) int {
-	count := 0
-	for _, violation := range list {
-		count += max(1, violation.More)
-	}
-	return count
 }

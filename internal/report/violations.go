@@ -27,14 +27,14 @@ func (v *view) violations() *page.Section {
 		}
 		seen = append(seen, rule)
 		left := ofRule(after, rule)
-		counts.AddRow(string(rule), page.Count(countViolations(ofRule(before, rule))), page.Count(countViolations(left)))
+		counts.AddRow(string(rule), page.Count(constraints.CountViolations(ofRule(before, rule))), page.Count(constraints.CountViolations(left)))
 		for _, violation := range left[:min(len(left), mostPerRule)] {
 			remaining.AddRow(string(rule), page.Shorten(violation.Message, longestText))
 		}
 	}
 	section := &page.Section{Title: "Violations", Tables: []page.Table{counts}}
 	if len(after) > 0 {
-		remaining.Footnote = leftOut(len(remaining.Rows), countViolations(after), "first", "metrics.json")
+		remaining.Footnote = leftOut(len(remaining.Rows), constraints.CountViolations(after), "first", "metrics.json")
 		section.Tables = append(section.Tables, remaining)
 	}
 	return section

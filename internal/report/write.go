@@ -5,8 +5,6 @@ import (
 	"io"
 	"slices"
 
-	"github.com/sra/sra/constraints"
-	"github.com/sra/sra/internal/diagnose"
 	"github.com/sra/sra/internal/page"
 	"github.com/sra/sra/model"
 )
@@ -24,15 +22,6 @@ const (
 
 // Write writes the report on a plan.
 func Write(w io.Writer, in Input) error {
-	if in.Replay == nil {
-		var err error
-		if in.Replay, err = constraints.Verify(in.Problem, in.Options.Rules, &in.Solution.Plan); err != nil {
-			return err
-		}
-	}
-	if in.Diagnosis == nil {
-		in.Diagnosis = diagnose.Outcome(in.Replay, in.Options, in.Solution)
-	}
 	return newView(in).document().WriteHTML(w)
 }
 

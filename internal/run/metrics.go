@@ -132,12 +132,3 @@ func curve(p *model.Problem, solution *model.Solution, imbalance float64) []Curv
 	}
 	return named
 }
-
-// CountViolations returns how many violations a list stands for, those that it sums up included.
-func CountViolations(list []constraints.Violation) int {
-	count := 0
-	for _, violation := range list {
-		count += max(1, violation.More)
-	}
-	return count
-}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"github.com/sra/sra/constraints"
 )
 
 // writePrometheus writes the metrics in the text format that node_exporter's textfile collector reads.
@@ -27,8 +29,8 @@ func writePrometheus(w io.Writer, m *Metrics) error {
 		e.gauge("sra_lower_bound_points", "An imbalance that no plan can beat.").sample(*m.LowerBound)
 	}
 	e.gauge("sra_violations", "Broken rules.")
-	e.sample(float64(CountViolations(m.ViolationsBefore)), "stage", "before")
-	e.sample(float64(CountViolations(m.Violations)), "stage", "after")
+	e.sample(float64(constraints.CountViolations(m.ViolationsBefore)), "stage", "before")
+	e.sample(float64(constraints.CountViolations(m.Violations)), "stage", "after")
 
 	e.gauge("sra_mean_utilization_ratio", "Mean utilization of the kept machines; 1 is full.")
 	for _, r := range m.Resources {

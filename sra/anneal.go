@@ -2,6 +2,8 @@ package sra
 
 import (
 	"math"
+"slices"
+"github.com/sra/sra/model"
 
 	"github.com/sra/sra/internal/search"
 	"github.com/sra/sra/internal/search/trade"
@@ -31,6 +33,12 @@ func (s *solver) anneal(wave int, stage search.Stage, depth float64) {
 	machines := int64(len(s.Problem.Machines))
 	perMachine := max(1, min(int64(tune("VISIT", 30000)), stage.Work()/int64(tune("ROUNDS", 60))/machines))
 	next := 0.0
+	alpha, rel := tune("ALPHA", 0), tune("REL", 2)
+	memory := tune("MEM", 0.7)
+	stress, avg := make([]float64, machines), make([]float64, machines)
+	var costs []float64
+	price, was := first, 0.0
+	eps := tune("EPS", 0.03)
 	var sum trade.Counts
 	base := size * s.Options.MinGain
 	if s.Options.Pure {
@@ -39,12 +47,29 @@ func (s *solver) anneal(wave int, stage search.Stage, depth float64) {
 	for !stage.Over() && !s.Optimal() {
 		raw := stage.Progress()
 		x := math.Pow(raw, gamma) * depth
-		price := first * math.Pow(last/first, x)
+		costs = costs[:0]
+		for m := range avg {
+			c := s.Cost(model.MachineID(m))
+			avg[m] = memory*avg[m] + (1-memory)*c
+			if s.Kept(model.MachineID(m)) && m%(1+len(avg)/200) == 0 {
+				costs = append(costs, c)
+			}
+		}
+		slices.Sort(costs)
+		median := max(costs[len(costs)/2], 1e-9)
+		last = min(price, median*eps)
+		price *= math.Pow(last/price, (x-was)/(1-was))
+		was = x
+		fade := min(1, max(0, (0.97-raw)/tune("FADE", 0.15)))
+		for m := range avg {
+			stress[m] = alpha * fade * avg[m] / (avg[m] + rel*median)
+		}
 		temperature := kappa * price
 		if raw > 0.97 {
 			temperature = 0
 		}
 		terms.Tariff = toll.Tariff(s.State, max(0, price-base))
+		terms.Tariff.Stress = stress
 		terms.Bundles = int(b0*math.Pow(b1/b0, x)+4) / 8 * 8
 		s.Round(func(b *search.Block) {
 			t := s.traders[b.Worker]

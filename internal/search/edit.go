@@ -177,7 +177,12 @@ func (e *Edit) Mends() int { return -e.Change.Severity.Compare(&Severity{}) }
 
 // Charged returns the judged edit's change in cost, with the tariff on its moves.
 func (e *Edit) Charged(tariff *Tariff) float64 {
-	return e.Change.Cost + tariff.On(e.pending.moves, e.pending.moved)
+	change := e.Change.Cost + tariff.On(e.pending.moves, e.pending.moved)
+	for i := 0; tariff.Stress != nil && i < len(e.touched); i++ {
+		t := &e.touched[i]
+		change += float64(tariff.Stress[t.machine] * (t.cost - e.st.standing[t.machine].cost))
+	}
+	return change
 }
 
 // Acceptable reports whether the judged edit mends something, or breaks nothing, guards included,

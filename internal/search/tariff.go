@@ -6,6 +6,8 @@ import "github.com/sra/sra/model"
 type Tariff struct {
 	PerMove float64
 	PerUnit []float64 // per resource, or nil
+	// Stress, if not nil, is a surcharge on the cost of each machine, as a share of that cost.
+	Stress []float64
 }
 
 // On returns the surcharge on a number of moves that carry moved.

@@ -33,6 +33,9 @@ func (t *Trader) Trade(seatA, seatB int, threshold float64) bool {
 		t.build(p.b)
 	}
 	p.linked = p.a.origins>>seatB&1|p.b.origins>>seatA&1 != 0
+	if p.a.size > p.b.size { // a row costs more than a column
+		p.a, p.b = p.b, p.a
+	}
 	t.Pairs++
 	t.block.Edit.Work += workPerPair * int64(len(t.axes))
 	limit := p.a.cost + p.b.cost + float32(threshold)
@@ -100,23 +103,13 @@ func returnFees(tb, partner *table) (fees float32) {
 
 // leastCost bounds a term from below: whatever flows, the deviations' sum stays with the pair.
 func leastCost(a, b *account) float32 {
-	cost, weight := float32(a.weight*a.tolerance)+float32(b.weight*b.tolerance), a.weight
-	if b.weight < weight {
-		weight = b.weight
-	}
-	if beyond := kernel.Abs(a.deviation+b.deviation) - a.tolerance - b.tolerance; beyond > 0 {
-		cost += float32(weight * beyond)
-	}
-	return cost
+	beyond := max(0, kernel.Abs(a.deviation+b.deviation)-a.tolerance-b.tolerance)
+	return float32(a.weight*a.tolerance) + float32(b.weight*b.tolerance) + float32(min(a.weight, b.weight)*beyond)
 }
 
 // upTo returns how many of the first bundles include all with a key of at most limit.
 func (tb *table) upTo(limit float32) int {
-	bucket := limit * tb.scale
-	if !(bucket < float32(tb.size-1)) {
-		return tb.size
-	}
-	return int(tb.starts[int(bucket)+1])
+	return int(tb.starts[int(min(limit*tb.scale, float32(tb.size-1)))+1])
 }
 
 // narrow lowers the cost to beat, and with it the window of flows of the key resource.
@@ -131,14 +124,9 @@ func (t *Trader) narrow(p *pair, limit float32) {
 		least, most = -vast, vast
 	}
 	if weight := a.weight + b.weight; weight > 0 {
-		centre := (float32(a.weight*a.deviation) - float32(b.weight*b.deviation)) / weight
-		radius := (s.Terms[0].Limit + p.refund) / weight
-		if centre-radius > least {
-			least = centre - radius
-		}
-		if centre+radius < most {
-			most = centre + radius
-		}
+		centre := float32(a.weight*a.deviation) - float32(b.weight*b.deviation)
+		radius, inverse := s.Terms[0].Limit+p.refund, 1/weight
+		least, most = max(least, (centre-radius)*inverse), min(most, (centre+radius)*inverse)
 	}
 	s.From, s.To = -most*s.Scale, float32(-least*s.Scale)+1
 }

@@ -83,6 +83,10 @@ func (t *Trader) build(tb *table) {
 	t.fill(tb)
 	st, m := t.st, tb.machine
 	tb.cost, tb.fresh = 0, true
+	emphasis := 1.0
+	if stress := t.terms.Tariff.Stress; stress != nil {
+		emphasis += stress[m]
+	}
 	for k, a := range t.axes {
 		load, perUnit := st.EndLoad(m)[a.resource], st.Measure.PerUnit(m)[a.resource]/a.unit
 		room := float64(float64(st.RoomIn(t.terms.Wave, m, a.resource))*a.unit) + float64(float64(load)*a.unit*roomSlack)
@@ -90,7 +94,7 @@ func (t *Trader) build(tb *table) {
 		if perUnit > 0 {
 			account.deviation = float32(st.Measure.Deviation(m, a.resource, load) / perUnit)
 			account.tolerance = float32(st.Tolerance(a.resource) / perUnit)
-			account.weight = float32(st.Weight(a.resource) * perUnit)
+			account.weight = float32(st.Weight(a.resource) * perUnit * emphasis)
 		}
 		account.reach = account.room
 		for i, o := range tb.offers {

@@ -112,12 +112,13 @@ func (v *verifier) checkBudgets(plan *model.Plan) {
 	}
 }
 
-// checkCountRanges lets the counts get worse only for the sake of a more urgent repair.
+// checkCountRanges lets the counts get worse only for the sake of a repair that is as urgent or
+// more, or of a quota that the borrowed machines cannot pay as they stand.
 func (v *verifier) checkCountRanges(before, after *audit) {
 	was, is := before.severity, after.severity
-	clear(was[model.RankSpread:])
-	clear(is[model.RankSpread:])
-	if after.countExcess <= before.countExcess || is.Compare(&was) < 0 {
+	clear(was[model.RankUndrained:])
+	clear(is[model.RankUndrained:])
+	if after.countExcess <= before.countExcess || is.Compare(&was) <= 0 || v.startsInDebt() {
 		return
 	}
 	fault := Violation{Rule: RuleCountRange}.counting(int(after.countExcess), int(before.countExcess)).
@@ -129,4 +130,11 @@ func (v *verifier) checkCountRanges(before, after *audit) {
 		}
 	}
 	v.fault(0, fault)
+}
+
+// startsInDebt reports whether some borrowed machine starts with shards or may not be returned.
+func (v *verifier) startsInDebt() bool {
+	p := v.Problem
+	return slices.ContainsFunc(p.Borrowed(), func(m model.MachineID) bool { return !v.MayReturn(m) }) ||
+		slices.ContainsFunc(p.Shards, func(s model.Shard) bool { return s.Home != model.Unassigned && p.Machines[s.Home].Borrowed })
 }

@@ -1,6 +1,6 @@
 package model
 
-// Dense indices into the slices of a Problem.
+// These are dense indices into the slices of a Problem.
 type (
 	MachineID     int32
 	ShardID       int32

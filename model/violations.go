@@ -12,7 +12,7 @@ const (
 	RankConflict               // shards beyond the first of their group on a machine
 	RankSpread                 // shards beyond a zone's or an index's limit, or outside a CountRange
 	RankUndrained              // shards on a drained machine or outside their pool
-	RankCeiling                // points above Rules.MaxUtilization, on kept machines
+	RankCeiling                // points above Rules.MaxUtilization, on undrained machines
 	Ranks
 )
 

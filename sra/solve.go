@@ -2,55 +2,95 @@ package sra
 
 import (
 	"context"
-	"math"
 
 	"github.com/sra/sra/internal/search"
 	"github.com/sra/sra/internal/search/trade"
 	"github.com/sra/sra/model"
 )
 
+const (
+	// smallCluster is the most shards for which most of the search goes to hot walks.
+	smallCluster = 100
+	// Shares of the search.
+	smallTradeShare = 0.2
+	exchangeShare   = 0.2
+	polishShare     = 0.02
+)
+
 // Solve plans a rebalance of p. If ctx is cancelled it returns the best plan so far.
 func Solve(ctx context.Context, p *model.Problem, options model.Options) (*model.Solution, error) {
 	return search.Run(ctx, p, options, func(s *search.Search) {
-		(&solver{Search: s, traders: trade.NewTraders(s)}).run()
+		(&solver{Search: s, traders: trade.NewTraders(s), stress: newStress(s.State)}).run()
 	})
 }
 
 type solver struct {
 	*search.Search
 	traders []*trade.Trader
+	stress  *stress
+	toll    search.Toll
 }
 
 func (s *solver) run() {
-	if s.Optimal() {
-		return
-	}
-	base := s.Keep()
-	main := s.Pace.Stage(1)
-	small := len(s.Problem.Shards) <= int(tune("SMALL", 100))
+	small := len(s.Problem.Shards) <= smallCluster
+	end := 1 - polishShare
 	if small {
-		main = s.Pace.Stage(0.2)
+		end = smallTradeShare
 	}
-	if s.mayExchange() {
-		s.chooseExchange(&base, main.Rest(tune("PILOT", 0.2)))
-	}
-	s.Phase = "balance"
-	s.planWaves(main.Rest(1), 1)
-	s.Remember()
+	s.balance(s.Pace.Span(0, end))
+	s.Phase = "look ahead"
 	if small {
 		s.explore()
+	} else {
+		s.polish(s.Pace.Stage(1))
 	}
 }
 
-func (s *solver) explore() {
-	s.Phase = "look ahead"
-	work := int64(len(s.Problem.Shards)) * int64(tune("WALK", 100000))
-	for !s.Pace.Stage(1).Over() && !s.Optimal() {
-		s.Restore(s.Best())
-		stage := s.Pace.StageOf(work)
-		s.walk(stage.Part(0, 0.7), math.Pow(0.1, s.Rand.Float64())*tune("HOT", 2))
-		s.anneal(s.Waves(), stage.Rest(1), 1)
-		s.Tidy()
-		s.Remember()
+// balance chooses the machines to return and anneals each wave.
+func (s *solver) balance(stage search.Stage) {
+	if s.Optimal() {
+		return
 	}
+	share := tune("PILOT", exchangeShare)
+	if s.Options.Resume != nil && stage.Progress() > share {
+		s.Phase = "balance"
+		if s.Waves() < s.Rules.Waves {
+			s.planWaves(s.Waves(), stage.Rest(1), whole)
+		} else {
+			s.anneal(s.Waves(), stage.Part(share, 1), whole)
+		}
+		return
+	}
+	if s.Options.Resume != nil {
+		s.StartAfresh()
+	}
+	cooling := whole
+	if s.mayExchange() {
+		cooling.from = s.chooseExchange(stage.Rest(share))
+	}
+	s.Phase = "balance"
+	s.planWaves(1, stage.Rest(1), cooling)
+}
+
+const (
+	// earlyShare is the part of the remaining work that a wave gets unless it is the last.
+	earlyShare = 0.2
+	// lastWaveGain is the share of the cost that a wave must gain for another to be opened.
+	lastWaveGain = 0.01
+)
+
+// planWaves anneals one wave after another. All but the last stop at a high surcharge, and leave
+// the fine work to the last.
+func (s *solver) planWaves(wave int, stage search.Stage, cooling cooling) {
+	for ; wave < s.Rules.Waves && !stage.Over() && !s.Optimal(); wave++ {
+		before := s.Score().Cost
+		early := cooling
+		early.to = min(cooling.to, tune("EDEPTH", 0.5))
+		s.anneal(wave, stage.Rest(tune("EARLY", earlyShare)), early)
+		s.Repair()
+		if wave >= s.Waves() && s.Score().Cost > before*(1-lastWaveGain) && wave > 1 {
+			break
+		}
+	}
+	s.anneal(wave, stage.Rest(1), cooling)
 }

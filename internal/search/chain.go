@@ -10,10 +10,9 @@ import (
 // wave if need be, then one that is in that shard's way, and so on. This is how the search looks
 // ahead, makes room for a repair, and uses a machine that it returns as a way station.
 type Chain struct {
-	edit  *Edit
-	st    *State
-	rng   *rand.Rand
-	pools [][]model.MachineID
+	edit *Edit
+	st   *State
+	rng  *rand.Rand
 }
 
 const (
@@ -168,7 +167,7 @@ func (c *Chain) Wave() int { return 1 + c.rng.IntN(c.st.Waves()) }
 // those that the chain has left a gap on.
 func (c *Chain) Destination(s model.ShardID, w int) model.MachineID {
 	st, touched := c.st, c.edit.touched
-	pool, m := c.pools[st.Problem.Shards[s].Pool], st.At(w, s)
+	pool, m := st.Pool(st.Problem.Shards[s].Pool), st.At(w, s)
 	for probe := 0; probe < chainProbes && len(pool) > 0; probe++ {
 		c.edit.Work += workPerProbe
 		next := pool[c.rng.IntN(len(pool))]

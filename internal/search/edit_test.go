@@ -20,7 +20,7 @@ func randomChain(seed uint64, features testcluster.Features) (*Chain, *model.Opt
 	st := NewState(constraints.NewLimits(p, rules), &options, p.Borrowed())
 	st.relax()
 	st.OpenWave(rules.Waves)
-	return &Chain{edit: NewEdit(st), st: st, rng: rand.New(rand.NewPCG(seed, 1)), pools: machinesByPool(p)}, &options
+	return &Chain{edit: NewEdit(st), st: st, rng: rand.New(rand.NewPCG(seed, 1))}, &options
 }
 
 func (c *Chain) proposeAnything() {

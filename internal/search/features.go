@@ -15,6 +15,7 @@ type features struct {
 	// the start, or because count ranges are not enforced by safety.
 	strict bool
 
+	pools     [][]model.MachineID
 	members   [][]model.ShardID // of each group that zones limit
 	zoneOwner []int32           // per group: the block that may move its shards between zones
 	leastSum  []int32           // per machine: the sum of every index's least count
@@ -25,7 +26,10 @@ func newFeatures(l *constraints.Limits) features {
 	p := l.Problem
 	f := features{
 		zoned: slices.ContainsFunc(l.MaxPerZone, func(limit int32) bool { return limit > 0 }),
-		tally: newTally(p),
+		tally: newTally(p), pools: make([][]model.MachineID, len(p.Pools)),
+	}
+	for m := range p.Machines {
+		f.pools[p.Machines[m].Pool] = append(f.pools[p.Machines[m].Pool], model.MachineID(m))
 	}
 	if f.zoned {
 		f.members, f.zoneOwner = make([][]model.ShardID, len(p.Groups)), make([]int32, len(p.Groups))
@@ -48,6 +52,9 @@ func newFeatures(l *constraints.Limits) features {
 	f.strict = true // until relax has seen the start
 	return f
 }
+
+// Pool lists the machines of a pool.
+func (f *features) Pool(pool model.PoolID) []model.MachineID { return f.pools[pool] }
 
 // relax stops the counting of violations on machines where none can arise or be mended.
 func (st *State) relax() {

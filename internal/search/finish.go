@@ -10,7 +10,7 @@ import (
 const churnShare = 0.02
 
 // finish tidies the best plan, and drops it for the untouched snapshot if it is mere churn.
-func (s *Search) finish(untouched *Kept) (*model.Solution, error) {
+func (s *Search) finish() (*model.Solution, error) {
 	solution := &model.Solution{Stopped: s.stopReason()}
 	s.Phase = "tidy"
 	if score := s.Score(); s.best.Score.Better(&score) {
@@ -24,8 +24,8 @@ func (s *Search) finish(untouched *Kept) (*model.Solution, error) {
 		if s.lowerPeaks() {
 			s.hasten()
 		}
-		if s.isChurn(untouched) {
-			s.Restore(untouched)
+		if s.isChurn() {
+			s.Restore(&s.untouched)
 			solution.Dropped = true
 		}
 	}
@@ -53,7 +53,8 @@ func (s *Search) stopReason() model.StopReason {
 	}
 }
 
-func (s *Search) isChurn(untouched *Kept) bool {
+func (s *Search) isChurn() bool {
+	untouched := &s.untouched
 	if s.Moves() == 0 || s.ledger.severity.Compare(&untouched.Score.Severity) < 0 || s.budgetBinds() {
 		return false
 	}

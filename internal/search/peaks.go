@@ -37,7 +37,7 @@ func (st *State) summits(machines []model.MachineID, w int, counts func(model.Ma
 // peakFell reports whether the plan lowers some resource's peak in some pool by a point.
 func (s *Search) peakFell() bool {
 	serving := func(m model.MachineID) bool { return s.Problem.Machines[m].Serving() }
-	for pool, machines := range s.Chain.pools {
+	for pool, machines := range s.pools {
 		before, after := s.summits(machines, 0, serving), s.summits(machines, s.Waves(), s.Kept)
 		for r := range before {
 			if s.worthLowering(model.PoolID(pool), r, before[r].first, after[r].first) {
@@ -59,7 +59,7 @@ func (st *State) worthLowering(pool model.PoolID, r int, from, to float64) bool 
 
 // lowerPeaks makes every move that lowers a peak and raises neither the imbalance nor another peak.
 func (s *Search) lowerPeaks() (changed bool) {
-	for pool, machines := range s.Chain.pools {
+	for pool, machines := range s.pools {
 		for again := true; again; changed = changed || again {
 			again = false
 			summits := s.summits(machines, s.Waves(), s.Kept)

@@ -26,15 +26,12 @@ type Placer struct {
 // NewPlacer returns a placer for one pass over some shards.
 func (s *Search) NewPlacer() *Placer { return &Placer{s: s, probes: placerReserve} }
 
-// Place moves a shard so as to lessen the violations, to the best of the favoured machines and of a
-// sample of the others, and reports whether it could. If the move is optional it makes no hot spot.
-func (p *Placer) Place(shard model.ShardID, favoured []model.MachineID, optional bool) bool {
+// Place moves a shard so as to lessen the violations, to the best of a sample of the machines that
+// accept it, and reports whether it could. If the move is optional it makes no hot spot.
+func (p *Placer) Place(shard model.ShardID, optional bool) bool {
 	s := p.s
 	p.found, p.probes = false, p.probes+placerProbes
-	for _, m := range favoured {
-		p.try(shard, m, optional)
-	}
-	pool := s.Chain.pools[s.Problem.Shards[shard].Pool]
+	pool := s.Pool(s.Problem.Shards[shard].Pool)
 	start, choices := s.Rand.IntN(max(1, len(pool))), 0
 	for i := 0; i < len(pool) && choices < placerChoices && p.probes > 0; i++ {
 		if p.probes--; p.try(shard, pool[(start+i)%len(pool)], optional) {

@@ -71,11 +71,3 @@ func choosePayers(l *constraints.Limits, class *constraints.QuotaClass, payers [
 	}
 	return false
 }
-
-func machinesByPool(p *model.Problem) [][]model.MachineID {
-	pools := make([][]model.MachineID, len(p.Pools))
-	for m := range p.Machines {
-		pools[p.Machines[m].Pool] = append(pools[p.Machines[m].Pool], model.MachineID(m))
-	}
-	return pools
-}

@@ -20,6 +20,7 @@ const (
 
 // Repair lessens the violations as far as it can, most urgent first, and opens waves as it needs them.
 func (s *Search) Repair() {
+	defer s.Tick()
 	for idle := 0; s.Broken() && idle <= idleWaves; idle++ {
 		before := s.ledger.severity
 		for s.Broken() && s.repairDirectly() {
@@ -33,7 +34,6 @@ func (s *Search) Repair() {
 		}
 		s.OpenWave(s.Waves() + 1)
 	}
-	s.Tick()
 }
 
 // offender is a shard whose removal would lessen a violation.
@@ -100,7 +100,7 @@ func (s *Search) repairDirectly() (helped bool) {
 				return false
 			}
 		}
-		if _, offends := s.urgency(o.shard); offends && placer.Place(o.shard, nil, false) {
+		if _, offends := s.urgency(o.shard); offends && placer.Place(o.shard, false) {
 			helped = true
 		}
 	}

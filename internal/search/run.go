@@ -29,8 +29,8 @@ type Search struct {
 	// Converged is set by a solver that stops because it has stopped gaining.
 	Converged bool
 
-	best  Kept
-	curve curve
+	untouched, best Kept
+	curve           curve
 }
 
 // Kept is a plan put aside, with its figures.
@@ -61,10 +61,10 @@ func Run(ctx context.Context, p *model.Problem, options model.Options, improve f
 		State: st, Options: &options, Edit: NewEdit(st),
 		Pace: newPace(ctx, began, p, &options), Rand: rand.New(rand.NewPCG(options.Seed, 0)),
 	}
-	s.Chain = &Chain{edit: s.Edit, st: st, rng: s.Rand, pools: machinesByPool(p)}
+	s.Chain = &Chain{edit: s.Edit, st: st, rng: s.Rand}
 	s.Team = newTeam(st, s.Rand, threads(&options))
-	untouched := s.Keep()
-	s.best = untouched
+	s.untouched = s.Keep()
+	s.best = s.untouched
 	s.curve.record(st)
 
 	if resume := options.Resume; resume != nil {
@@ -80,7 +80,7 @@ func Run(ctx context.Context, p *model.Problem, options model.Options, improve f
 	if len(p.Shards) > 0 {
 		improve(s)
 	}
-	return s.finish(&untouched)
+	return s.finish()
 }
 
 func threads(options *model.Options) int { return cmp.Or(options.Threads, runtime.GOMAXPROCS(0)) }
@@ -148,6 +148,12 @@ func (s *Search) Keep() Kept {
 func (s *Search) Restore(kept *Kept) {
 	s.Edit.Work += workPerLoadedShard * int64(len(s.Problem.Shards)+4*len(s.Problem.Machines))
 	s.Load(&kept.Plan)
+}
+
+// StartAfresh goes back to the snapshot, and repairs it anew.
+func (s *Search) StartAfresh() {
+	s.Restore(&s.untouched)
+	s.Repair()
 }
 
 // Remember puts the state aside if it is the best so far, and reports whether it is.

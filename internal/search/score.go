@@ -88,5 +88,8 @@ func (st *State) Imbalance() float64 {
 // Moves returns the number of moves in the plan.
 func (st *State) Moves() int { return st.ledger.moves }
 
+// Severity returns how badly the plan leaves the rules broken.
+func (st *State) Severity() Severity { return st.ledger.severity }
+
 // Broken reports whether the plan leaves any rule broken.
 func (st *State) Broken() bool { return !st.ledger.severity.None() }

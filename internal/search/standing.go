@@ -37,6 +37,9 @@ func (o *objective) Weight(r int) float64 { return o.weights[r] }
 // Tolerance returns the points of deviation in resource r that cost nothing.
 func (o *objective) Tolerance(r int) float64 { return o.tolerances[r] }
 
+// MinGain returns the price of a move as a share of the shard's size; 0 if moves are free.
+func (o *objective) MinGain() float64 { return o.minGain }
+
 // Price returns the price of one move of shard s.
 func (st *State) Price(s model.ShardID) float64 {
 	if st.minGain == 0 {
@@ -167,7 +170,7 @@ func (st *State) violations(m model.MachineID, into *model.Severity, scratch *ta
 	p, kept, last := st.Problem, st.Kept(m), st.Waves()
 	for r, load := range st.EndLoad(m) {
 		into[model.RankOverload] += st.Overload(m, r, load)
-		if kept {
+		if p.Machines[m].State != model.Drain {
 			into[model.RankCeiling] += st.AboveCeiling(m, r, load)
 		}
 	}

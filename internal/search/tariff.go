@@ -33,8 +33,9 @@ type Toll struct {
 	tariff Tariff
 }
 
-// Tariff updates the shadow prices after a round, and returns them with a surcharge per move.
-func (t *Toll) Tariff(st *State, surcharge float64) Tariff {
+// Tariff updates the shadow prices after a round, and returns them with a surcharge per move. A
+// shadow price that must rise starts from scale, the worth of the moves now being made.
+func (t *Toll) Tariff(st *State, surcharge, scale float64) Tariff {
 	resources := len(st.weights)
 	if t.rates == nil {
 		t.rates = make([]float64, resources+1)
@@ -42,7 +43,7 @@ func (t *Toll) Tariff(st *State, surcharge float64) Tariff {
 	}
 	for i, rate := range t.rates {
 		if st.budgetShare(i) >= budgetSpent {
-			t.rates[i] = max(rate, surcharge/4) * tollStep
+			t.rates[i] = max(rate, scale/4) * tollStep
 		} else {
 			t.rates[i] = rate / tollStep
 		}

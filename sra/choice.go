@@ -1,0 +1,125 @@
+package sra
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/sra/sra/constraints"
+	"github.com/sra/sra/model"
+)
+
+const (
+	// choiceSweeps is how often each machine to return is offered a replacement, at most;
+	// choiceOffers bounds the offers in all.
+	choiceSweeps, choiceOffers = 2000, 2_000_000
+	// The temperature of the choice falls between these shares of the mean shard's size.
+	choiceHot, choiceCold = 0.3, 0.0003
+	workPerOffer          = 30 // and resource
+)
+
+// candidate is a machine that may be returned, as the forecast sees it.
+type candidate struct {
+	machine model.MachineID
+	burden  float64
+	holds   []float64 // per resource
+}
+
+// ballot is the choice in one quota class.
+type ballot struct {
+	class        *constraints.QuotaClass
+	closed, open []candidate // open starts with the greatest burdens
+	surplus      []float64   // per resource: what the machines kept in its pool leave over
+	price        []float64   // of that
+	repaid       []int64     // usable capacity of those closed
+}
+
+// choose returns the machines whose return has the lowest forecast, found by annealing swaps.
+func (f *forecast) choose() []model.MachineID {
+	s := f.s
+	ballots, owed := f.ballots(), len(s.Problem.Borrowed())
+	sweeps := min(choiceSweeps, 100+choiceOffers/owed)
+	for sweep := range sweeps {
+		temperature := s.Measure.MeanSize() * choiceHot * math.Pow(choiceCold/choiceHot, float64(sweep)/float64(sweeps))
+		for b := range ballots {
+			for i := 0; i < len(ballots[b].closed) && len(ballots[b].open) > 0; i++ {
+				u := s.Rand.Float64()
+				f.offer(&ballots[b], i, int(u*u*u*float64(len(ballots[b].open))), temperature*s.Rand.ExpFloat64())
+			}
+		}
+	}
+	s.Pace.Spend(int64(sweeps*owed*len(s.Problem.Resources)) * workPerOffer)
+	var returned []model.MachineID
+	for _, b := range ballots {
+		for _, c := range b.closed {
+			returned = append(returned, c.machine)
+		}
+	}
+	return returned
+}
+
+func (f *forecast) ballots() []ballot {
+	s, p := f.s, f.s.Problem
+	width := len(p.Resources)
+	surplus, holds := make([]float64, len(f.price)), make([]float64, len(f.stuck))
+	for m := range model.MachineID(len(p.Machines)) {
+		for r, load := range s.EndLoad(m) {
+			if holds[int(m)*width+r] = f.holds(m, r); s.Kept(m) {
+				surplus[int(p.Machines[m].Pool)*width+r] += float64(load) - holds[int(m)*width+r]
+			}
+		}
+	}
+	ballots := make([]ballot, len(s.Quotas))
+	for i := range ballots {
+		class := &s.Quotas[i]
+		pool := int(class.Pool) * width
+		b := ballot{class: class, surplus: surplus[pool:][:width], price: f.price[pool:][:width], repaid: make([]int64, width)}
+		for _, m := range class.Payers {
+			c := candidate{m, f.burden(m), holds[int(m)*width:][:width]}
+			if s.Closed(m) {
+				b.closed = append(b.closed, c)
+				for r := range b.repaid {
+					b.repaid[r] += p.Usable(m, r)
+				}
+			} else if !s.holdsPinned(m) {
+				b.open = append(b.open, c)
+			}
+		}
+		slices.SortStableFunc(b.open, func(a, b candidate) int { return cmp.Compare(b.burden, a.burden) })
+		ballots[i] = b
+	}
+	return ballots
+}
+
+func (s *solver) holdsPinned(m model.MachineID) bool {
+	for _, v := range s.Visitors(m) {
+		if s.Problem.Shards[v.Shard].Pinned {
+			return true
+		}
+	}
+	return false
+}
+
+// offer keeps the closed candidate i and returns the open one j instead, if the quota allows that and
+// the forecast changes by less than threshold.
+func (f *forecast) offer(b *ballot, i, j int, threshold float64) {
+	s, staying, leaving := f.s, b.closed[i], b.open[j]
+	change := staying.burden - leaving.burden
+	for r, surplus := range b.surplus {
+		change += float64(b.price[r] * (math.Abs(surplus+leaving.holds[r]-staying.holds[r]) - math.Abs(surplus)))
+	}
+	if change >= threshold || !s.Receives(staying.machine) && s.Problem.Machines[staying.machine].Borrowed {
+		return
+	}
+	gain := func(r int) int64 { return s.Problem.Usable(leaving.machine, r) - s.Problem.Usable(staying.machine, r) }
+	for r, repaid := range b.repaid {
+		if !s.Covers(b.class, r, repaid+gain(r)) {
+			return
+		}
+	}
+	for r := range b.surplus {
+		b.surplus[r] += leaving.holds[r] - staying.holds[r]
+		b.repaid[r] += gain(r)
+	}
+	b.closed[i], b.open[j] = leaving, staying
+}

@@ -19,6 +19,7 @@ const (
 type auction struct {
 	*market
 	master  master
+	share   float64 // of the pool that bids
 	rowOf   []int32 // per node
 	blockOf map[int32]int
 	batches [][]int32 // of bidders, each from one hall
@@ -29,10 +30,13 @@ func newAuction(k *market, stride int, pace float64) *auction {
 	a := &auction{market: k, rowOf: make([]int32, k.nodes()), blockOf: map[int32]int{}}
 	bidders := k.sample(stride)
 	a.master = master{blocks: make([][]option, len(bidders)), pace: pace}
-	a.addRows(bidders)
-	byHall := map[*hall][]int32{}
 	for block, i := range bidders {
 		a.blockOf[i] = block
+	}
+	a.share = k.shareOf(bidders)
+	a.addRows(bidders)
+	byHall := map[*hall][]int32{}
+	for _, i := range bidders {
 		byHall[k.stalls[i].hall] = append(byHall[k.stalls[i].hall], i)
 	}
 	for _, h := range k.halls {
@@ -51,34 +55,9 @@ func newAuction(k *market, stride int, pace float64) *auction {
 	return a
 }
 
-// sample picks every stride-th machine of each shape and fullness, in the pool's order.
-func (k *market) sample(stride int) (picked []int32) {
-	order := make([]int32, len(k.stalls))
-	for i := range order {
-		order[i] = int32(i)
-	}
-	if stride == 1 {
-		return order
-	}
-	shape := func(i int32) [3]float64 {
-		s := &k.stalls[i]
-		slope := s.slope.times(s.hall.zoom)
-		return [3]float64{slope[0], slope[1], s.room[1] / s.hall.zoom[1]}
-	}
-	slices.SortFunc(order, func(i, j int32) int {
-		x, y := shape(i), shape(j)
-		return cmp.Or(slices.Compare(x[:], y[:]), cmp.Compare(i, j))
-	})
-	for n := min(stride, len(order)) / 2; n < len(order); n += stride {
-		picked = append(picked, order[n])
-	}
-	slices.Sort(picked)
-	return picked
-}
-
 // addRows gives the bidders their share of the pool's shards, budgets and quotas.
 func (a *auction) addRows(bidders []int32) {
-	m, share := &a.master, float64(len(bidders))/float64(len(a.stalls))
+	m, share := &a.master, a.share
 	unit := 0.0 // points: the imbalance of 1% of the grid on the mean machine
 	for _, i := range bidders {
 		unit += a.stalls[i].slope.dot(a.stalls[i].hall.zoom) * float64(a.size) / float64(200*len(bidders))
@@ -92,6 +71,16 @@ func (a *auction) addRows(bidders []int32) {
 		})
 	}
 	a.addSharedRows(m, a.tolls, a.refunds, unit, share)
+	for q, owed := range a.quotas {
+		for _, i := range owed.payers {
+			// The bidders owe exactly as many machines as are borrowed among them.
+			if _, bids := a.blockOf[i]; a.borrowed(i) && bids {
+				m.add(a.quotaRow(q), share-1)
+			} else if a.borrowed(i) {
+				m.add(a.quotaRow(q), share)
+			}
+		}
+	}
 	for _, i := range bidders {
 		for _, demand := range a.stalls[i].own {
 			a.addGoods(demand.over(a.stalls[i].hall.zoom), -1)
@@ -103,6 +92,8 @@ func (a *auction) addRows(bidders []int32) {
 	}
 	m.shift(&option{entries: m.collect()}, 1)
 }
+
+func (a *auction) quotaRow(q int) int32 { return int32(len(a.goods) + len(a.budgets) + q) }
 
 func (a *auction) addGoods(demand point, amount float64) {
 	nodes, weights := a.corners(demand)
@@ -138,11 +129,11 @@ func (a *auction) offerReturns(borrowed bool) {
 	for q, owed := range a.quotas {
 		for _, i := range owed.payers {
 			s := &a.stalls[i]
-			if block, bids := a.blockOf[i]; bids && !s.stuck && a.Problem.Machines[a.machines[i]].Borrowed == borrowed {
+			if block, bids := a.blockOf[i]; bids && !s.stuck && a.borrowed(i) == borrowed {
 				for n, demand := range s.own {
 					a.addDeparture(s.shards[n], demand.over(s.hall.zoom), 1)
 				}
-				a.master.add(int32(len(a.goods)+len(a.budgets)+q), 1)
+				a.master.add(a.quotaRow(q), 1)
 				a.master.offer(block, option{entries: a.master.collect(), lasting: true})
 			}
 		}

@@ -36,7 +36,7 @@ func Compute(ctx context.Context, p *model.Problem, rules model.Rules, budget Bu
 	for n := range pools {
 		pool := &pools[n]
 		value := poolBound(pool, meter, meter.share(end, float64(pool.weight())/float64(weightLeft)))
-		if value > pool.worst() {
+		if value > pool.worst {
 			return Result{Infeasible: true}
 		}
 		result.Value += value
@@ -55,7 +55,7 @@ func poolBound(p *pool, meter *meter, end float64) float64 {
 		return 0
 	}
 	linear, whole, all := 0.0, 0.0, planes(p.Problem)
-	share, leastRounds := 0.25, 40.0
+	share, leastRounds := 0.25, 150.0
 	if len(all) > 1 {
 		share, leastRounds = 1-1/float64(len(all)), 8
 	}

@@ -103,7 +103,7 @@ func (f *fluid) offerReturn(i int32, quotaRow int) {
 	}
 	m.add(int32(quotaRow), 1)
 	options := [2]option{{lasting: true}, {entries: m.collect(), lasting: true}}
-	if f.Problem.Machines[f.machines[i]].Borrowed {
+	if f.borrowed(i) {
 		options[0], options[1] = options[1], options[0]
 	}
 	m.blocks = append(m.blocks, nil)

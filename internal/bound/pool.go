@@ -24,6 +24,9 @@ type pool struct {
 	shards   int               // in own and homeless
 	quotas   []quota
 	budgets  []moveBudget
+	// worst is an imbalance that no placement exceeds. A bound above it proves that no plan ends
+	// without violations.
+	worst float64
 }
 
 func newEnds(limits *constraints.Limits) *ends {
@@ -117,12 +120,15 @@ func splitPools(limits *constraints.Limits) []pool {
 		}
 		pools[class.Pool].quotas = append(pools[class.Pool].quotas, owed)
 	}
+	for id := range pools {
+		pools[id].worst = pools[id].findWorst()
+	}
 	return pools
 }
 
-// worst returns an imbalance that no placement in the pool exceeds. A bound above it proves that
-// no plan ends without violations.
-func (p *pool) worst() float64 {
+func (p *pool) borrowed(i int32) bool { return p.Problem.Machines[p.machines[i]].Borrowed }
+
+func (p *pool) findWorst() float64 {
 	worst := 1.0
 	for r := range p.Problem.Resources {
 		steepest, total := 0.0, 0.0

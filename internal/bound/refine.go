@@ -7,10 +7,6 @@ const (
 	hurried            = 60e6    // a budget below this starts a large pool on a grid half as fine
 	coldPace, warmPace = 30, 2   // from no prices, and from those of a coarser grid
 	proofZeal          = 16      // how much harder each machine tries when the bound is proven
-
-	// An auction needs about this many rounds, and a sample bids if all machines cannot.
-	wantedRounds              = 24
-	leastBidders, mostBidders = 120, 8000
 )
 
 // planeBound finds prices on finer and finer grids until end, and returns the best bound.
@@ -18,12 +14,12 @@ func planeBound(p *pool, v plane, meter *meter, end float64) (best float64) {
 	if !meter.before(end - passCost(p, coarsest/2)) {
 		return 0
 	}
-	f, worst, size := newFrame(p, v), p.worst(), coarsest
+	f, size := newFrame(p, v), coarsest
 	if len(p.machines) > leastBidders && !meter.before(end-hurried-2*passCost(p, size)) {
 		size /= 2
 	}
 	var coarser *market
-	for last := false; !last && best <= worst && meter.ctx.Err() == nil; size *= 2 {
+	for last := false; !last && best <= p.worst && meter.ctx.Err() == nil; size *= 2 {
 		began, pace := meter.now(), float64(coldPace)
 		k := newMarket(p, &f, size, meter)
 		if coarser != nil {
@@ -31,8 +27,7 @@ func planeBound(p *pool, v plane, meter *meter, end float64) (best float64) {
 			pace = warmPace
 		}
 		a := newAuction(k, stride(p, size, end-meter.now()), pace)
-		share := float64(len(a.blockOf)) / float64(len(p.machines))
-		rounds := schedule{meter: meter, master: &a.master, end: end, reserve: 0.5 + 1.2/share, scale: float64(len(a.blockOf)), round: a.round}
+		rounds := schedule{meter: meter, master: &a.master, end: end, reserve: 0.5 + 1.2/a.share, scale: float64(len(a.blockOf)), round: a.round}
 		rounds.run(rough, 3*wantedRounds/2)
 		// Each grid takes longer than the last, by more as the table comes to dominate.
 		if last = size == finest || !meter.before(end-(meter.now()-began)*max(2, float64(size)/16)); last {
@@ -40,7 +35,7 @@ func planeBound(p *pool, v plane, meter *meter, end float64) (best float64) {
 		}
 		k.post(a.master.mean)
 		best = max(best, k.prove(float64(proofZeal*size)))
-		if coarser == nil && best < a.master.estimate()/share/2 && last {
+		if coarser == nil && best < a.master.estimate()/a.share/2 && last {
 			// The prices had no time to settle. None at all still prove what each machine forces alone.
 			k.post(make([]float64, len(a.master.mean)))
 			best = max(best, k.prove(float64(size)))
@@ -48,16 +43,4 @@ func planeBound(p *pool, v plane, meter *meter, end float64) (best float64) {
 		coarser = k
 	}
 	return best
-}
-
-// passCost estimates the steps in which every machine of a pool trades once.
-func passCost(p *pool, size int) float64 {
-	return float64(len(p.machines)*(3000+120*size) + 100*p.shards)
-}
-
-// stride returns how many machines each bidder must stand for, if an auction has so many steps left.
-func stride(p *pool, size int, left float64) int {
-	machines := float64(len(p.machines))
-	affordable := machines * (left/passCost(p, size) - 2) / wantedRounds
-	return int(math.Ceil(0.9 * machines / min(max(affordable, leastBidders), mostBidders)))
 }

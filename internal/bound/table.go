@@ -34,11 +34,19 @@ type table struct {
 	// overflow is the charge per cell for a sum beyond the last line, which then stands for it.
 	// It is +Inf where such sums are of no use.
 	overflow point
-	goods    []good    // best first
-	worth    []float64 // per node
-	last     []int32   // per node: the good added last
-	from     []int32   // per node: the node to which it was added
-	hull     []int32   // per node: the column before it on the upper hull of its row so far, or -1
+	goods    []good     // best first
+	useful   []addition // the goods not yet known to be worth less than others that add up to them
+	worth    []float64  // per node
+	last     []int32    // per node: the good added last
+	from     []int32    // per node: the node to which it was added
+	hull     []int32    // per node: the column before it on the upper hull of its row so far, or -1
+}
+
+// addition is a good in as few bytes as the innermost loop needs.
+type addition struct {
+	i, j  int16
+	rank  int32 // in table.goods
+	price float64
 }
 
 func newTable(g grid, overflow point) *table {
@@ -57,23 +65,32 @@ func (t *table) fill(goods []good) (steps int) {
 		t.worth[node] = unreachable
 	}
 	t.worth[0], t.last[0] = 0, int32(len(goods)-1)
+	t.useful = t.useful[:0]
+	for rank, g := range t.goods {
+		t.useful = append(t.useful, addition{int16(g.i), int16(g.j), int32(rank), g.price})
+	}
 	for j := range t.size + 1 {
 		for i := range t.size + 1 {
 			if node := j*t.width + i; t.worth[node] > unreachable {
-				steps += 4 * int(t.last[node]+1)
-				t.extend(i, j)
+				steps += 3 * t.extend(i, j)
 			}
 		}
 		t.buildHull(j)
+		steps += 2 * len(t.useful)
+		t.useful = slices.DeleteFunc(t.useful, func(g addition) bool { return t.worth[int(g.j)*t.width+int(g.i)] > g.price+1e-9 })
 	}
 	return steps + 25*t.nodes() + 100*len(goods)
 }
 
-func (t *table) extend(i, j int) {
+// extend adds goods to the collection at a node, and returns how many it tried.
+func (t *table) extend(i, j int) int {
 	node := j*t.width + i
-	base, goods := t.worth[node], t.goods[:t.last[node]+1]
-	for g := range goods {
-		toI, toJ, worth := i+goods[g].i, j+goods[g].j, base+goods[g].price
+	base, last := t.worth[node], t.last[node]
+	for tried, g := range t.useful {
+		if g.rank > last {
+			return tried
+		}
+		toI, toJ, worth := i+int(g.i), j+int(g.j), base+g.price
 		if toI > t.size {
 			toI, worth = t.size, worth-t.overflow[0]*float64(toI-t.size)
 		}
@@ -81,9 +98,10 @@ func (t *table) extend(i, j int) {
 			toJ, worth = t.size, worth-t.overflow[1]*float64(toJ-t.size)
 		}
 		if to := toJ*t.width + toI; worth > t.worth[to] && to != node {
-			t.worth[to], t.last[to], t.from[to] = worth, int32(g), int32(node)
+			t.worth[to], t.last[to], t.from[to] = worth, g.rank, int32(node)
 		}
 	}
+	return len(t.useful)
 }
 
 // rank sorts the goods by how far their price is above a linear fit, for their size.

@@ -62,9 +62,6 @@ func (p *pool) addSharedRows(m *master, tolls, refunds []float64, unit, share fl
 	}
 	for q, owed := range p.quotas {
 		count := share * float64(owed.count)
-		if len(owed.payers) == owed.count {
-			count = math.Round(count)
-		}
 		m.addRow(row{low: math.Inf(-1), high: math.Inf(1), centre: refunds[q], gain: quotaGain * unit / (1 + count), surplus: -count})
 	}
 }

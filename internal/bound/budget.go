@@ -8,7 +8,7 @@ import (
 
 const (
 	solveShare     = 0.05 // of a solve's time limit that its bound may take
-	thoroughEffort = 40   // of a bound on its own, beside that of a solve
+	thoroughEffort = 30   // of a bound on its own, beside that of a solve
 )
 
 // Budget says how hard Compute tries.

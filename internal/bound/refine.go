@@ -1,12 +1,11 @@
 package bound
 
-import "math"
-
 const (
 	coarsest, finest   = 32, 256 // cells each way
 	hurried            = 60e6    // a budget below this starts a large pool on a grid half as fine
 	coldPace, warmPace = 30, 2   // from no prices, and from those of a coarser grid
-	proofZeal          = 16      // how much harder each machine tries when the bound is proven
+	manyGoods          = 150
+	proofZeal          = 16 // how much harder each machine tries when the bound is proven
 )
 
 // planeBound finds prices on finer and finer grids until end, and returns the best bound.
@@ -29,9 +28,10 @@ func planeBound(p *pool, v plane, meter *meter, end float64) (best float64) {
 		a := newAuction(k, stride(p, size, end-meter.now()), pace)
 		rounds := schedule{meter: meter, master: &a.master, end: end, reserve: 0.5 + 1.2/a.share, scale: float64(len(a.blockOf)), round: a.round}
 		rounds.run(rough, 3*wantedRounds/2)
-		// Each grid takes longer than the last, by more as the table comes to dominate.
-		if last = size == finest || !meter.before(end-(meter.now()-began)*max(2, float64(size)/16)); last {
-			rounds.run(polished, math.MaxInt)
+		// The next grid takes longer: its table is larger, and with many goods it needs more rounds.
+		next := (meter.now() - began) * max(2, float64(size)/16) * max(1, float64(len(k.goods))/manyGoods)
+		if last = size == finest || !meter.before(end-next); last {
+			rounds.run(polished, 4*wantedRounds)
 		}
 		k.post(a.master.mean)
 		best = max(best, k.prove(float64(proofZeal*size)))

@@ -28,7 +28,8 @@ type Question struct {
 const UsualMostBorrowed = -1
 
 const (
-	adviceSteps = 10 // of machines, above the least
+	adviceSteps      = 10 // of machines, above the least
+	fewestConsidered = 3  // machines, however small the cluster
 	// The knee is the cheapest setting that forgoes no more than kneeForgone of what machines and
 	// waves can gain, or kneeNegligible of the imbalance at the start if that is more.
 	kneeForgone    = 0.1
@@ -78,7 +79,7 @@ func Advise(ctx context.Context, runner *Runner, q Question) (*Advice, error) {
 func (q *Question) counts() []int {
 	least, most := len(inUse(q.Problem)), q.MostBorrowed
 	if most == UsualMostBorrowed {
-		most = max(3, machinesFor(q.Problem, 10), len(q.Problem.Borrowed()))
+		most = max(fewestConsidered, machinesFor(q.Problem, 10), len(q.Problem.Borrowed()))
 	}
 	var counts []int
 	for step := range adviceSteps + 1 {

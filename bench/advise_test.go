@@ -7,7 +7,8 @@ import (
 )
 
 // searchSurface searches a surface of imbalances, and returns the cell found and the true cheapest.
-func searchSurface(surface map[cell]float64, level float64, trials int) (found, cheapest cell, ok bool) {
+func searchSurface(surface map[cell]float64, level float64) (found, cheapest cell, ok bool) {
+	const trials = 10
 	g := grid{last: cell{adviceSteps, 4}, tried: map[cell]float64{}, level: level}
 	for len(g.tried) < trials {
 		next, more := g.next(trials - len(g.tried))
@@ -40,7 +41,7 @@ func TestSearchIsExactOnAFallingSurface(t *testing.T) {
 	for range 20 {
 		surface := randomSurface(random, 0)
 		for _, level := range surface {
-			if found, cheapest, ok := searchSurface(surface, level, 10); !ok || found != cheapest {
+			if found, cheapest, ok := searchSurface(surface, level); !ok || found != cheapest {
 				t.Fatalf("found %v, %v; want %v", found, ok, cheapest)
 			}
 		}
@@ -55,7 +56,7 @@ func TestSearchSurvivesNoise(t *testing.T) {
 	for range 50 {
 		surface := randomSurface(random, 0.02)
 		for _, level := range surface {
-			found, cheapest, ok := searchSurface(surface, level, 10)
+			found, cheapest, ok := searchSurface(surface, level)
 			if all++; ok && found.step <= cheapest.step+1 {
 				near++
 			}
@@ -72,7 +73,7 @@ func TestSearchLooksPastAnUnluckyTrial(t *testing.T) {
 		surface[c] = float64(1000/c.waves - 10*c.step)
 	}
 	surface[cell{5, 4}] = 225 // where the bisection starts; its neighbours have 210 and 190
-	if found, cheapest, _ := searchSurface(surface, 220, 10); found != cheapest {
+	if found, cheapest, _ := searchSurface(surface, 220); found != cheapest {
 		t.Errorf("found %v, want %v", found, cheapest)
 	}
 }
@@ -82,7 +83,7 @@ func TestSearchTriesFewerWavesWhereMoreFail(t *testing.T) {
 	for _, c := range (&grid{last: cell{adviceSteps, 4}}).cells() {
 		surface[c] = []float64{1: 2000, 2: 400, 3: 550, 4: 700}[c.waves]
 	}
-	if found, cheapest, _ := searchSurface(surface, 450, 10); found != cheapest {
+	if found, cheapest, _ := searchSurface(surface, 450); found != cheapest {
 		t.Errorf("found %v, want %v", found, cheapest)
 	}
 }

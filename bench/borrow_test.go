@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"path/filepath"
 	"slices"
 	"testing"
 
@@ -56,5 +57,32 @@ func TestAssumedMachinesAreLikeTheLeaves(t *testing.T) {
 	}
 	if p.Zones[p.Machines[second].Zone] != "b" || p.Usable(second, 0) != 100 {
 		t.Errorf("the second is %+v", p.Machines[second])
+	}
+}
+
+// The command that advice prints must solve the very problem of the trial.
+func TestTheBorrowedTableRepeatsTheTrial(t *testing.T) {
+	for seed := range uint64(30) {
+		p, _ := testcluster.Case(seed, testcluster.Small, 1, testcluster.All)
+		source := datasets.Source{Dir: filepath.Join(t.TempDir(), "snapshot")}
+		if err := datasets.WriteSnapshot(source.Dir, &datasets.Snapshot{Problem: p}, datasets.Parquet); err != nil {
+			t.Fatal(err)
+		}
+		read := func() *model.Problem {
+			snapshot, err := datasets.Read(source)
+			if err != nil {
+				t.Fatalf("seed %d: %v", seed, err)
+			}
+			return snapshot.Problem
+		}
+		question := Question{Problem: read()}
+		trial := Trial{Borrowed: 1 + int(seed%5), Waves: 1}
+		var err error
+		if source.Exchangeable, err = question.WriteBorrowed(Folder(t.TempDir()), trial); err != nil {
+			t.Fatal(err)
+		}
+		if solved, _ := question.setting(trial.Borrowed, trial.Waves); datasets.Fingerprint(read()) != datasets.Fingerprint(solved) {
+			t.Errorf("seed %d: the table gives another problem", seed)
+		}
 	}
 }

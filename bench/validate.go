@@ -38,7 +38,7 @@ func (q *Question) Validate() error {
 		inRange("trials", q.Trials, 1, (adviceSteps+1)*model.MaxWaves),
 	}
 	if q.MostBorrowed != UsualMostBorrowed {
-		faults = append(faults, inRange("max-borrowed", q.MostBorrowed, 0, datasets.MaxMachines))
+		faults = append(faults, inRange("max-borrowed", q.MostBorrowed, 0, max(fewestConsidered, len(q.Problem.Machines))))
 	}
 	return errors.Join(faults...)
 }

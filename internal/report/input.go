@@ -15,7 +15,7 @@ type Input struct {
 	Algorithm string
 	Options   model.Options
 	Solution  *model.Solution
-	Replay *constraints.Replay
+	Replay    *constraints.Replay
 	Diagnosis *diagnose.Diagnosis
 	// LowerBound is an imbalance that no plan can beat, or nil where violations remain.
 	LowerBound *float64

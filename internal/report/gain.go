@@ -38,9 +38,10 @@ func (v *view) gain() *page.Section {
 	// Where the plan repairs, a shorter one may not.
 	if 0 < enough && enough < len(curve)-1 && len(v.Replay.ViolationsBefore) == 0 {
 		point := curve[enough]
-		section.Paragraphs[0] += fmt.Sprintf(" One had %s of the gain after %s and %s of all %s; for a plan of that size, solve with --max-moves %d.",
+		section.Paragraphs = append(section.Paragraphs, fmt.Sprintf(
+			"One had %s of the gain after %s and %s of all %s. For a plan of that size, solve with --max-moves %d.",
 			page.Percent(100*(v.before-point.Imbalance)/(v.before-v.after)), page.Counted(point.Moves, "move"),
-			page.Percent(v.share(r, point.Moved[r])), v.resource(r), point.Moves)
+			page.Percent(v.share(r, point.Moved[r])), v.resource(r), point.Moves))
 	}
 	return section
 }

@@ -71,7 +71,7 @@ func expectSame(t *testing.T, got, want *model.Problem) {
 	}
 }
 
-func expectInputError(t *testing.T, err error, wants ...string) *InputError {
+func expectInputError(t *testing.T, err error, wants ...string) []Fault {
 	t.Helper()
 	input, ok := errors.AsType[*InputError](err)
 	if !ok {
@@ -82,5 +82,5 @@ func expectInputError(t *testing.T, err error, wants ...string) *InputError {
 			t.Errorf("%q is missing from: %v", want, err)
 		}
 	}
-	return input
+	return input.Faults
 }

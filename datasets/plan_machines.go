@@ -13,8 +13,7 @@ func ReadPlanMachines(dir string) ([]string, error) {
 	var faults faults
 	t, err := table.Read(path, table.Options{Column: utilization.column, MaxRows: utilization.maxRows})
 	if err != nil {
-		faults.add(err)
-		return nil, faults.err()
+		return nil, inputError(err)
 	}
 	ids := (&sheet{Table: t, schema: &utilization, faults: &faults}).ids("machine_id")
 	return ids, faults.err()

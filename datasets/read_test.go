@@ -169,7 +169,7 @@ func TestFaults(t *testing.T) {
 		"the cluster has several pools":            {"machines.csv": machines + ",pool / A,100,a / B,100,b", "shards.csv": shards + " / a,,,1"},
 	} {
 		_, err := Read(Source{Dir: plain.with(changes).write(t)})
-		if input := expectInputError(t, err, want); len(input.Faults) != 1 {
+		if faults := expectInputError(t, err, want); len(faults) != 1 {
 			t.Errorf("want one fault, got: %v", err)
 		}
 	}

@@ -39,8 +39,10 @@ func checkPlace(destination string, protect []string) error {
 		return errors.New("it is or holds the current folder, and would be replaced whole; name a new folder inside it")
 	}
 	var own, parent unix.Stat_t
-	if unix.Stat(destination, &own) != nil || unix.Stat(filepath.Dir(destination), &parent) != nil {
+	if err := unix.Stat(destination, &own); errors.Is(err, fs.ErrNotExist) {
 		return nil
+	} else if err = errors.Join(err, unix.Stat(filepath.Dir(destination), &parent)); err != nil {
+		return err
 	}
 	if own.Dev != parent.Dev || isMountPoint(destination) {
 		return errors.New("it is a mount point, which cannot be replaced whole; name a folder inside it")

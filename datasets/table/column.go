@@ -17,6 +17,10 @@ import (
 const (
 	MaxCellBytes   = 64 << 10
 	MaxColumnBytes = math.MaxUint32
+	// Past freeColumnBytes, a column may hold meanCellBytes a row. A small file can repeat one long
+	// value millions of times, and this refuses it early.
+	freeColumnBytes = 128 << 20
+	meanCellBytes   = 512
 )
 
 // Column holds the cells of one column, end to end in a single string.
@@ -46,8 +50,8 @@ func add[T string | []byte](c *Column, cell T) error {
 	if len(cell) > MaxCellBytes {
 		return fmt.Errorf("holds %d bytes; the limit for a value is %d", len(cell), MaxCellBytes)
 	}
-	if c.text.Len()+len(cell) > MaxColumnBytes {
-		return errors.New("takes the column past its limit of 4 GiB of text")
+	if size := c.text.Len() + len(cell); size > min(MaxColumnBytes, freeColumnBytes+meanCellBytes*len(c.ends)) {
+		return fmt.Errorf("holds %d bytes of text in %d rows; the limit is 128 MiB plus %d bytes a row, and 4 GiB in all", size, len(c.ends)+1, meanCellBytes)
 	}
 	// Both grow by doubling. The gentler growth of append would leave four times the size in garbage.
 	c.text.Grow(len(cell))

@@ -74,13 +74,34 @@ func checkCounts(header *format.PageHeader, leaf *parquet.Column, page []byte) e
 	if len(page) > 0 && countValues(encoding, page) > values+runPadding {
 		return fmt.Errorf("a page of %d values declares more in its body", values)
 	}
+	if len(page) > 0 && encoding == format.DeltaByteArray {
+		return checkPrefixed(page)
+	}
+	return nil
+}
+
+// checkPrefixed checks the lengths of the prefixes and suffixes of delta-encoded text.
+func checkPrefixed(body []byte) error {
+	_, suffixes := countDeltas(body, true)
+	total := 0
+	for _, encoded := range [][]byte{body, suffixes} {
+		lengths, err := parquet.DeltaBinaryPacked.DecodeInt32(nil, encoded)
+		if err != nil {
+			return err
+		}
+		for _, length := range lengths {
+			if total += int(length); length < 0 || length > MaxCellBytes || total > maxPageBytes {
+				return fmt.Errorf("a page declares a value of %d bytes, and %d in all", length, total)
+			}
+		}
+	}
 	return nil
 }
 
 // countValues returns how many values an encoded body declares, or 0 if its size alone bounds them.
 func countValues(encoding format.Encoding, body []byte) uint64 {
 	switch encoding {
-	case format.PlainDictionary, format.RLEDictionary:
+	case format.PlainDictionary, format.RLEDictionary: //nolint:staticcheck // older writers use the first
 		return countRuns(body[1:], int(body[0]))
 	case format.RLE:
 		return countRuns(body[4:], 1)

@@ -248,6 +248,15 @@ func TestHugeClaimsCostLittle(t *testing.T) {
 	}
 }
 
+func TestRepeatedLongValueIsRefused(t *testing.T) {
+	var column Column
+	var err error
+	for cell := make([]byte, MaxCellBytes); err == nil && column.Len() < 3000; {
+		err = add(&column, cell)
+	}
+	expectError(t, err, "the limit is 128 MiB plus")
+}
+
 func TestCountValues(t *testing.T) {
 	huge := binary.AppendUvarint(nil, 1<<31)
 	for encoding, body := range map[format.Encoding][]byte{
@@ -259,6 +268,14 @@ func TestCountValues(t *testing.T) {
 			t.Errorf("%v declares %d values, want 2^31", encoding, got)
 		}
 	}
+}
+
+func TestHugePrefixIsRefused(t *testing.T) {
+	lengths, err := parquet.DeltaBinaryPacked.EncodeInt32(nil, []int32{0, 1 << 30})
+	if err != nil {
+		t.Fatal(err)
+	}
+	expectError(t, checkPrefixed(slices.Concat(lengths, lengths)), "a value of 1073741824 bytes")
 }
 
 // withoutChecksums lets a fuzzer's changes reach the decoders.

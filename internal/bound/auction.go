@@ -160,7 +160,9 @@ func (a *auction) offerTrade(i int32) {
 func (a *auction) round() {
 	m := &a.master
 	for _, batch := range a.batches {
-		if a.post(m.prices); !a.open(batch, float64(a.size/2)) {
+		h := a.stalls[batch[0]].hall
+		a.post(m.prices)
+		if a.open(h); !a.trade(h, batch, bidZeal) {
 			return
 		}
 		for _, i := range batch {

@@ -78,6 +78,16 @@ func TestProvesThatViolationsRemain(t *testing.T) {
 	}
 }
 
+func TestAbsurdWeightsProveNothingFalse(t *testing.T) {
+	for _, weight := range []float64{0, 1e-300, 1e25, 1e70, 1e308} {
+		p := testcluster.Parse("A{30/10,30/10} B{} X[borrowed]{}")
+		p.Resources[0].Weight, p.Resources[1].Weight = weight, weight
+		if got := bound.Compute(t.Context(), p, model.DefaultOptions().Rules, quick); got != (bound.Result{}) {
+			t.Errorf("weight %v: got %+v, but one move evens the machines out", weight, got)
+		}
+	}
+}
+
 func generate(tb testing.TB, name string, machines int) *model.Problem {
 	tb.Helper()
 	p, err := datasets.Generate(datasets.Recipe{Name: name, Machines: machines, ExchangeablePercent: 5, Seed: 1})

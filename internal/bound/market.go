@@ -1,6 +1,13 @@
 package bound
 
-import "math"
+import (
+	"math"
+	"slices"
+)
+
+// How hard a machine tries, in a round of an auction and when the bound is proven: sets of its
+// shards for each point of doubt and each cell across the grid.
+const bidZeal, proofZeal = 0.5, 16.0
 
 // market is the Lagrangian relaxation of "every shard ends on one machine" for one pool in one
 // plane. Shards have prices, and each machine trades alone: it pays for the shards that leave it
@@ -81,13 +88,16 @@ func (k *market) adopt(coarser *market) {
 	k.post(append(append(prices, coarser.tolls...), coarser.refunds...))
 }
 
-// open lets some stalls of one hall trade at the posted prices. It returns false if interrupted.
-func (k *market) open(stalls []int32, zeal float64) bool {
-	h := k.stalls[stalls[0]].hall
+// open fills the table of a hall at the posted prices.
+func (k *market) open(h *hall) {
 	for n := range h.goods {
 		h.goods[n].price = k.interpolate(k.prices, h.goods[n].demand().over(h.zoom))
 	}
 	k.meter.count(h.table.fill(h.goods))
+}
+
+// trade lets some stalls of an open hall trade. It returns false if interrupted.
+func (k *market) trade(h *hall, stalls []int32, zeal float64) bool {
 	return k.meter.spread(len(stalls), func(worker, n int) int {
 		t, i := &k.traders[worker], stalls[n]
 		t.stall, t.table, t.steps, t.fees = &k.stalls[i], h.table, 0, t.fees[:0]
@@ -99,13 +109,15 @@ func (k *market) open(stalls []int32, zeal float64) bool {
 		if t.stuck {
 			vacant = math.Inf(1)
 		}
-		k.choice.kept[i], k.choice.vacant[i] = t.trade(zeal), vacant
+		k.choice.kept[i], k.choice.vacant[i] = t.trade(zeal*float64(k.size)), vacant
 		return t.steps + 200 + 20*len(t.own)
 	})
 }
 
-// prove returns the bound that the posted prices give, or 0 if it is interrupted.
-func (k *market) prove(zeal float64) float64 {
+// prove returns the bound that the posted prices give, or 0 if it is interrupted. After overdue,
+// the machines that are left try no harder than in an auction.
+func (k *market) prove(overdue float64) float64 {
+	const batch = 128
 	dearest := 0.0
 	for _, h := range k.halls {
 		var stalls []int32
@@ -114,8 +126,15 @@ func (k *market) prove(zeal float64) float64 {
 				stalls = append(stalls, int32(i))
 			}
 		}
-		if !k.open(stalls, zeal) {
-			return 0
+		k.open(h)
+		for some := range slices.Chunk(stalls, batch) {
+			zeal := bidZeal
+			if k.meter.before(overdue) {
+				zeal = proofZeal
+			}
+			if !k.trade(h, some, zeal) {
+				return 0
+			}
 		}
 		dearest = max(dearest, h.table.magnitude())
 	}

@@ -158,6 +158,9 @@ func (m *master) balance(block int) {
 			from = o
 		}
 	}
+	if from == nil {
+		return // absurd weights have overflowed
+	}
 	if gap := from.value - to.value; gap > 1e-12 {
 		share := min(from.share, gap/(m.pace*m.curvature(from.entries, to.entries)))
 		m.shift(from, -share)

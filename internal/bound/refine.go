@@ -5,7 +5,7 @@ const (
 	hurried            = 60e6    // a budget below this starts a large pool on a grid half as fine
 	coldPace, warmPace = 30, 2   // from no prices, and from those of a coarser grid
 	manyGoods          = 150
-	proofZeal          = 16 // how much harder each machine tries when the bound is proven
+	grace              = 50e6 // by which a proof may run late before it is hurried
 )
 
 // planeBound finds prices on finer and finer grids until end, and returns the best bound.
@@ -34,11 +34,11 @@ func planeBound(p *pool, v plane, meter *meter, end float64) (best float64) {
 			rounds.run(polished, 4*wantedRounds)
 		}
 		k.post(a.master.mean)
-		best = max(best, k.prove(float64(proofZeal*size)))
+		best = max(best, k.prove(end+grace))
 		if coarser == nil && best < a.master.estimate()/a.share/2 && last {
 			// The prices had no time to settle. None at all still prove what each machine forces alone.
 			k.post(make([]float64, len(a.master.mean)))
-			best = max(best, k.prove(float64(size)))
+			best = max(best, k.prove(0))
 		}
 		coarser = k
 	}

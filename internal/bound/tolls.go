@@ -78,11 +78,12 @@ func (p *pool) addUse(m *master, first int, s model.ShardID, share float64) {
 // absolute values of the terms.
 func (p *pool) conclude(cost float64, tolls []float64, magnitude float64) float64 {
 	const perOperation, withinTerm = 0x1p-52, 4096
+	const mostMagnitude = 1e30 // far from unreachable and from overflow
 	for b, budget := range p.budgets {
 		cost -= tolls[b] * budget.limit
 		magnitude += tolls[b] * (budget.limit + float64(len(p.Problem.Shards)))
 	}
-	if cost -= perOperation * float64(p.weight()+withinTerm) * magnitude; cost > 0 {
+	if cost -= perOperation * float64(p.weight()+withinTerm) * magnitude; cost > 0 && magnitude < mostMagnitude {
 		return cost
 	}
 	return 0 // NaN too

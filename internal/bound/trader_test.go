@@ -79,7 +79,7 @@ func TestTablesAndTradesAgainstNaiveTwins(t *testing.T) {
 			prices[n] = 10 * random.NormFloat64()
 		}
 		k.post(prices)
-		k.prove(float64(seed % 2 * 100))
+		k.prove(float64(seed%2) * 1e18)
 		for _, h := range k.halls {
 			for node, want := range naiveWorth(h.table) {
 				if got := h.table.worth[node]; math.Abs(got-want) > 1e-9 {

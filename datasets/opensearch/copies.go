@@ -26,12 +26,9 @@ type index struct {
 	filter     api.Filter
 	allowed    []bool // by the filter, per machine
 	everywhere bool   // it has as many replicas as it takes to be on every node
+	maxPerNode int32
 	shards     int
 	copies     []model.ShardID
-}
-
-func (ix *index) maxPerNode() int32 {
-	return int32(max(0, ix.Settings.Number("index.routing.allocation.total_shards_per_node")))
 }
 
 // addCopies adds each copy where it will be once the moves in flight have landed. If nodes are to
@@ -99,6 +96,7 @@ func (b *builder) onDataNodes(shard api.Shard) api.Copies {
 
 func (b *builder) newIndex(name string, copies int) *index {
 	ix := &index{Index: b.cluster.Indexes[name], name: name}
+	ix.maxPerNode = int32(max(0, ix.Settings.Number("index.routing.allocation.total_shards_per_node")))
 	ix.filter = b.cluster.IndexFilter(ix.Index)
 	ix.allowed = b.label(ix.filter.String(), ix.filter.Allows)
 	if _, most, expands := strings.Cut(ix.Settings["index.auto_expand_replicas"], "-"); expands {
@@ -119,7 +117,7 @@ func (b *builder) writeIndexes() {
 	p := b.problem
 	ids := map[string]model.IndexID{}
 	for s, c := range b.copies {
-		entry := model.Index{Name: c.index.name, MaxPerMachine: c.index.maxPerNode()}
+		entry := model.Index{Name: c.index.name, MaxPerMachine: c.index.maxPerNode}
 		if c.part != nil {
 			entry.Name, entry.Count = c.part.name, c.part.count
 		}

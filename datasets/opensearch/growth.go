@@ -59,7 +59,7 @@ func (b *builder) series() [][]*index {
 	groups := map[string][]*index{}
 	for name, ix := range b.indexes {
 		aliases := append(slices.Sorted(maps.Keys(ix.RolledFor)), ix.Aliases...)
-		key := ""
+		var key string
 		if match := rolledName.FindStringSubmatch(name); match != nil {
 			key = "rolled " + match[1]
 		} else if i := slices.IndexFunc(aliases, func(alias string) bool { return rolled[alias] }); i >= 0 {

@@ -93,9 +93,9 @@ func TestEveryCopyOnADataNodeIsImported(t *testing.T) {
 	want(t, "d1", v.Origin.Nodes[0], OriginNode{Machine: "d1", ID: "dyqDT8KzRPSTWUrP9a68HQ"})
 }
 
-// d1 has 268,435,456 bytes, of which 231,804,928 are free and 34,192,327 are its eight copies.
+// d1 has 268,435,456 bytes, of which 231,804,928 are free and 34,192,331 are its eight copies.
 func TestWatermarksBecomeCapacityAndFillLimit(t *testing.T) {
-	const other = 268435456 - 231804928 - 34192327
+	const other = 268435456 - 231804928 - 34192331
 	p := mustImport(t, recorded(t), Options{}).Problem
 	want(t, "usable disk", p.Usable(0, Disk), 268435456*90/100-other)
 	want(t, "the fill limit", p.FillLimit.Row(0)[Disk], 268435456*85/100-other)

@@ -91,7 +91,7 @@ func TestSecondAwarenessAttributeConfinesOnlyIfItCanBind(t *testing.T) {
 	attribute(cluster, "row", "a", "b", "b", "c")
 	v := mustImport(t, cluster, free)
 	v.wantTargets("reviews/0/r1", "d2 d3")
-	v.wantNote(`keep their value of "row"`, "reviews")
+	v.wantNote(`keep their value of "row"`, "archive")
 }
 
 func TestNoCopyGoesToAnOlderNodeThanItsPrimary(t *testing.T) {

@@ -1,7 +1,6 @@
 package opensearch
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
@@ -9,68 +8,132 @@ import (
 	"github.com/sra/sra/model"
 )
 
-// The balancer's default weights of a node's copies, and of its copies of one index.
+// The balancer's default weights of a node's copies and of its copies of one index, and the
+// difference between two nodes that it puts up with.
 const (
 	nodeWeight  = 0.45
 	indexWeight = 0.55
+	threshold   = 1.001
 )
+
+// settlePasses bounds the imitation of the balancer, which as a rule rests after two or three.
+const settlePasses = 10
+
+// settlement imitates the cluster's balancer on the leaves. It knows counts, and no sizes.
+type settlement struct {
+	*builder
+	at     []model.MachineID
+	totals []int32 // per machine
+	own    []int32 // per machine: the copies of the index at hand
+}
 
 // settle returns the leaf on which each copy would be if the cluster emptied the borrowed and
 // drained nodes by itself, or Unassigned. It shows which counts the rules let the leaves reach.
+// A copy that would change its pool is given the new one.
 func (b *builder) settle() []model.MachineID {
 	p := b.problem
-	at, totals := p.Homes(), make([]int, len(p.Machines))
-	stays := func(s model.ShardID) bool {
-		home := p.Shards[s].Home
-		return home != model.Unassigned && p.Machines[home].Serving() &&
-			(p.Shards[s].Pinned || !b.copies[s].evicted && p.Machines[home].Pool == p.Shards[s].Pool)
-	}
-	for s, home := range at {
-		if stays(model.ShardID(s)) {
-			totals[home]++
+	t := &settlement{b, p.Homes(), make([]int32, len(p.Machines)), make([]int32, len(p.Machines))}
+	displaced := false
+	for s, home := range t.at {
+		if t.stays(model.ShardID(s)) {
+			t.totals[home]++
 		} else {
-			at[s] = model.Unassigned
+			t.at[s], displaced = model.Unassigned, displaced || home != model.Unassigned
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(b.indexes)) {
-		ix, own := b.indexes[name], map[model.MachineID]int{}
-		for _, s := range ix.copies {
-			own[at[s]]++
-		}
-		for _, s := range ix.copies {
-			shard := &p.Shards[s]
-			onBorrowed := shard.Home != model.Unassigned && p.Machines[shard.Home].Borrowed
-			if stays(s) || shard.Pinned && !onBorrowed {
-				continue
-			}
-			weight := func(m model.MachineID) float64 { return nodeWeight*float64(totals[m]) + indexWeight*float64(own[m]) }
-			for m := range model.MachineID(len(p.Machines)) {
-				if (at[s] == model.Unassigned || weight(m) < weight(at[s])) && b.couldTake(m, s, at) && !constraints.Crowded(int32(own[m]), 1, ix.maxPerNode()) {
-					at[s] = m
-				}
-			}
-			if at[s] == model.Unassigned && shard.Home != model.Unassigned && p.Machines[shard.Home].Serving() {
-				at[s] = shard.Home
-			}
-			if at[s] != model.Unassigned {
-				totals[at[s]]++
-				own[at[s]]++
-			}
+	t.sweep(t.place)
+	// A tier that loses a node sheds the indexes that no filter holds there.
+	for pass := 0; displaced && len(p.Pools) > 1 && pass < settlePasses; pass++ {
+		displaced = t.sweep(t.improve)
+	}
+	for s, m := range t.at {
+		if m != model.Unassigned && !p.Shards[s].Pinned {
+			p.Shards[s].Pool = p.Machines[m].Pool
 		}
 	}
-	return at
+	return t.at
 }
 
-// couldTake applies the rules of pools, labels, replicas and zones to a leaf.
-func (b *builder) couldTake(m model.MachineID, s model.ShardID, at []model.MachineID) bool {
-	p := b.problem
-	machine, shard := &p.Machines[m], &p.Shards[s]
-	if !machine.Serving() || machine.Pool != shard.Pool || !b.qualifies(&b.copies[s], m) {
+func (t *settlement) stays(s model.ShardID) bool {
+	shard := &t.problem.Shards[s]
+	return shard.Home != model.Unassigned && t.problem.Machines[shard.Home].Serving() && (shard.Pinned || !t.copies[s].evicted)
+}
+
+// sweep puts each copy where choose says, and reports whether any moved.
+func (t *settlement) sweep(choose func(model.ShardID) model.MachineID) (moved bool) {
+	for _, name := range slices.Sorted(maps.Keys(t.indexes)) {
+		clear(t.own)
+		for _, s := range t.indexes[name].copies {
+			if m := t.at[s]; m != model.Unassigned {
+				t.own[m]++
+			}
+		}
+		for _, s := range t.indexes[name].copies {
+			if to := choose(s); to != t.at[s] {
+				t.count(t.at[s], -1)
+				t.count(to, 1)
+				t.at[s], moved = to, true
+			}
+		}
+	}
+	return moved
+}
+
+func (t *settlement) count(m model.MachineID, copies int32) {
+	if m != model.Unassigned {
+		t.totals[m] += copies
+		t.own[m] += copies
+	}
+}
+
+// place finds a leaf for a copy that has none. One pinned on a borrowed node counts too, as that
+// node will then take the place of a leaf.
+func (t *settlement) place(s model.ShardID) model.MachineID {
+	shard, machines := &t.problem.Shards[s], t.problem.Machines
+	assigned := shard.Home != model.Unassigned
+	if t.stays(s) || shard.Pinned && (!assigned || !machines[shard.Home].Borrowed) {
+		return t.at[s]
+	}
+	to := t.lightest(s)
+	if to == model.Unassigned && assigned && machines[shard.Home].Serving() {
+		return shard.Home
+	}
+	return to
+}
+
+func (t *settlement) improve(s model.ShardID) model.MachineID {
+	if from := t.at[s]; from != model.Unassigned && !t.problem.Shards[s].Pinned {
+		if to := t.lightest(s); to != model.Unassigned && t.weight(from)-t.weight(to) > threshold {
+			return to
+		}
+	}
+	return t.at[s]
+}
+
+func (t *settlement) weight(m model.MachineID) float64 {
+	return float64(nodeWeight*float64(t.totals[m])) + float64(indexWeight*float64(t.own[m]))
+}
+
+func (t *settlement) lightest(s model.ShardID) model.MachineID {
+	best := model.Unassigned
+	for m := range model.MachineID(len(t.totals)) {
+		if (best == model.Unassigned || t.weight(m) < t.weight(best)) && t.couldTake(m, s) {
+			best = m
+		}
+	}
+	return best
+}
+
+// couldTake applies the rules of labels, replicas, zones and index spread to a leaf.
+func (t *settlement) couldTake(m model.MachineID, s model.ShardID) bool {
+	p, c := t.problem, &t.copies[s]
+	machine, group := &p.Machines[m], p.Shards[s].Group
+	if !machine.Serving() || !t.qualifies(c, m) || constraints.Crowded(t.own[m], 1, c.index.maxPerNode) {
 		return false
 	}
 	var inZone int32
-	for _, sibling := range b.groups[shard.Group-1] { // the problem's group 0 is no group
-		if other := at[sibling.id]; sibling.id != s && other != model.Unassigned {
+	for _, sibling := range t.groups[group-1] { // the problem's group 0 is no group
+		if other := t.at[sibling.id]; sibling.id != s && other != model.Unassigned {
 			if other == m {
 				return false
 			}
@@ -79,43 +142,5 @@ func (b *builder) couldTake(m model.MachineID, s model.ShardID, at []model.Machi
 			}
 		}
 	}
-	return !constraints.Crowded(inZone, 1, p.Groups[shard.Group].MaxPerZone)
-}
-
-// canBeEven deals the cell's copies out, each index evenly, and reports whether the zones' limits
-// allow that and the leaves' totals end within one of each other.
-func (b *builder) canBeEven(c *cell) bool {
-	p := b.problem
-	totals, zoneTotals, zoneSizes := map[model.MachineID]int{}, make([]int, len(p.Zones)), make([]int, len(p.Zones))
-	for _, m := range c.leaves {
-		totals[m] = 0
-		zoneSizes[p.Machines[m].Zone]++
-	}
-	// Of equally full leaves the one in the emptier zone comes first, then the one in the larger.
-	emptier := func(x, y model.MachineID) int {
-		zx, zy := p.Machines[x].Zone, p.Machines[y].Zone
-		return cmp.Or(totals[x]-totals[y], zoneTotals[zx]*zoneSizes[zy]-zoneTotals[zy]*zoneSizes[zx], zoneSizes[zy]-zoneSizes[zx])
-	}
-	// The parts with the least choice go first, so that the others can make up for them.
-	for _, part := range slices.SortedStableFunc(slices.Values(c.parts), func(x, y *part) int { return len(x.places) - len(y.places) }) {
-		limit := p.Groups[p.Shards[part.index.copies[0]].Group].MaxPerZone * int32(part.index.shards)
-		inZone := make([]int32, len(p.Zones))
-		var round []model.MachineID // the places that have had no copy in this round
-		for dealt := 0; dealt < part.copies && len(part.places) > 0; dealt++ {
-			if dealt%len(part.places) == 0 {
-				round = slices.Clone(part.places)
-			}
-			round = slices.DeleteFunc(round, func(m model.MachineID) bool { return constraints.Crowded(inZone[p.Machines[m].Zone], 1, limit) })
-			if len(round) == 0 {
-				return false
-			}
-			m := slices.MinFunc(round, emptier)
-			round = slices.DeleteFunc(round, func(other model.MachineID) bool { return other == m })
-			totals[m]++
-			zoneTotals[p.Machines[m].Zone]++
-			inZone[p.Machines[m].Zone]++
-		}
-	}
-	counts := slices.Collect(maps.Values(totals))
-	return len(counts) == 0 || slices.Max(counts)-slices.Min(counts) <= 1
+	return !constraints.Crowded(inZone, 1, p.Groups[group].MaxPerZone)
 }

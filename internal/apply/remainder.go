@@ -40,7 +40,7 @@ func stageOf(move opensearch.Move, copies opensearch.Copies, leaving map[string]
 // remainder is what is left of a plan.
 type remainder struct {
 	first   int                 // the number, from 0, of waves[0] in the plan
-	waves   [][]opensearch.Move // the first has no move that is done, and has the detours
+	waves   [][]opensearch.Move // without the moves that are done, and with the detours
 	running int
 	lost    int               // planned moves whose copy is at neither end
 	detours []opensearch.Move // not in the plan: they bring back copies that have strayed from it
@@ -91,7 +91,21 @@ func (l *locator) locate(all bool) remainder {
 			scope[move.Shard] = append(without(scope[move.Shard], move.To), move.From)
 		}
 	}
+	l.awaitEarlierWave(&best)
 	return best
+}
+
+// awaitEarlierWave goes back a wave if all of that has been sent, but has not all landed.
+func (l *locator) awaitEarlierWave(r *remainder) {
+	if r.first == 0 {
+		return
+	}
+	flying := slices.DeleteFunc(slices.Clone(l.plan.waves[r.first-1]), func(move opensearch.Move) bool {
+		return stageOf(move, l.cluster.Routing.Shards[move.Shard], l.leaving) != running
+	})
+	if len(flying) > 0 {
+		r.first, r.running, r.waves = r.first-1, r.running+len(flying), slices.Insert(r.waves, 0, flying)
+	}
 }
 
 // route adds the moves that bring a shard's copies to the nodes of goal.

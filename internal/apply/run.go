@@ -143,7 +143,7 @@ func (r *runner) reverify(ctx context.Context, waves [][]opensearch.Move, first 
 		if err = r.verify(cluster, waves, first); !lacksOnlyRoom(err) || time.Now().After(deadline) {
 			return cluster, err
 		}
-		if err := opensearch.Sleep(ctx, r.Patience/20); err != nil {
+		if err := opensearch.Sleep(ctx, 4*r.Poll); err != nil {
 			return nil, err
 		}
 	}

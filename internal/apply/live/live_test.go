@@ -1,0 +1,206 @@
+package live
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/sra/sra/datasets"
+	"github.com/sra/sra/internal/apply"
+)
+
+const (
+	rebalanceKey = "cluster.routing.rebalance.enable"
+	excludeKey   = "cluster.routing.allocation.exclude._id"
+)
+
+// Each step starts from the cluster that the one before it left.
+func TestRealCluster(t *testing.T) {
+	c := connect(t)
+	for _, step := range []struct {
+		name string
+		run  func(*cluster)
+	}{
+		{"a free plan balances", freePlan},
+		{"a lasting plan stays", lastingPlan},
+		{"a killed exchange resumes", killedExchange},
+		{"a stopped target fails", stoppedTarget},
+	} {
+		if !t.Run(step.name, func(t *testing.T) { step.run(&cluster{t, c.dir, c.url, c.work}) }) {
+			return
+		}
+	}
+}
+
+// plan imports the cluster and solves it into the folder "result".
+func (c *cluster) plan(importFlags ...string) *datasets.StoredPlan {
+	c.Helper()
+	c.execute(c.sra(append([]string{"import", "opensearch", "--url", c.url, "--out", "snapshot"}, importFlags...)...))
+	c.execute(c.sra("solve", "snapshot", "--out", "result"))
+	plan, err := datasets.ReadPlan(filepath.Join(c.work, "result"))
+	c.check(err)
+	return plan
+}
+
+func (c *cluster) apply(flags ...string) *exec.Cmd {
+	return c.sra(append([]string{"apply", "result", "--url", c.url}, flags...)...)
+}
+
+// finish applies the plan. No move may be refused.
+func (c *cluster) finish() (outcome apply.Outcome) {
+	c.Helper()
+	c.check(json.Unmarshal(c.execute(c.apply("--yes", "--json")), &outcome))
+	if outcome.Retries > 0 {
+		c.Errorf("%d moves were refused", outcome.Retries)
+	}
+	c.Logf("%d moves, %.1f MB, %.0f s", outcome.Moves, float64(outcome.Bytes)/1e6, outcome.Seconds)
+	return outcome
+}
+
+// strays counts the copies that are not where the plan leaves them.
+func (c *cluster) strays() int {
+	after, err := datasets.Read(datasets.Source{Dir: filepath.Join(c.work, "result", datasets.AfterDir)})
+	c.check(err)
+	p, planned := after.Problem, map[string]bool{}
+	for _, shard := range p.Shards {
+		planned[p.Groups[shard.Group].Name+" "+p.MachineName(shard.Home)] = true
+	}
+	return len(slices.DeleteFunc(c.placement(), func(held string) bool { return planned[held] }))
+}
+
+// rebalance applies the default plan under traffic, and returns the imbalance before.
+func (c *cluster) rebalance() float64 {
+	c.Helper()
+	before, usual := c.imbalance(), c.settings()
+	if before < 0.1 {
+		c.Fatalf("the balancer left an imbalance of only %.3f, so there is nothing to show", before)
+	}
+	plan := c.plan()
+	c.underTraffic(func() {
+		if outcome := c.finish(); outcome.Moves != len(plan.Moves) {
+			c.Errorf("%d of %d moves were made", outcome.Moves, len(plan.Moves))
+		}
+	})
+	if now := c.settings(); !maps.Equal(now, usual) {
+		c.Errorf("the settings went from %v to %v", usual, now)
+	}
+	after := c.imbalance()
+	if c.Logf("imbalance %.3f -> %.3f", before, after); after > before/3 || c.strays() > 0 {
+		c.Errorf("the imbalance went from %.3f to %.3f, and %d copies are astray", before, after, c.strays())
+	}
+	return before
+}
+
+// With the balancer off the default plan is free. What the balancer then does to it is reported for comparison.
+func freePlan(c *cluster) {
+	c.load()
+	c.set(`"cluster.routing.allocation.cluster_concurrent_rebalance":0`)
+	c.rebalance()
+	c.set(`"cluster.routing.allocation.cluster_concurrent_rebalance":null`)
+	c.settle()
+	c.Logf("with the balancer back on: imbalance %.3f, %d copies moved", c.imbalance(), c.strays())
+}
+
+func lastingPlan(c *cluster) {
+	c.load()
+	before := c.rebalance()
+	c.settle()
+	c.Logf("with the balancer back on: imbalance %.3f, %d copies moved", c.imbalance(), c.strays())
+	if c.imbalance() > before/3 || c.strays() > 0 {
+		c.Error("the balancer did not leave the plan alone")
+	}
+}
+
+// startSlowly starts an apply and returns once a large copy is on its way to the node it names. At
+// this speed that copy needs ten seconds or more, so it is still in flight when the test acts.
+func (c *cluster) startSlowly(output *bytes.Buffer) (run *exec.Cmd, target string) {
+	c.Helper()
+	large := map[string]bool{}
+	for _, r := range c.rows() {
+		large[r.Index+"/"+r.Shard] = len(r.Store) >= len("1000000")
+	}
+	c.set(`"indices.recovery.max_bytes_per_sec":"100kb"`)
+	run = c.apply("--yes")
+	run.Stdout, run.Stderr = output, output
+	c.check(run.Start())
+	c.await("a large copy to move", func() bool {
+		for _, r := range c.rows() {
+			if r.State == "RELOCATING" && large[r.Index+"/"+r.Shard] {
+				target = r.Node[strings.LastIndex(r.Node, " ")+1:]
+			}
+		}
+		return target != ""
+	})
+	return run, target
+}
+
+const fullSpeed = `"indices.recovery.max_bytes_per_sec":null`
+
+// The borrowed node joins with the balancer on, and so is filled before it is imported.
+func killedExchange(c *cluster) {
+	c.node("start", "spare")
+	c.await("the balancer to use the spare", func() bool { return strings.Contains(fmt.Sprint(c.placement()), "spare") })
+	c.settle()
+	plan := c.plan("--exchangeable", "spare", "--keep", "spare")
+	if len(plan.Returned) != 1 || plan.Returned[0] == "spare" {
+		c.Fatalf("the plan returns %q", plan.Returned)
+	}
+	c.underTraffic(func() {
+		run, _ := c.startSlowly(new(bytes.Buffer))
+		c.check(run.Process.Kill())
+		_ = run.Wait()
+		var status apply.Survey
+		c.check(json.Unmarshal(c.execute(c.apply("--status", "--json")), &status))
+		if !status.Paused || status.Running == 0 || c.settings()[rebalanceKey] != "none" {
+			c.Fatalf("the kill did not come in mid-wave: %+v", status)
+		}
+		c.Logf("killed with %d of %d moves done and %d in flight", status.Done, status.Moves, status.Running)
+		c.set(fullSpeed)
+		if outcome := c.finish(); !slices.Equal(outcome.Released, plan.Returned) {
+			c.Errorf("%q were released, want %q", outcome.Released, plan.Returned)
+		}
+	})
+	c.settle()
+	c.Logf("%s was returned; imbalance %.3f", plan.Returned[0], c.imbalance())
+	if c.strays() > 0 {
+		c.Errorf("%d copies are astray", c.strays())
+	}
+	c.create("later", 5)
+	c.settle()
+	var nodes []struct{ ID, Name string }
+	c.must("GET /_cat/nodes?format=json&full_id=true&h=id,name", "", &nodes)
+	returned := nodes[slices.IndexFunc(nodes, func(n struct{ ID, Name string }) bool { return n.Name == plan.Returned[0] })]
+	if held, settings := c.bytes(), c.settings(); held[returned.Name] > 0 || !maps.Equal(settings, map[string]string{excludeKey: returned.ID}) {
+		c.Errorf("%v is not both empty and excluded: %v, %v", returned, held, settings)
+	}
+}
+
+// The node that was returned is borrowed again. It is still excluded, so apply must admit it.
+func stoppedTarget(c *cluster) {
+	c.settle()
+	borrowed := c.settings()[excludeKey]
+	c.plan("--exchangeable", borrowed, "--keep", borrowed, "--sample", "1s")
+	var output bytes.Buffer
+	run, target := c.startSlowly(&output)
+	c.node("stop", target)
+	_ = run.Wait()
+	// A move that the node was feeding can fail a moment before the cluster sees it leave.
+	reason := regexp.MustCompile(`sra: (node "` + target + `" has left|the move of .* failed).*`).FindString(output.String())
+	if c.Log(reason); run.ProcessState.ExitCode() != 1 || reason == "" {
+		c.Errorf("with %s stopped, apply ended with %v:\n%s", target, run.ProcessState, &output)
+	}
+	c.set(fullSpeed)
+	if settings := c.settings(); !maps.Equal(settings, map[string]string{excludeKey: ""}) {
+		c.Errorf("the settings are %v", settings)
+	}
+	if status := c.apply("--status"); status.Run() == nil {
+		c.Error("--status sees nothing wrong")
+	}
+}

@@ -7,11 +7,6 @@ import (
 	"github.com/sra/sra/internal/search/trade"
 )
 
-// cooling is a stretch of the schedule, which runs from 0, hot, to 1.
-type cooling struct{ from, to float64 }
-
-var whole = cooling{0, 1}
-
 const (
 	// The surcharge on a move falls from firstSurcharge × the mean shard's size to the lesser of
 	// lastSurcharge × that size and lastOfMedian × the cost of the median machine. So it goes as low
@@ -33,14 +28,15 @@ const (
 	idleShare = 0.15
 )
 
-// anneal trades bundles of shards in one wave, under a falling surcharge on moves.
-func (s *solver) anneal(wave int, stage search.Stage, cooling cooling) {
-	s.OpenWave(wave)
+// anneal trades bundles of shards under a falling surcharge on moves. The schedule runs from 0, hot,
+// to 1, and the anneal follows it as far as depth.
+func (s *solver) anneal(stage search.Stage, depth float64) {
+	var waves rota
 	size := max(s.Measure.MeanSize(), search.Noise)
 	price := s.MinGain() * size
 	surcharge, cooled := tune("P0", firstSurcharge)*size+price, 0.0
 	turn := max(1, min(mostWorkPerTurn, stage.Work()/leastRounds/int64(len(s.Problem.Machines))))
-	terms := trade.Terms{Wave: wave}
+	var terms trade.Terms
 	var temperature float64
 	visit := func(block *search.Block) {
 		trader := s.traders[block.Worker]
@@ -53,7 +49,7 @@ func (s *solver) anneal(wave int, stage search.Stage, cooling cooling) {
 	kappa, b0, b1, eps, p1, floor := tune("K", heat), tune("B0", firstBundles), tune("B1", lastBundles), tune("EPS", lastOfMedian), tune("P1", lastSurcharge), tune("FLOOR", 0.1)
 	next := 0.0
 	for progress := stage.Progress(); progress < 1 && !s.Optimal(); progress = stage.Progress() {
-		point := cooling.from + progress*(cooling.to-cooling.from)
+		point := progress * depth
 		median := s.stress.update(max(0, quench-progress))
 		last := max(min(p1*size, eps*median), floor*price, search.Noise)
 		surcharge *= math.Pow(min(1, last/surcharge), (point-cooled)/(1-cooled))
@@ -65,10 +61,11 @@ func (s *solver) anneal(wave int, stage search.Stage, cooling cooling) {
 		terms.Tariff = s.toll.Tariff(s.State, max(0, surcharge-price), surcharge)
 		terms.Tariff.Stress = s.stress.shares
 		terms.Bundles = int(b0*math.Pow(b1/b0, point)+4) / 8 * 8
+		terms.Wave = waves.next(s.Search, progress)
 		s.Round(visit)
 		counts := trade.Collect(s.traders)
 		s.Evaluations += counts.Evaluations
-		if progress >= next && cooling.to == 1 {
+		if progress >= next && depth == 1 {
 			next += 0.05
 			tracef("x=%.2f price=%.4f I=%.2f moves=%d %+v B=%d", progress, surcharge, s.Imbalance(), s.Moves(), counts, terms.Bundles)
 		}

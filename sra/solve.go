@@ -13,7 +13,6 @@ const (
 	smallCluster = 100
 	// Shares of the search.
 	smallTradeShare = 0.2
-	exchangeShare   = 0.2
 	polishShare     = 0.02
 )
 
@@ -46,51 +45,26 @@ func (s *solver) run() {
 	}
 }
 
-// balance chooses the machines to return and anneals each wave.
+// balance chooses the machines to return, and anneals.
 func (s *solver) balance(stage search.Stage) {
 	if s.Optimal() {
 		return
 	}
-	share := tune("PILOT", exchangeShare)
-	if s.Options.Resume != nil && stage.Progress() > share {
-		s.Phase = "balance"
-		if s.Waves() < s.Rules.Waves {
-			s.planWaves(s.Waves(), stage.Rest(1), whole)
-		} else {
-			s.anneal(s.Waves(), stage.Part(share, 1), whole)
-		}
-		return
-	}
-	if s.Options.Resume != nil {
-		s.StartAfresh()
-	}
-	cooling := whole
+	share := 0.0
 	if s.mayExchange() {
-		cooling.from = s.chooseExchange(stage.Rest(share))
+		share = s.exchangeShare(stage)
+	}
+	// A search resumed during the trials has little to lose, and needs the borrowed machines empty.
+	if stage.Progress() < share {
+		if s.Options.Resume != nil {
+			s.StartAfresh()
+		}
+		s.chooseExchange(stage.Rest(share))
 	}
 	s.Phase = "balance"
-	s.planWaves(1, stage.Rest(1), cooling)
-}
-
-const (
-	// earlyShare is the part of the remaining work that a wave gets unless it is the last.
-	earlyShare = 0.2
-	// lastWaveGain is the share of the cost that a wave must gain for another to be opened.
-	lastWaveGain = 0.01
-)
-
-// planWaves anneals one wave after another. All but the last stop at a high surcharge, and leave
-// the fine work to the last.
-func (s *solver) planWaves(wave int, stage search.Stage, cooling cooling) {
-	for ; wave < s.Rules.Waves && !stage.Over() && !s.Optimal(); wave++ {
-		before := s.Score().Cost
-		early := cooling
-		early.to = min(cooling.to, tune("EDEPTH", 0.5))
-		s.anneal(wave, stage.Rest(tune("EARLY", earlyShare)), early)
-		s.Repair()
-		if wave >= s.Waves() && s.Score().Cost > before*(1-lastWaveGain) && wave > 1 {
-			break
-		}
+	if s.Options.Resume != nil {
+		s.anneal(stage.Part(share, 1), 1)
+	} else {
+		s.anneal(stage.Rest(1), 1)
 	}
-	s.anneal(wave, stage.Rest(1), cooling)
 }

@@ -1,61 +1,65 @@
 package sra
 
-import (
-	"github.com/sra/sra/internal/search"
-)
+import "github.com/sra/sra/internal/search"
 
 const (
-	// workPerTrial is the least work, per machine, that tells stuck machines from the others.
+	// workPerTrial is the least work, per machine, of trials that are compared with each other.
 	workPerTrial = 300_000
 	mostTrials   = 12
-	// trialDepth is where in the schedule a trial stops, and reheat where the search resumes from one.
-	trialDepth, reheat = 0.5, 0.1
+	// The shares of the search for one trial alone, and for several.
+	oneTrialShare, trialsShare = 0.1, 0.2
+	// trialDepth is where in the schedule a trial stops.
+	trialDepth = 0.5
 	// trialNoise is the share of the cost by which two trials of one choice may differ.
 	trialNoise = 0.01
 )
 
 func (s *solver) mayExchange() bool { return len(s.Quotas) > 0 && !s.Rules.NoExchange }
 
+// trials returns how many trials a stage has the work for. With a budget or several waves there are
+// always two: the moves of an exchange may be better spent, and later waves may do without it.
+func (s *solver) trials(stage search.Stage) int {
+	least := 1
+	if s.Budgeted() || s.Rules.Waves > 1 {
+		least = 2
+	}
+	return max(least, int(min(mostTrials, stage.Work()/(workPerTrial*int64(len(s.Problem.Machines))))))
+}
+
+func (s *solver) exchangeShare(stage search.Stage) float64 {
+	if s.trials(stage.Part(0, trialsShare)) == 1 {
+		return oneTrialShare
+	}
+	return trialsShare
+}
+
 // chooseExchange runs short trials, and after each revises which machines are returned. It leaves the
-// state with the best choice, and returns the point of the schedule from which to go on.
-func (s *solver) chooseExchange(stage search.Stage) (from float64) {
+// state with the best choice.
+func (s *solver) chooseExchange(stage search.Stage) {
 	s.Phase = "exchange"
-	trials := int(min(mostTrials, stage.Work()/(workPerTrial*int64(len(s.Problem.Machines)))))
-	if trials = int(tune("TRIALS", float64(trials))); s.Budgeted() {
-		trials = max(trials, 2) // the moves of an exchange may be better spent
-	}
-	start, outlook := s.Keep(), newForecast(s)
-	trial := func(share float64) {
-		s.planWaves(1, stage.Rest(share), cooling{0, tune("DEPTH", trialDepth)})
-		s.Remember()
-		outlook.learn()
-		tracef("trial: I=%.1f cost=%.1f moves=%d", s.Imbalance(), s.Score().Cost, s.Moves())
-	}
-	if trials < 2 && s.Rules.Waves == 1 { // no time to start again
-		trial(1)
-		s.exchange(outlook.choose())
-		return tune("REHEAT", reheat)
-	}
+	start, outlook, trials := s.Keep(), newForecast(s), s.trials(stage)
 	var best search.Kept
-	for left := max(2, trials); left > 0 && !s.Pace.Interrupted(); left-- {
-		if best.Plan.Returned != nil {
+	for trial := range trials {
+		if trial > 0 {
 			returned := outlook.choose()
 			s.Restore(&start)
 			s.exchange(returned)
 		}
-		trial(1 / float64(left))
-		if s.Optimal() {
-			return 0
+		s.anneal(stage.Rest(1/float64(trials-trial)), tune("DEPTH", trialDepth))
+		tracef("trial: I=%.1f cost=%.1f moves=%d", s.Imbalance(), s.Score().Cost, s.Moves())
+		if s.Remember(); s.Optimal() || s.Pace.Interrupted() {
+			return
+		}
+		outlook.learn()
+		if trials == 1 { // there is no time to start again, or to test the forecast
+			s.exchange(outlook.choose())
+			return
 		}
 		// A later choice knows more, so it wins a near tie.
 		score := s.Score()
-		if score.Cost *= 1 - trialNoise; best.Plan.Returned == nil || score.Better(&best.Score) {
+		if score.Cost *= 1 - trialNoise; trial == 0 || score.Better(&best.Score) {
 			best = s.Keep()
 		}
 	}
-	if best.Plan.Returned != nil && !s.Pace.Interrupted() {
-		s.Restore(&start)
-		s.exchange(best.Plan.Returned)
-	}
-	return 0
+	s.Restore(&best)
 }

@@ -39,7 +39,7 @@ func (s *solver) explore() {
 			s.StartAfresh()
 		}
 		s.walk(stage.Part(0, 0.75), hottest*math.Pow(0.1, s.Rand.Float64()))
-		s.anneal(s.Waves(), stage.Rest(1), whole)
+		s.anneal(stage.Rest(1), 1)
 		s.Tidy()
 		if s.Remember(); s.Best().Score.Better(&before) {
 			idle = 0

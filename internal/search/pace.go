@@ -48,6 +48,9 @@ func (p *Pace) Timed() bool { return p.limit > 0 }
 // Left returns the work that remains.
 func (p *Pace) Left() int64 { return int64(max(0, 1-p.Done()) * float64(p.total)) }
 
+// Spent returns the work done.
+func (p *Pace) Spent() int64 { return p.spent }
+
 // Spend records work done.
 func (p *Pace) Spend(work int64) { p.spent += work }
 

@@ -25,6 +25,16 @@ func (st *State) Plan() model.Plan {
 	return plan
 }
 
+// MovesIn returns the number of moves in wave w.
+func (st *State) MovesIn(w int) (moves int) {
+	for s, to := range st.layers[w].at {
+		if to != st.layers[w-1].at[s] {
+			moves++
+		}
+	}
+	return moves
+}
+
 // Load replaces the state with a safe plan, counting everything afresh.
 func (st *State) Load(plan *model.Plan) {
 	st.layers = st.layers[:1]

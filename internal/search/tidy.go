@@ -13,6 +13,12 @@ func (s *Search) Tidy() {
 	}
 }
 
+// Shorten is one pass of Tidy over the moves.
+func (s *Search) Shorten() {
+	s.prune()
+	s.hasten()
+}
+
 // lossless ends an edit, keeping it if it is safe and the plan is no worse for it.
 func (e *Edit) lossless() bool {
 	return e.End(len(e.touched) > 0 && e.Judge() && e.Acceptable(&Tariff{}, Noise))
@@ -23,6 +29,7 @@ func (e *Edit) lossless() bool {
 func (s *Search) eachMove(firstWave int, try func(shard model.ShardID, w int) bool) (changed bool) {
 	for w := firstWave; w <= s.Waves(); w++ {
 		before, after := s.layers[w-1].at, s.layers[w].at
+		s.Edit.Work += int64(len(after)) * workPerVisitor
 		for shard := range after {
 			if before[shard] != after[shard] && try(model.ShardID(shard), w) {
 				changed = true

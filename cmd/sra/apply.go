@@ -4,7 +4,9 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
+	"os/signal"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/docker/go-units"
@@ -128,7 +130,13 @@ func (f *applyFlags) carryOut(cmd *cobra.Command, survey *apply.Survey) error {
 		}
 		bar.update(fmt.Sprintf("wave %d of %d", p.Wave, p.Waves), float64(p.Copied)/float64(max(1, p.Bytes)), detail)
 	}
-	outcome, err := survey.Run(cmd.Context(), f.options)
+	// A run can take hours, and a dropped terminal must not leave the balancer paused.
+	ctx, stop := cmd.Context(), func() {}
+	if !signal.Ignored(syscall.SIGHUP) {
+		ctx, stop = signal.NotifyContext(ctx, syscall.SIGHUP)
+	}
+	defer stop()
+	outcome, err := survey.Run(ctx, f.options)
 	bar.stop()
 	if err != nil {
 		return err

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os/signal"
+	"syscall"
 	"testing"
 	"time"
 
@@ -35,7 +37,8 @@ func TestClusterScripts(t *testing.T) {
 			env.Values["cluster"] = cluster
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": checkStatus, "json": checkJSON, "cluster": steerCluster},
+		Condition: func(name string) (bool, error) { return name == "nohup" && signal.Ignored(syscall.SIGHUP), nil },
+		Cmds:      map[string]func(*testscript.TestScript, bool, []string){"status": checkStatus, "json": checkJSON, "cluster": steerCluster},
 	})
 }
 

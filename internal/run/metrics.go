@@ -9,7 +9,8 @@ import (
 	"github.com/sra/sra/model"
 )
 
-// Metrics is the content of metrics.json. Amounts are in the snapshot's own units, and no list is nil.
+// Metrics is the content of metrics.json. Amounts are in the snapshot's own units. A list is never
+// null, though some are left out when empty.
 type Metrics struct {
 	FormatVersion   int      `json:"format_version"`
 	ImbalanceBefore float64  `json:"imbalance_before"`

@@ -40,7 +40,7 @@ func (f *forecast) choose() []model.MachineID {
 	ballots, owed := f.ballots(), len(s.Problem.Borrowed())
 	sweeps := min(choiceSweeps, 100+choiceOffers/owed)
 	for sweep := range sweeps {
-		temperature := s.Measure.MeanSize() * choiceHot * math.Pow(choiceCold/choiceHot, float64(sweep)/float64(sweeps))
+		temperature := s.Measure.MeanSize() * between(choiceHot, choiceCold, float64(sweep)/float64(sweeps))
 		for b := range ballots {
 			for i := 0; i < len(ballots[b].closed) && len(ballots[b].open) > 0; i++ {
 				u := s.Rand.Float64()

@@ -27,7 +27,6 @@ func (s *solver) exchange(returned []model.MachineID) {
 	for range 2 {
 		waiting = slices.DeleteFunc(waiting, func(h handover) bool { return s.handOver(h, placer) })
 	}
-	tracef("failed %d", len(waiting))
 }
 
 // handovers pairs the machines to close with those to open, like with like.

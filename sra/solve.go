@@ -41,7 +41,7 @@ func (s *solver) run() {
 	if small {
 		s.explore()
 	} else {
-		s.polish(s.Pace.Stage(1))
+		s.polish()
 	}
 }
 

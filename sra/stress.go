@@ -8,9 +8,7 @@ import (
 )
 
 const (
-	// mostStress is the most by which a machine's cost is overweighted, as a share of it.
-	mostStress = 1.5
-	// halfStress is the cost, in median costs, at which a machine has half of that.
+	// halfStress is the cost, in median costs, at which a machine has half the most stress.
 	halfStress = 3
 	// stressMemory is the weight of the earlier rounds in a machine's running cost.
 	stressMemory = 0.8
@@ -34,8 +32,9 @@ func newStress(st *search.State) *stress {
 	return &stress{st: st, running: make([]float64, machines), shares: make([]float64, machines)}
 }
 
-// update sets the shares, given how much of the anneal is left, and returns the median machine's cost.
-func (s *stress) update(left float64) (median float64) {
+// update sets the shares, given the most and how much of the anneal is left. It returns the median
+// machine's cost.
+func (s *stress) update(most, left float64) (median float64) {
 	s.sample = s.sample[:0]
 	for m := range s.running {
 		cost := s.st.Cost(model.MachineID(m))
@@ -48,9 +47,9 @@ func (s *stress) update(left float64) (median float64) {
 	if slices.Sort(s.sample); len(s.sample) > 0 {
 		median = s.sample[len(s.sample)/2]
 	}
-	most, half := tune("ALPHA", mostStress)*min(1, left/stressFade), tune("REL", halfStress)*median
+	most *= min(1, left/stressFade)
 	for m, cost := range s.running {
-		s.shares[m] = most * cost / (cost + half)
+		s.shares[m] = most * cost / (cost + float64(halfStress*median))
 	}
 	return median
 }

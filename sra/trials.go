@@ -45,8 +45,7 @@ func (s *solver) chooseExchange(stage search.Stage) {
 			s.Restore(&start)
 			s.exchange(returned)
 		}
-		s.anneal(stage.Rest(1/float64(trials-trial)), tune("DEPTH", trialDepth))
-		tracef("trial: I=%.1f cost=%.1f moves=%d", s.Imbalance(), s.Score().Cost, s.Moves())
+		s.anneal(stage.Rest(1/float64(trials-trial)), trialDepth)
 		if s.Remember(); s.Optimal() || s.Pace.Interrupted() {
 			return
 		}

@@ -1,8 +1,6 @@
 package sra
 
 import (
-	"math"
-
 	"github.com/sra/sra/internal/search"
 	"github.com/sra/sra/model"
 )
@@ -21,7 +19,7 @@ const (
 	workPerAttempt = 100_000
 	hottest        = 2
 	// How many attempts in a row may fail: once the bound is met, and without a time limit.
-	idleWhenOptimal, idleAttempts = 12, 150
+	idleWhenOptimal, idleAttempts = 12, 80
 )
 
 // explore searches a small cluster by attempt after attempt: a hot walk from the best plan, or now
@@ -31,21 +29,19 @@ func (s *solver) explore() {
 	for idle := 0; s.Pace.Done() < 1; idle++ {
 		s.Restore(s.Best())
 		if s.Optimal() && (idle >= idleWhenOptimal || s.Moves() == 0) || idle >= idleAttempts && !s.Pace.Timed() {
-			s.Converged = true
 			return
 		}
 		before, stage := s.Best().Score, s.Pace.StageOf(workPerAttempt*int64(len(s.Problem.Shards)))
 		if s.Rand.IntN(4) == 0 {
 			s.StartAfresh()
 		}
-		s.walk(stage.Part(0, 0.75), hottest*math.Pow(0.1, s.Rand.Float64()))
+		s.walk(stage.Part(0, 0.75), hottest*between(1, 0.1, s.Rand.Float64()))
 		s.anneal(stage.Rest(1), 1)
 		s.Tidy()
 		if s.Remember(); s.Best().Score.Better(&before) {
 			idle = 0
 		}
 	}
-	s.Converged = false
 }
 
 // walk anneals the whole plan, all waves and the machines returned, by ejection chains. It is slow
@@ -54,7 +50,7 @@ func (s *solver) walk(stage search.Stage, hot float64) {
 	s.OpenWave(min(s.Rules.Waves, s.Waves()+walkWaves))
 	e, size := s.Edit, max(s.Measure.MeanSize(), 1)
 	for progress := stage.Progress(); progress < 1; progress = stage.Progress() {
-		temperature := size * hot * math.Pow(0.01, progress)
+		temperature := size * between(hot, hot/100, progress)
 		tariff := search.Tariff{PerMove: temperature / 4}
 		for range walkBatch {
 			if !s.chain(model.ShardID(s.Rand.IntN(len(s.Problem.Shards)))) {
@@ -83,11 +79,11 @@ func (s *solver) chain(shard model.ShardID) bool {
 const tournament = 8
 
 // polish takes the ejection chains that gain, starting from costly machines.
-func (s *solver) polish(stage search.Stage) {
+func (s *solver) polish() {
 	s.Repair()
+	stage := s.Pace.Span(s.Pace.Done(), min(1, s.Pace.Done()+polishShare))
 	s.OpenWave(min(s.Rules.Waves, s.Waves()+walkWaves))
 	machines, e := len(s.Problem.Machines), s.Edit
-	stage = stage.Rest(min(1, polishShare/max(polishShare, 1-s.Pace.Done())))
 	for !stage.Over() && !s.Optimal() {
 		for range walkBatch + machines/8 {
 			worst := model.MachineID(s.Rand.IntN(machines))

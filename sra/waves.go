@@ -28,7 +28,7 @@ func (r *rota) next(s *search.Search, progress float64) int {
 	if before := s.Pace.Spent(); before >= r.due {
 		s.Shorten()
 		s.Tick()
-		r.due = s.Pace.Spent() + int64(tune("EVERY", shortenEvery))*(s.Pace.Spent()-before)
+		r.due = s.Pace.Spent() + shortenEvery*(s.Pace.Spent()-before)
 	}
 	if s.Waves() < s.Rules.Waves && progress < lastOpening && float64(s.MovesIn(s.Waves())) > busyWave*float64(s.Moves()) {
 		s.OpenWave(s.Waves() + 1)

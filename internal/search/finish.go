@@ -44,7 +44,7 @@ func (s *Search) stopReason() model.StopReason {
 	switch {
 	case s.Pace.Interrupted():
 		return model.StopInterrupted
-	case s.Converged || s.Pace.Done() < 1:
+	case s.Pace.Done() < 1:
 		return model.StopConverged
 	case s.Pace.Timed():
 		return model.StopTimeLimit

@@ -26,8 +26,6 @@ type Search struct {
 	Phase string
 	// Evaluations counts candidates priced outside of an Edit.
 	Evaluations int64
-	// Converged is set by a solver that stops because it has stopped gaining.
-	Converged bool
 
 	untouched, best Kept
 	curve           curve
@@ -87,7 +85,7 @@ func threads(options *model.Options) int { return cmp.Or(options.Threads, runtim
 
 const (
 	// workPerMachineAtEffort1 is the default work for a machine of about 12 shards and 2 resources.
-	workPerMachineAtEffort1 = 6e6
+	workPerMachineAtEffort1 = 5e6
 	leastWork               = 2e8
 	// finishPerShard is the time put aside for the last passes.
 	finishPerShard = 700 * time.Nanosecond

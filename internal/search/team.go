@@ -87,7 +87,7 @@ func (t *Team) Round(visit func(*Block)) int64 {
 }
 
 const (
-	workPerRound = 500
+	workPerRound = 2000
 	workPerDeal  = 120 // per machine
 )
 

@@ -36,8 +36,7 @@ func (t *Trader) Trade(seatA, seatB int, threshold float64) bool {
 	if p.a.size > p.b.size { // a row costs more than a column
 		p.a, p.b = p.b, p.a
 	}
-	t.Pairs++
-	t.block.Edit.Work += workPerPair * int64(len(t.axes))
+	t.block.Edit.Work += workPerPair + workPerAxis*int64(len(t.axes))
 	limit := p.a.cost + p.b.cost + float32(threshold)
 	// The best trade mostly passes the exact rules. Only if not must each candidate be judged.
 	for _, careful := range [...]bool{false, true} {
@@ -151,7 +150,7 @@ func (t *Trader) best(p *pair, careful bool, threshold float64) (best deal, foun
 		t.narrow(p, math.Nextafter32(s.Cost, float32(math.Inf(-1))))
 	}
 	t.Evaluations += int64(s.Seen + hits)
-	e.Work += int64(hits*workPerHit + min(len(t.axes), 4)*(s.Row*workPerRow+s.Seen/seenPerWork))
+	e.Work += int64(workPerScan + hits*workPerHit + min(len(t.axes), 4)*(s.Row*workPerRow+s.Seen/seenPerWork))
 	return best, found
 }
 

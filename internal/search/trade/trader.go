@@ -17,8 +17,10 @@ const (
 	workPerVisitor = 3
 	workPerOffer   = 25
 	workPerCell    = 2
-	workPerPair    = 8 // and resource
-	workPerRow     = 3 // and resource
+	workPerPair    = 25
+	workPerAxis    = 8 // of a pair
+	workPerScan    = 70
+	workPerRow     = 4 // and resource
 	workPerHit     = 30
 	seenPerWork    = 4 // pairs of bundles, in one resource
 )
@@ -60,7 +62,6 @@ type Trader struct {
 // Counts tell what a trader has done.
 type Counts struct {
 	Evaluations int64 // trades priced
-	Pairs       int64
 	Trades      int64 // made
 }
 
@@ -83,7 +84,7 @@ func NewTraders(s *search.Search) []*Trader {
 func Collect(traders []*Trader) Counts {
 	var sum Counts
 	for _, t := range traders {
-		sum.Evaluations, sum.Pairs, sum.Trades = sum.Evaluations+t.Evaluations, sum.Pairs+t.Pairs, sum.Trades+t.Trades
+		sum.Evaluations, sum.Trades = sum.Evaluations+t.Evaluations, sum.Trades+t.Trades
 		t.Counts = Counts{}
 	}
 	return sum
@@ -114,8 +115,8 @@ func (t *Trader) Close() {
 
 // Sweep offers every pair of the block one trade, near ones in the block's order first, until it has
 // done the given work. A trade is made if it changes the cost by less than the threshold, which is
-// temperature × an exponential random number. Sweep returns the number of trades.
-func (t *Trader) Sweep(temperature float64, work int64) (trades int) {
+// temperature × an exponential random number.
+func (t *Trader) Sweep(temperature float64, work int64) {
 	machines, e := len(t.block.Machines), t.block.Edit
 	stop := e.Work + work
 	for distance := 1; 2*distance <= machines && e.Work < stop; distance++ {
@@ -130,10 +131,7 @@ func (t *Trader) Sweep(temperature float64, work int64) (trades int) {
 			if temperature > 0 {
 				threshold += temperature * t.block.Rand.ExpFloat64()
 			}
-			if t.Trade(a, b, threshold) {
-				trades++
-			}
+			t.Trade(a, b, threshold)
 		}
 	}
-	return trades
 }

@@ -69,7 +69,7 @@ func Import(cluster *api.Cluster, options Options) (*Imported, error) {
 		return nil, err
 	}
 	b.addCopies(slices.ContainsFunc(b.problem.Machines, func(m model.Machine) bool { return !m.Serving() }))
-	if err := b.measureDisks(); err != nil {
+	if err := b.measureDisks(true); err != nil {
 		return nil, err
 	}
 	b.measureLoad()
@@ -103,7 +103,7 @@ func Live(cluster *api.Cluster) (*Imported, error) {
 		return nil, err
 	}
 	b.addCopies(true)
-	if err := b.measureDisks(); err != nil {
+	if err := b.measureDisks(false); err != nil {
 		return nil, err
 	}
 	b.followFilters()

@@ -89,8 +89,9 @@ func (b *builder) selectNodes(flag string, selectors []string) ([]*api.Node, err
 
 // measureDisks makes the high watermark the usable capacity, as the cluster empties a node above
 // it, and the low one the fill limit, which lets a wave's copies arrive in any order. Whatever
-// else fills the disk, such as translogs, is reserved.
-func (b *builder) measureDisks() error {
+// else fills the disk is reserved. For planning, translogs lower only the fill limit: they take
+// room now, but are gone at the next flush, and must not make a node look smaller for good.
+func (b *builder) measureDisks(planning bool) error {
 	low, high, err := b.cluster.Settings.Watermarks()
 	if err != nil {
 		return err
@@ -113,6 +114,9 @@ func (b *builder) measureDisks() error {
 			best := slices.MaxFunc(stats.Paths, func(a, b api.Disk) int { return cmp.Compare(a.Available, b.Available) })
 			limit = min(limit, held[m]+low.Limit(best.Total)-(best.Total-best.Available))
 			b.notes.add("several data paths, so only the room on the emptiest counts", p.Machines[m].ID)
+		}
+		if planning {
+			other = max(0, other-stats.Translog)
 		}
 		p.Reserved.Row(m)[Disk] = min(stats.Total, stats.Total-high.Limit(stats.Total)+other)
 		p.FillLimit.Row(m)[Disk] = max(0, limit)

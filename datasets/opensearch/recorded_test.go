@@ -99,6 +99,15 @@ func TestWatermarksBecomeCapacityAndFillLimit(t *testing.T) {
 	p := mustImport(t, recorded(t), Options{}).Problem
 	want(t, "usable disk", p.Usable(0, Disk), 268435456*90/100-other)
 	want(t, "the fill limit", p.FillLimit.Row(0)[Disk], 268435456*85/100-other)
+
+	// Counted as reserved, a translog just after a bulk load would skew the balance.
+	cluster := recorded(t)
+	d1 := cluster.Stats[cluster.Nodes[0].ID]
+	d1.Available, d1.Translog = d1.Available-40e6, 40e6
+	cluster.Stats[cluster.Nodes[0].ID] = d1
+	busy := mustImport(t, cluster, Options{}).Problem
+	want(t, "usable disk beside a translog", busy.Usable(0, Disk), p.Usable(0, Disk))
+	want(t, "the fill limit beside a translog", busy.FillLimit.Row(0)[Disk], p.FillLimit.Row(0)[Disk]-40e6)
 }
 
 func TestLoadIsTheDifferenceOfTwoSamples(t *testing.T) {

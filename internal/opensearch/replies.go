@@ -30,8 +30,8 @@ const (
 	settingsPath = "/_cluster/settings?flat_settings=true"
 	routingPaths = "nodes.*.name,nodes.*.ephemeral_id,routing_table"
 	// The nodes' statistics, unlike the indexes', cover hidden and closed indexes by default.
-	statsPath = "/_nodes/stats/fs,indices/store,search,indexing?level=shards&filter_path=_nodes,nodes.*.timestamp," +
-		"nodes.*.fs.total,nodes.*.fs.data.*_in_bytes,**.shards.**.store.size_in_bytes," +
+	statsPath = "/_nodes/stats/fs,indices/store,translog,search,indexing?level=shards&filter_path=_nodes,nodes.*.timestamp," +
+		"nodes.*.fs.total,nodes.*.fs.data.*_in_bytes,nodes.*.indices.translog.size_in_bytes,**.shards.**.store.size_in_bytes," +
 		"**.shards.**.query_total,**.shards.**.query_time_in_millis,**.shards.**.fetch_time_in_millis," +
 		"**.shards.**.index_total,**.shards.**.index_time_in_millis"
 )

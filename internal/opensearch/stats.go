@@ -13,10 +13,11 @@ type Disk struct {
 
 // NodeStats are taken on one node at one moment.
 type NodeStats struct {
-	Time   time.Time
-	Disk          // of all its data paths
-	Paths  []Disk // each of them
-	Copies map[Shard]CopyStats
+	Time     time.Time
+	Disk            // of all its data paths
+	Paths    []Disk // each of them
+	Translog int64  // bytes, of all its copies
+	Copies   map[Shard]CopyStats
 }
 
 // CopyStats hold a copy's size, and counters that start at 0 whenever it arrives on a node.
@@ -43,6 +44,9 @@ type statsReply struct {
 			Data  []Disk
 		}
 		Indices struct {
+			Translog struct {
+				Bytes int64 `json:"size_in_bytes"`
+			}
 			Shards map[string][]map[int]CopyStats
 		}
 	}
@@ -59,7 +63,10 @@ func (r *statsReply) stats() Stats {
 				}
 			}
 		}
-		stats[id] = NodeStats{Time: time.UnixMilli(node.Timestamp).UTC(), Disk: node.FS.Total, Paths: node.FS.Data, Copies: copies}
+		stats[id] = NodeStats{
+			Time: time.UnixMilli(node.Timestamp).UTC(), Disk: node.FS.Total, Paths: node.FS.Data,
+			Translog: node.Indices.Translog.Bytes, Copies: copies,
+		}
 	}
 	return stats
 }

@@ -50,6 +50,22 @@ func (c *cluster) load() {
 	c.create("inbox", 1)
 	c.must("POST /_flush", "", nil)
 	c.settle()
+	c.await("the nodes, which cache their free space for a second, to see the flush", c.onlyShardsUseDisk)
+}
+
+func (c *cluster) onlyShardsUseDisk() bool {
+	var nodes []struct {
+		Used   int `json:"disk.used,string"`
+		Shards int `json:"disk.indices,string"`
+	}
+	c.must("GET /_cat/allocation?format=json&bytes=mb", "", &nodes)
+	for _, node := range nodes {
+		if node.Used > node.Shards+2 {
+			c.must("POST /_flush", "", nil)
+			return false
+		}
+	}
+	return true
 }
 
 // checkDocuments reads every document back from the primaries, and from the replicas.

@@ -1,8 +1,6 @@
 package nls
 
 import (
-	"math"
-
 	"github.com/sra/sra/internal/search"
 	"github.com/sra/sra/internal/search/trade"
 )
@@ -38,6 +36,6 @@ func (n *solver) visit(block *search.Block) {
 	for range block.Machines {
 		n.rearrange(block, trader)
 	}
-	trader.Sweep(0, math.MaxInt64/2) // shifts and swaps
+	trader.Sweep(0, search.MaxBlock) // the shifts and swaps of all pairs
 	trader.Close()
 }

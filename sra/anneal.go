@@ -8,8 +8,9 @@ import (
 )
 
 const (
-	leastRounds     = 60
-	mostWorkPerTurn = 30_000 // per machine and round
+	// stay is how long a block is swept, in multiples of the work of listing its bundles. New
+	// partners are worth more than a full sweep.
+	stay = 5
 	// idleShare is how much of an anneal may pass without gain, once moves cost just their price.
 	idleShare = 0.1
 )
@@ -18,36 +19,61 @@ const (
 // as depth, which is 1 for all of it.
 func (s *solver) anneal(stage search.Stage, depth float64) {
 	var (
-		waves       rota
-		terms       trade.Terms
-		temperature float64
+		waves rota
+		terms trade.Terms
 	)
 	cooling := newSchedule(s.State, stage.Work())
-	turn := max(1, min(mostWorkPerTurn, stage.Work()/leastRounds/int64(len(s.Problem.Machines))))
-	visit := func(block *search.Block) {
-		trader := s.traders[block.Worker]
-		trader.Open(block, &terms)
-		trader.Sweep(temperature, turn*int64(len(block.Machines)))
-		trader.Close()
-	}
 	lowest, gained := math.Inf(1), 0.0
 	for progress := stage.Progress(); progress < 1 && !s.Optimal(); progress = stage.Progress() {
 		median := s.stress.update(cooling.stress, max(0, quench-progress))
 		cooling.advance(progress*depth, median)
-		if temperature = cooling.temperature(); progress > quench {
+		temperature := cooling.temperature()
+		if progress > quench {
 			temperature = 0
 		}
 		terms.Wave, terms.Bundles = waves.next(s.Search, progress), cooling.bundles()
 		terms.Tariff = s.toll.Tariff(s.State, max(0, cooling.surcharge-cooling.price), cooling.surcharge)
 		terms.Tariff.Stress = s.stress.shares
-		s.Round(visit)
-		counts := trade.Collect(s.traders)
-		s.Evaluations += counts.Evaluations
+		trades := s.round(&terms, temperature)
 
 		if cost := s.Score().Cost; cost < lowest-search.Noise || cooling.surcharge > cooling.price {
 			lowest, gained = cost, progress
-		} else if progress-gained > idleShare && counts.Trades == 0 && !s.Pace.Timed() {
+		} else if progress-gained > idleShare && trades == 0 && !s.Pace.Timed() {
 			return
+		}
+	}
+}
+
+// round sweeps every block once, and returns the number of trades.
+func (s *solver) round(terms *trade.Terms, temperature float64) int64 {
+	s.Round(func(block *search.Block) {
+		trader := s.traders[block.Worker]
+		trader.Open(block, terms)
+		trader.Sweep(temperature, stay)
+		trader.Close()
+	})
+	counts := trade.Collect(s.traders)
+	s.Evaluations += counts.Evaluations
+	return counts.Trades
+}
+
+const (
+	// tokenSurcharge, in mean shards, is just large enough for the kernel to see.
+	tokenSurcharge = 1e-4
+	// idleRounds is how many rounds in a row may save no move.
+	idleRounds = 100
+)
+
+// shed takes the trades that save moves at no loss of balance, for a plan that has met the bound.
+func (s *solver) shed(stage search.Stage) {
+	token := tokenSurcharge * s.Measure.MeanSize()
+	terms := trade.Terms{Bundles: firstBundles, Tariff: search.Tariff{PerMove: token}}
+	var waves rota
+	s.Remember()
+	for idle, fewest := 0, s.Moves(); idle < idleRounds && fewest > 0 && !stage.Over(); idle++ {
+		terms.Wave = waves.next(s.Search, 1)
+		if s.round(&terms, token*frugalClimate().lastHeat); s.Moves() < fewest {
+			idle, fewest = 0, s.Moves()
 		}
 	}
 }

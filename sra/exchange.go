@@ -76,7 +76,7 @@ func (s *solver) handOver(h handover, placer *search.Placer) bool {
 	var paths [][]model.MachineID
 	for _, shard := range shards {
 		paths = append(paths, slices.Clone(e.Path(shard)))
-		if e.Direct(shard, 1, h.staying); !e.End(e.Judge() && !e.Hot) && !placer.Place(shard, true) {
+		if e.Direct(shard, 1, h.staying); !e.End(e.Judge() && !e.Hot()) && !placer.Place(shard, true) {
 			break
 		}
 	}

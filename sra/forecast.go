@@ -65,7 +65,8 @@ func (f *forecast) learnResource(pool model.PoolID, r int, kept []model.MachineI
 	unit := func(m model.MachineID) float64 { return s.Measure.PerUnit(m)[r] }
 	deviation := func(m model.MachineID) float64 { return s.Measure.Deviation(m, r, s.EndLoad(m)[r]) }
 	lean := 0.0 // most machines are free, and lean to the side of what is left over
-	var units, shares []float64
+	var units []float64
+	shares := []float64{0}
 	for _, m := range kept {
 		if lean += max(-1, min(1, deviation(m))); unit(m) > 0 {
 			units = append(units, unit(m))
@@ -75,7 +76,8 @@ func (f *forecast) learnResource(pool model.PoolID, r int, kept []model.MachineI
 		return
 	}
 	side, large := math.Copysign(1, lean), quantile(units, largeShare)
-	takesUp := func(m model.MachineID) bool { return unit(m) > 0 && unit(m) <= large*aboutAsLarge }
+	// A machine that has taken no shard may be unable to.
+	takesUp := func(m model.MachineID) bool { return unit(m) > 0 && unit(m) <= large*aboutAsLarge && s.HasGuests(m) }
 	for _, m := range kept {
 		if takesUp(m) {
 			shares = append(shares, max(0, side*deviation(m)))

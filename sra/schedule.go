@@ -30,13 +30,13 @@ type climate struct {
 	stress              float64 // the most by which a machine's cost is overweighted, as a share of it
 }
 
-func frugalClimate() climate { return climate{firstHeat: 0.15, lastHeat: 0.03, stress: 0.5} }
+func frugalClimate() climate { return climate{firstHeat: 0.15, lastHeat: 0.03, stress: 0.8} }
 
 // freeClimate is hotter the more work there is, per machine, to cool down in.
 func freeClimate(work int64) climate {
 	const littleWork, muchWork = 2e6, 5e7
 	wealth := min(1, max(0, math.Log(float64(work)/littleWork)/math.Log(muchWork/littleWork)))
-	return climate{firstHeat: between(0.17, 0.5, wealth), lastHeat: 0.07, stress: 1.5}
+	return climate{firstHeat: between(0.17, 0.5, wealth), lastHeat: 0.07, stress: 3}
 }
 
 // between goes from one value to another by equal ratios as share goes from 0 to 1.

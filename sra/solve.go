@@ -40,8 +40,12 @@ func (s *solver) run() {
 	s.Phase = "look ahead"
 	if small {
 		s.explore()
-	} else {
-		s.polish()
+		return
+	}
+	s.Repair() // the trades have changed the room
+	s.polish(s.Pace.Stage(1))
+	if s.Optimal() {
+		s.shed(s.Pace.Stage(1))
 	}
 }
 

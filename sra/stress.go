@@ -9,7 +9,7 @@ import (
 
 const (
 	// halfStress is the cost, in median costs, at which a machine has half the most stress.
-	halfStress = 3
+	halfStress = 6
 	// stressMemory is the weight of the earlier rounds in a machine's running cost.
 	stressMemory = 0.8
 	// stressFade is the last share of an anneal, over which the true costs return.

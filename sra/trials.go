@@ -46,6 +46,9 @@ func (s *solver) chooseExchange(stage search.Stage) {
 			s.exchange(returned)
 		}
 		s.anneal(stage.Rest(1/float64(trials-trial)), trialDepth)
+		if s.Rules.Waves > 1 {
+			s.polish(s.Pace.Stage(0.5))
+		}
 		if s.Remember(); s.Optimal() || s.Pace.Interrupted() {
 			return
 		}

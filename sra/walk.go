@@ -56,7 +56,7 @@ func (s *solver) walk(stage search.Stage, hot float64) {
 			if !s.chain(model.ShardID(s.Rand.IntN(len(s.Problem.Shards)))) {
 				continue
 			}
-			relapse := e.Mends() < 0 && progress < 0.5 && !e.Hot && s.Rand.IntN(relapseOdds) == 0
+			relapse := e.Mends() < 0 && progress < 0.5 && !e.Hot() && s.Rand.IntN(relapseOdds) == 0
 			if e.End(relapse || e.Acceptable(&tariff, temperature*s.Rand.ExpFloat64())) {
 				s.Remember()
 			}
@@ -73,30 +73,4 @@ func (s *solver) chain(shard model.ShardID) bool {
 		s.Chain.Propose(shard, model.Unassigned)
 	}
 	return s.Chain.Close()
-}
-
-// tournament is how many machines are drawn to find a costly one.
-const tournament = 8
-
-// polish takes the ejection chains that gain, starting from costly machines.
-func (s *solver) polish() {
-	s.Repair()
-	stage := s.Pace.Span(s.Pace.Done(), min(1, s.Pace.Done()+polishShare))
-	s.OpenWave(min(s.Rules.Waves, s.Waves()+walkWaves))
-	machines, e := len(s.Problem.Machines), s.Edit
-	for !stage.Over() && !s.Optimal() {
-		for range walkBatch + machines/8 {
-			worst := model.MachineID(s.Rand.IntN(machines))
-			for range tournament {
-				if m := model.MachineID(s.Rand.IntN(machines)); s.Cost(m) > s.Cost(worst) {
-					worst = m
-				}
-			}
-			e.Work += workPerProposal
-			if shard, found := s.Chain.Resident(worst); found && s.chain(shard) {
-				e.End(e.Acceptable(&search.Tariff{}, -search.Noise))
-			}
-		}
-		s.Tick()
-	}
 }

@@ -16,19 +16,19 @@ type Chain struct {
 }
 
 const (
-	chainLinks  = 5 // ejections in one chain, besides those that empty a machine
-	chainProbes = 6 // machines looked at for room, for each ejection
+	chainLinks     = 5   // ejections in one chain, besides those that empty a machine
+	chainEvacuates = 100 // the most shards that a chain takes off a machine to return it
+	chainProbes    = 6   // machines looked at for room, for each ejection
 )
 
 // Close ejects until the edit is safe and strands no more shards than before, and judges it. If it
 // gives up, it rolls the edit back and returns false.
 func (c *Chain) Close() bool {
 	e := c.edit
-	links := chainLinks
-	for _, m := range e.flipped {
-		links += 2 * c.st.EndCount(m)
-	}
-	for ; len(e.touched) > 0; links-- {
+	for links, flips := chainLinks, 0; len(e.touched) > 0; links-- {
+		for ; flips < len(e.flipped); flips++ {
+			links += 2 * min(c.st.EndCount(e.flipped[flips]), chainEvacuates)
+		}
 		e.Judged++
 		f := e.fault()
 		if f.kind == noFault {
@@ -63,6 +63,9 @@ func (c *Chain) eject(f fault) bool {
 		e.Direct(s, 1, st.At(0, s))
 		return true
 	}
+	if f.kind == stranded && c.keep(f.machine) {
+		return true
+	}
 	s, found := c.blocker(f)
 	if !found {
 		return false
@@ -88,6 +91,27 @@ func (c *Chain) eject(f fault) bool {
 		w := 1 + c.rng.IntN(f.wave-1)
 		e.Route(s, w, c.Destination(s, w))
 	}
+	return true
+}
+
+// keep may decide to keep the closed machine m, which a chain has filled, and to return another: one
+// that the chain has touched, or the emptiest of a few.
+func (c *Chain) keep(m model.MachineID) bool {
+	st, e := c.st, c.edit
+	if len(e.flipped) > 0 || st.Rules.NoExchange || st.Waves() > 1 && c.rng.IntN(2) == 0 {
+		return false
+	}
+	leaving, payers := e.touched[c.rng.IntN(len(e.touched))].machine, st.Quotas[st.class[m]].Payers
+	pays := func(m2 model.MachineID) bool { return st.class[m2] == st.class[m] && !st.closed[m2] }
+	for probes := chainProbes / 2; probes > 0 && (probes < chainProbes/2 || !pays(leaving)); probes-- {
+		if next := payers[c.rng.IntN(len(payers))]; pays(next) && (!pays(leaving) || st.counts[next] < st.counts[leaving]) {
+			leaving = next
+		}
+	}
+	if !pays(leaving) {
+		return false
+	}
+	e.Exchange(leaving, m)
 	return true
 }
 
@@ -173,11 +197,11 @@ func (c *Chain) Destination(s model.ShardID, w int) model.MachineID {
 		next := pool[c.rng.IntN(len(pool))]
 		if len(touched) > 0 && c.rng.IntN(2+probe) == 0 {
 			next = touched[c.rng.IntN(len(touched))].machine
-		} else if w < st.Waves() && len(st.Quotas) > 0 && c.rng.IntN(8) == 0 {
+		} else if len(st.Quotas) > 0 && c.rng.IntN(8) == 0 {
 			borrowed := st.Quotas[c.rng.IntN(len(st.Quotas))].Borrowed
 			next = borrowed[c.rng.IntN(len(borrowed))]
 		}
-		if next == st.At(w, s) || next != st.At(w-1, s) && !st.MayArrive(s, next) || st.closed[next] && w == st.Waves() {
+		if next == st.At(w, s) || next != st.At(w-1, s) && !st.MayArrive(s, next) || st.closed[next] && w == st.Waves() && len(c.edit.flipped) > 0 {
 			continue
 		}
 		if m = next; st.HasRoom(w, s, m) || c.rng.IntN(4) == 0 {

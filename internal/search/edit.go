@@ -30,8 +30,6 @@ type Edit struct {
 
 	// Change is the change in score, valid after Judge has returned true.
 	Change Score
-	// Hot says that the edit makes a hot spot, valid likewise.
-	Hot bool
 	// Work counts effort in the units of Pace.
 	Work int64
 	// Judged counts the calls to Judge.
@@ -145,7 +143,7 @@ func (e *Edit) touch(m model.MachineID) {
 	}
 }
 
-// Judge reports whether the edited plan is safe and within budget. If so it sets Change and Hot.
+// Judge reports whether the edited plan is safe and within budget. If so it sets Change.
 func (e *Edit) Judge() bool {
 	e.Judged++
 	if e.fault().kind != noFault {
@@ -157,16 +155,16 @@ func (e *Edit) Judge() bool {
 
 func (e *Edit) rate() {
 	st := e.st
-	e.Change, e.Hot = Score{Severity: e.pending.severity, Cost: e.pending.price, Moves: e.pending.moves}, false
+	e.Change = Score{Severity: e.pending.severity, Cost: e.pending.price, Moves: e.pending.moves}
 	for i := range e.touched {
 		t := &e.touched[i]
 		st.rate(t.machine, &t.standing, e.tally)
 		was := &st.standing[t.machine]
 		e.Change.Cost += t.cost - was.cost
-		e.Hot = e.Hot || t.heat > was.heat+Noise
+		e.Change.Heat += t.heat - was.heat
 		e.Change.Severity.add(&t.severity, 1)
 		e.Change.Severity.add(&was.severity, -1)
-		if e.Work += workPerMachine; st.strict {
+		if e.Work += workPerMachine; st.tangled[t.machine] {
 			e.Work += workPerViolationCheck * int64(len(st.visitors[t.machine]))
 		}
 	}
@@ -174,6 +172,9 @@ func (e *Edit) rate() {
 
 // Mends returns -1, 0 or 1 as the judged edit worsens, keeps or lessens the violations.
 func (e *Edit) Mends() int { return -e.Change.Severity.Compare(&Severity{}) }
+
+// Hot reports whether the judged edit makes or worsens a hot spot.
+func (e *Edit) Hot() bool { return e.Change.Heat > Noise }
 
 // Charged returns the judged edit's change in cost, with the tariff on its moves.
 func (e *Edit) Charged(tariff *Tariff) float64 {
@@ -185,11 +186,11 @@ func (e *Edit) Charged(tariff *Tariff) float64 {
 	return change
 }
 
-// Acceptable reports whether the judged edit mends something, or breaks nothing, guards included,
-// and changes the cost with the tariff by less than threshold.
+// Acceptable reports whether the judged edit mends a violation or cools a hot spot, or else worsens
+// neither and changes the cost with the tariff by less than threshold.
 func (e *Edit) Acceptable(tariff *Tariff, threshold float64) bool {
 	mends := e.Mends()
-	return mends > 0 || mends == 0 && !e.Hot && e.Charged(tariff) < threshold
+	return mends > 0 || mends == 0 && !e.Hot() && (e.Change.Heat < -Noise || e.Charged(tariff) < threshold)
 }
 
 // Commit keeps an edit that Judge has just found safe.

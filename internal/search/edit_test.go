@@ -30,7 +30,7 @@ func (c *Chain) proposeAnything() {
 }
 
 func sameScore(a, b Score) bool {
-	return math.Abs(a.Cost-b.Cost) < 1e-6 && a.Moves == b.Moves && a.Severity.Compare(&b.Severity) == 0
+	return math.Abs(a.Cost-b.Cost) < 1e-6 && math.Abs(a.Heat-b.Heat) < 1e-6 && a.Moves == b.Moves && a.Severity.Compare(&b.Severity) == 0
 }
 
 func TestChangesEqualARecount(t *testing.T) {
@@ -47,7 +47,7 @@ func TestChangesEqualARecount(t *testing.T) {
 				continue
 			}
 			commits++
-			predicted := Score{Severity: before.Severity, Cost: before.Cost + e.Change.Cost, Moves: before.Moves + e.Change.Moves}
+			predicted := Score{Severity: before.Severity, Heat: before.Heat + e.Change.Heat, Cost: before.Cost + e.Change.Cost, Moves: before.Moves + e.Change.Moves}
 			predicted.Severity.add(&e.Change.Severity, 1)
 			plan = st.Plan()
 			fresh := NewState(st.Limits, options, plan.Returned)

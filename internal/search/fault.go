@@ -85,11 +85,11 @@ func (e *Edit) pathFault(step step) fault {
 		if m == model.Unassigned || !arrives && w > step.first {
 			continue
 		}
-		e.Work += int64(len(st.visitors[m])) * workPerVisitor
+		e.Work += int64(len(st.guests(m))) * workPerVisitor
 		f := fault{machine: m, shard: s}
 		if f.wave = st.groupCrowded(s, shard.Group, m); f.wave > 0 {
 			f.kind = groupCrowded
-		} else if f.wave = st.indexCrowded(shard.Index, m); f.wave > 0 {
+		} else if f.wave = e.indexCrowded(shard.Index, m); f.wave > 0 {
 			f.kind = indexCrowded
 		} else if f.wave = e.zoneCrowded(shard.Group, m); f.wave > 0 {
 			f.kind = zoneCrowded
@@ -103,22 +103,34 @@ func (e *Edit) pathFault(step step) fault {
 
 // groupCrowded, indexCrowded and zoneCrowded return the first wave that breaks their rule, or 0.
 func (st *State) groupCrowded(s model.ShardID, g model.GroupID, m model.MachineID) int {
+	if st.relatives(s, g, m) == 0 {
+		return 0
+	}
+	return st.crowded(m, constraints.MaxPerMachine, func(v *Visitor) bool { return v.Group == g })
+}
+
+// relatives returns the layers in which m holds a shard of group g other than s.
+func (st *State) relatives(s model.ShardID, g model.GroupID, m model.MachineID) (layers uint64) {
 	if g == model.NoGroup {
 		return 0
 	}
-	for _, v := range st.visitors[m] {
-		if v.Group == g && v.Shard != s {
-			return st.crowded(m, constraints.MaxPerMachine, func(v *Visitor) bool { return v.Group == g })
+	for _, list := range [...][]Visitor{st.nativesOf(m, g), st.guests(m)} {
+		for i := range list {
+			if list[i].Group == g && list[i].Shard != s {
+				layers |= list[i].Layers
+			}
 		}
 	}
-	return 0
+	return layers
 }
 
-func (st *State) indexCrowded(index model.IndexID, m model.MachineID) int {
+func (e *Edit) indexCrowded(index model.IndexID, m model.MachineID) int {
+	st := e.st
 	limit := st.Problem.Indexes[index].MaxPerMachine
 	if limit == 0 {
 		return 0
 	}
+	e.Work += workPerViolationCheck * int64(len(st.visitors[m]))
 	return st.crowded(m, limit, func(v *Visitor) bool { return st.Problem.Shards[v.Shard].Index == index })
 }
 
@@ -166,13 +178,6 @@ func (e *Edit) Bars(w int, s model.ShardID, m model.MachineID) bool {
 	if st.At(w-1, s) == m {
 		return false
 	}
-	if g := st.Problem.Shards[s].Group; g != model.NoGroup {
-		e.Work += int64(len(st.visitors[m])) * workPerVisitor
-		for _, v := range st.visitors[m] {
-			if v.Group == g && v.In(w-1) {
-				return true
-			}
-		}
-	}
-	return !st.MayArrive(s, m)
+	e.Work += workPerProbe + int64(len(st.guests(m)))*workPerVisitor
+	return st.relatives(s, st.Problem.Shards[s].Group, m)>>(w-1)&1 != 0 || !st.MayArrive(s, m)
 }

@@ -14,6 +14,8 @@ type features struct {
 	// strict is set where a safe edit can change a violation on a machine: because there is one at
 	// the start, or because count ranges are not enforced by safety.
 	strict bool
+	// tangled marks, likewise, the machines whose violations depend on which shards they hold.
+	tangled []bool
 
 	pools     [][]model.MachineID
 	members   [][]model.ShardID // of each group that zones limit
@@ -49,7 +51,7 @@ func newFeatures(l *constraints.Limits) features {
 			}
 		}
 	}
-	f.strict = true // until relax has seen the start
+	f.strict, f.tangled = true, slices.Repeat([]bool{true}, len(p.Machines)) // until relax has seen the start
 	return f
 }
 
@@ -59,10 +61,13 @@ func (f *features) Pool(pool model.PoolID) []model.MachineID { return f.pools[po
 // relax stops the counting of violations on machines where none can arise or be mended.
 func (st *State) relax() {
 	p := st.Problem
-	st.strict = slices.ContainsFunc(p.Indexes, func(i model.Index) bool { return i.Count != model.CountRange{} }) ||
-		slices.ContainsFunc(p.Machines, func(m model.Machine) bool { return m.Count != model.CountRange{} })
+	ranged := slices.ContainsFunc(p.Indexes, func(i model.Index) bool { return i.Count != model.CountRange{} })
+	st.strict = ranged
 	for m := range st.standing {
-		st.strict = st.strict || !st.standing[m].severity.Rules.None()
+		broken, machine := &st.standing[m].severity.Rules, &p.Machines[m]
+		st.strict = st.strict || !broken.None() || machine.Count != model.CountRange{}
+		misplaced := machine.State != model.Drain && broken[model.RankUndrained] > 0
+		st.tangled[m] = ranged || misplaced || broken[model.RankConflict] > 0 || st.indexed && broken[model.RankSpread] > 0
 	}
 }
 

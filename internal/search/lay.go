@@ -28,6 +28,7 @@ func (e *Edit) lay(s model.ShardID, first int, path []model.MachineID) {
 				now.arriving.Subtract(int(old), demand)
 			}
 			e.leave(old, s, w)
+			now.at[s] = model.Unassigned
 		}
 		if next != model.Unassigned {
 			now.load.Add(int(next), demand)
@@ -54,34 +55,30 @@ func (e *Edit) lay(s model.ShardID, first int, path []model.MachineID) {
 }
 
 func (e *Edit) leave(m model.MachineID, s model.ShardID, w int) {
+	st := e.st
 	e.touch(m)
-	list := e.st.visitors[m]
-	i := findVisitor(list, s)
-	e.Work += int64(len(list)-i) * workPerVisitor
-	if list[i].Layers &^= 1 << w; list[i].Layers == 0 {
-		list[i] = list[len(list)-1]
-		e.st.visitors[m] = list[:len(list)-1]
+	if w == st.Waves() {
+		st.counts[m]--
+	}
+	v, list := st.visitor(m, s), st.visitors[m]
+	if v.Layers &^= 1 << w; v.Layers == 0 {
+		*v = list[len(list)-1]
+		st.visitors[m] = list[:len(list)-1]
 	}
 }
 
+// enter expects layer w not to show the shard on m yet.
 func (e *Edit) enter(m model.MachineID, s model.ShardID, w int) {
+	st := e.st
 	e.touch(m)
-	list := e.st.visitors[m]
-	e.Work += int64(len(list)) * workPerVisitor
-	if i := findVisitor(list, s); i >= 0 {
-		list[i].Layers |= 1 << w
-		return
+	if w == st.Waves() {
+		st.counts[m]++
 	}
-	e.st.visitors[m] = append(list, Visitor{Layers: 1 << w, Shard: s, Group: e.st.Problem.Shards[s].Group})
-}
-
-// findVisitor looks from the end, where the shards that move most are.
-func findVisitor(list []Visitor, s model.ShardID) int {
-	i := len(list) - 1
-	for i >= 0 && list[i].Shard != s {
-		i--
+	if st.layersOn(m, s) != 0 {
+		st.visitor(m, s).Layers |= 1 << w
+	} else {
+		st.visitors[m] = append(st.visitors[m], Visitor{1 << w, s, st.Problem.Shards[s].Group})
 	}
-	return i
 }
 
 func (e *Edit) setZone(s model.ShardID, w int, z model.ZoneID) {

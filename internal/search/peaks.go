@@ -93,7 +93,7 @@ func (s *Search) lowerPeak(machines []model.MachineID, summits []summit, r int) 
 			}
 			for w := 1; w <= s.Waves(); w++ {
 				e.Direct(shard, w, m)
-				safe := e.Judge() && e.Mends() >= 0 && !e.Hot
+				safe := e.Judge() && e.Mends() >= 0 && !e.Hot()
 				if e.Rollback(); safe {
 					best, wave, level = model.Move{Shard: shard, To: m}, w, peak
 					break

@@ -15,7 +15,8 @@ const (
 // Placer finds new machines for shards that must move, one shard at a time.
 type Placer struct {
 	s      *Search
-	probes int // left
+	probes int  // left
+	snug   bool // prefer the machine with the least room, not the best balance
 
 	found   bool
 	wave    int
@@ -33,7 +34,7 @@ func (p *Placer) Place(shard model.ShardID, optional bool) bool {
 	p.found, p.probes = false, p.probes+placerProbes
 	pool := s.Pool(s.Problem.Shards[shard].Pool)
 	start, choices := s.Rand.IntN(max(1, len(pool))), 0
-	for i := 0; i < len(pool) && choices < placerChoices && p.probes > 0; i++ {
+	for i := 0; i < len(pool) && (choices < placerChoices || p.snug) && p.probes > 0; i++ {
 		if p.probes--; p.try(shard, pool[(start+i)%len(pool)], optional) {
 			choices++
 		}
@@ -57,7 +58,14 @@ func (p *Placer) try(shard model.ShardID, m model.MachineID, optional bool) bool
 		}
 		p.probes -= 8 // a judgement costs as much as several probes
 		e.Direct(shard, w, m)
-		accepts := e.Judge() && e.Mends() > 0 && !(optional && e.Hot)
+		accepts := e.Judge() && e.Mends() > 0 && !(optional && e.Hot())
+		if accepts && p.snug {
+			e.Change.Heat, e.Change.Cost = 0, 0
+			for r := range s.weights {
+				room := s.freeRoom(m, r)
+				e.Change.Cost += float64(room * room)
+			}
+		}
 		if accepts && (!p.found || e.Change.Better(&p.change)) {
 			p.found, p.wave, p.machine, p.change = true, w, m, e.Change
 		}

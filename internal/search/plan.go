@@ -67,25 +67,6 @@ func (st *State) Load(plan *model.Plan) {
 	st.recount()
 }
 
-func (st *State) listVisitors() {
-	for m := range st.visitors {
-		st.visitors[m] = st.visitors[m][:0]
-	}
-	for s := range st.Problem.Shards {
-		visitor := Visitor{Shard: model.ShardID(s), Group: st.Problem.Shards[s].Group}
-		for w := range st.layers {
-			m := st.layers[w].at[s]
-			if m == model.Unassigned {
-				continue
-			}
-			if n := len(st.visitors[m]); n == 0 || st.visitors[m][n-1].Shard != visitor.Shard {
-				st.visitors[m] = append(st.visitors[m], visitor)
-			}
-			st.visitors[m][len(st.visitors[m])-1].Layers |= 1 << w
-		}
-	}
-}
-
 // recount derives the standing of every machine and the severity of the whole.
 func (st *State) recount() {
 	severity := Severity{}

@@ -60,7 +60,7 @@ func (c *Chain) ProposeExchange() bool {
 // handOver sends some of the shards of one machine to the one that takes its place.
 func (c *Chain) handOver(leaving, staying model.MachineID) {
 	share := c.rng.Float64() * 1.5
-	for range len(c.st.visitors[leaving]) * 2 {
+	for range 2 * min(len(c.st.visitors[leaving]), chainEvacuates) {
 		if s, found := c.Resident(leaving); found && c.rng.Float64() < share && c.st.MayArrive(s, staying) {
 			c.edit.Direct(s, c.Wave(), staying)
 		}

@@ -1,82 +1,93 @@
 package search
 
-import (
-	"cmp"
-	"slices"
-
-	"github.com/sra/sra/model"
-)
+import "github.com/sra/sra/model"
 
 const (
 	// idleWaves is how many more waves in a row may mend nothing before repair gives up.
 	idleWaves = 2
-	// chainsPerOffender is how many ejection chains may fail in a row, for each shard in violation.
-	chainsPerOffender = 300
-	// chainShare is the part of the work left that one pass of chains may take.
-	chainShare = 0.1
 	// wantingTried is how many machines below their least count each shard is offered to.
 	wantingTried = 6
+	// repairShare is the most of the work left that ejection chains may take.
+	repairShare = 0.6
 )
 
 // Repair lessens the violations as far as it can, most urgent first, and opens waves as it needs them.
 func (s *Search) Repair() {
 	defer s.Tick()
+	stage := s.Pace.Stage(repairShare)
 	for idle := 0; s.Broken() && idle <= idleWaves; idle++ {
 		before := s.ledger.severity
-		for s.Broken() && s.repairDirectly() {
-		}
-		s.repairByChains()
+		s.repairGreedily()
+		s.repairByChains(stage)
 		if s.ledger.severity.Compare(&before) < 0 {
 			idle = 0
 		}
-		if !s.Broken() || s.Waves() == s.Rules.Waves || s.Pace.Interrupted() {
+		if !s.Broken() || s.Waves() == s.Rules.Waves || s.mustStop() {
 			break
 		}
 		s.OpenWave(s.Waves() + 1)
 	}
 }
 
-// offender is a shard whose removal would lessen a violation.
-type offender struct {
-	shard   model.ShardID
-	urgency int // the rank of that violation, or -1 for a stranded shard
-	size    float64
+// mustStop reports whether even a repair by single moves has to end. No plan may be given while
+// shards are stranded, so then it goes on.
+func (s *Search) mustStop() bool {
+	return s.ledger.severity.Stranded == 0 && (s.Pace.Interrupted() || s.Pace.Timed() && s.Pace.Done() >= 1)
 }
 
-// offenders lists the movable shards in violation, the most urgent and then the largest first.
-func (s *Search) offenders() []offender {
-	var list []offender
-	zoneExcess := s.zoned && s.ledger.severity.Rules[model.RankSpread] > 0
-	for i := range s.Problem.Shards {
-		shard, m := model.ShardID(i), s.End(model.ShardID(i))
-		if s.Problem.Shards[i].Pinned || m != model.Unassigned && !zoneExcess && s.standing[m].severity.None() {
-			continue
-		}
-		if urgency, offends := s.urgency(shard); offends {
-			list = append(list, offender{shard, urgency, s.Measure.Size(shard)})
-		}
-	}
-	s.Edit.Work += int64(len(s.Problem.Shards)) * workPerProbe
-	slices.SortStableFunc(list, func(a, b offender) int {
-		return cmp.Or(a.urgency-b.urgency, cmp.Compare(b.size, a.size))
-	})
-	return list
+// tactic is a way to place the shards in violation one at a time.
+type tactic struct {
+	smallestFirst bool // places the most shards where not all fit
+	snug          bool // fills machines up instead of balancing them, which keeps room in one piece
 }
 
-// urgency lifts a shard off its machine to see which violation that lessens.
-func (s *Search) urgency(shard model.ShardID) (urgency int, offends bool) {
-	switch m := s.End(shard); {
-	case m == model.Unassigned:
-		return int(model.RankUnassigned), true
-	case s.closed[m]:
-		return -1, true
+// repairGreedily tries each tactic until one mends everything, and keeps the best.
+func (s *Search) repairGreedily() {
+	start, waves := s.Keep(), s.Waves()
+	best := start
+	for i, t := range []tactic{{}, {snug: true}, {snug: true, smallestFirst: true}} {
+		if i > 0 {
+			s.Restore(&start)
+			s.OpenWave(waves)
+		}
+		for s.Broken() && s.repairDirectly(t) {
+		}
+		if !s.Broken() {
+			return
+		}
+		if s.ledger.severity.Compare(&best.Score.Severity) < 0 {
+			best = s.Keep()
+		}
+		if s.mustStop() {
+			break
+		}
 	}
-	e := s.Edit
-	e.Route(shard, s.Waves(), model.Unassigned)
-	e.rate()
-	rank := slices.IndexFunc(e.Change.Severity.Rules[:], func(change float64) bool { return change < -Noise })
-	e.Rollback()
-	return rank, rank >= 0
+	s.Restore(&best)
+	s.OpenWave(waves)
+}
+
+// repairDirectly tries single moves, and reports whether any helped.
+func (s *Search) repairDirectly(t tactic) (helped bool) {
+	placer := s.NewPlacer()
+	placer.snug = t.snug
+	for i, o := range s.offenders(t) {
+		if s.pause(i) {
+			return false
+		}
+		if _, offends := s.urgency(o.shard); offends && placer.Place(o.shard, false) {
+			helped = true
+		}
+	}
+	return s.fillWanting() || helped
+}
+
+// pause reports progress at every so many steps of a repair, and whether it has to end.
+func (s *Search) pause(step int) bool {
+	if every := 64 + len(s.standing)/16; step%every != every-1 {
+		return false
+	}
+	s.Tick()
+	return s.mustStop()
 }
 
 // wanting lists the kept machines that may hold fewer shards than they should.
@@ -91,29 +102,13 @@ func (s *Search) wanting() []model.MachineID {
 	return list
 }
 
-// repairDirectly tries single moves, and reports whether any helped.
-func (s *Search) repairDirectly() (helped bool) {
-	placer := s.NewPlacer()
-	for i, o := range s.offenders() {
-		if i%256 == 255 {
-			if s.Tick(); s.Pace.Interrupted() && o.urgency >= 0 {
-				return false
-			}
-		}
-		if _, offends := s.urgency(o.shard); offends && placer.Place(o.shard, false) {
-			helped = true
-		}
-	}
-	return s.fillWanting() || helped
-}
-
 // fillWanting offers every shard to some of the machines that have too few.
 func (s *Search) fillWanting() (helped bool) {
 	wanting, e := s.wanting(), s.Edit
 	if len(wanting) == 0 {
 		return false
 	}
-	for _, i := range s.Rand.Perm(len(s.Problem.Shards)) {
+	for step, i := range s.Rand.Perm(len(s.Problem.Shards)) {
 		shard, start := model.ShardID(i), s.Rand.IntN(len(wanting))
 		for k := range min(wantingTried, len(wanting)) {
 			m := wanting[(start+k)%len(wanting)]
@@ -122,43 +117,9 @@ func (s *Search) fillWanting() (helped bool) {
 				helped = e.End(e.Judge() && e.Mends() > 0) || helped
 			}
 		}
-		if s.Pace.Interrupted() {
+		if s.pause(step) {
 			return false
 		}
 	}
 	return helped
-}
-
-// repairByChains tries ejection chains from random offenders, until they stop helping.
-func (s *Search) repairByChains() {
-	stage := s.Pace.Stage(chainShare)
-	for helped := true; helped && s.Broken(); {
-		offenders, wanting := s.offenders(), s.wanting()
-		helped = false
-		for try := range chainsPerOffender * (len(offenders) + len(wanting)) {
-			if try%256 == 255 {
-				// No plan may be given while shards are stranded, so time does not end that repair.
-				if s.Tick(); s.Pace.Interrupted() || s.ledger.severity.Stranded == 0 && stage.Over() {
-					return
-				}
-			}
-			if s.mendByChain(offenders, wanting) {
-				if helped = true; !s.Broken() {
-					return
-				}
-			}
-		}
-	}
-}
-
-func (s *Search) mendByChain(offenders []offender, wanting []model.MachineID) bool {
-	e, pick := s.Edit, s.Rand.IntN(len(offenders)+len(wanting))
-	switch {
-	case s.Rand.IntN(16) == 0 && s.Chain.ProposeExchange():
-	case pick < len(offenders):
-		s.Chain.Propose(offenders[pick].shard, model.Unassigned)
-	default:
-		s.Chain.Propose(model.ShardID(s.Rand.IntN(len(s.Problem.Shards))), wanting[pick-len(offenders)])
-	}
-	return s.Chain.Close() && e.End(e.Mends() > 0)
 }

@@ -173,10 +173,10 @@ const boundSlack = 1e-7
 // Optimal reports whether no plan can have a lower imbalance than the state has, or none that
 // is worth a move.
 func (s *Search) Optimal() bool {
-	if s.Broken() {
+	score := s.Score()
+	if s.Broken() || score.Heat > Noise {
 		return false
 	}
-	score := s.Score()
 	balance := score.Cost - s.ledger.price
 	return balance <= Noise || balance <= s.enough() && s.Imbalance() <= s.enough()
 }

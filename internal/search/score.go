@@ -44,9 +44,10 @@ func (l *ledger) add(other *ledger, sign int) {
 	}
 }
 
-// Score ranks plans: by severity, then by cost, then by moves.
+// Score ranks plans: by severity, then by heat, then by cost, then by moves.
 type Score struct {
 	Severity Severity
+	Heat     float64 // of hot spots; only a repair can make any
 	Cost     float64 // imbalance beyond the tolerance, plus the price of the moves
 	Moves    int
 }
@@ -59,6 +60,9 @@ func (s *Score) Better(other *Score) bool {
 	if order := s.Severity.Compare(&other.Severity); order != 0 {
 		return order < 0
 	}
+	if math.Abs(s.Heat-other.Heat) > Noise {
+		return s.Heat < other.Heat
+	}
 	if math.Abs(s.Cost-other.Cost) > Noise {
 		return s.Cost < other.Cost
 	}
@@ -70,6 +74,7 @@ func (st *State) Score() Score {
 	score := Score{Severity: st.ledger.severity, Cost: st.ledger.price, Moves: st.ledger.moves}
 	for m := range st.standing {
 		score.Cost += st.standing[m].cost
+		score.Heat += st.standing[m].heat
 	}
 	return score
 }

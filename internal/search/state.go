@@ -7,22 +7,6 @@ import (
 	"github.com/sra/sra/model"
 )
 
-// Visitor is a shard that is on a machine at some time in the plan.
-type Visitor struct {
-	Layers uint64 // bit w is set if the shard is here in layer w
-	Shard  model.ShardID
-	Group  model.GroupID
-}
-
-// In reports whether the visitor is on the machine in layer w.
-func (v *Visitor) In(w int) bool { return v.Layers>>w&1 != 0 }
-
-// Stays reports whether the visitor is on the machine in every layer from first to last.
-func (v *Visitor) Stays(first, last int) bool {
-	layers := ^uint64(0) >> (63 - last) >> first << first
-	return v.Layers&layers == layers
-}
-
 // layer is the cluster after a wave; layer 0 is the snapshot.
 type layer struct {
 	at       []model.MachineID
@@ -41,6 +25,8 @@ type State struct {
 
 	layers   []layer
 	visitors [][]Visitor  // per machine
+	natives  []int32      // per machine: how many of its first visitors started there
+	counts   []int32      // per machine: the shards that end there
 	standing []standing   // per machine
 	closed   []bool       // per machine: it is to be returned
 	class    []int32      // per machine: its index in Quotas, or -1 if it cannot pay
@@ -56,6 +42,8 @@ func NewState(limits *constraints.Limits, options *model.Options, returned []mod
 		objective: newObjective(p, options),
 		features:  newFeatures(limits),
 		visitors:  make([][]Visitor, len(p.Machines)),
+		natives:   make([]int32, len(p.Machines)),
+		counts:    make([]int32, len(p.Machines)),
 		standing:  make([]standing, len(p.Machines)),
 		closed:    make([]bool, len(p.Machines)),
 		class:     slices.Repeat([]int32{-1}, len(p.Machines)),
@@ -75,25 +63,9 @@ func NewState(limits *constraints.Limits, options *model.Options, returned []mod
 		}
 	}
 	st.layers = []layer{start}
-	st.reserveVisitors()
+	st.listNatives()
 	st.Load(&model.Plan{Returned: returned})
 	return st
-}
-
-// reserveVisitors gives every machine room for its usual arrivals in one allocation.
-func (st *State) reserveVisitors() {
-	sizes, total := make([]int, len(st.visitors)), 0
-	for _, m := range st.layers[0].at {
-		if m != model.Unassigned {
-			sizes[m]++
-		}
-	}
-	spare := len(st.layers[0].at)/(2*max(1, len(sizes))) + 2
-	arena := make([]Visitor, len(st.layers[0].at)+spare*len(sizes))
-	for m, size := range sizes {
-		st.visitors[m] = arena[total : total : total+size+spare]
-		total += size + spare
-	}
 }
 
 // Waves returns the number of waves open to moves, some of which may be empty. It is at least 1.
@@ -108,8 +80,8 @@ func (st *State) End(s model.ShardID) model.MachineID { return st.At(st.Waves(),
 // EndLoad returns what machine m holds when the plan has run.
 func (st *State) EndLoad(m model.MachineID) []int64 { return st.layers[st.Waves()].load.Row(int(m)) }
 
-// Visitors lists the shards that are on m at any time. The next edit changes the list.
-func (st *State) Visitors(m model.MachineID) []Visitor { return st.visitors[m] }
+// EndCount returns the number of shards on m when the plan has run.
+func (st *State) EndCount(m model.MachineID) int { return int(st.counts[m]) }
 
 // Closed reports whether machine m is to be returned.
 func (st *State) Closed(m model.MachineID) bool { return st.closed[m] }

@@ -101,17 +101,13 @@ func (s *Search) undoExchanges() (changed bool) {
 			continue
 		}
 		for _, v := range slices.Clone(s.visitors[m]) {
-			if heir := s.End(v.Shard); v.In(0) && s.class[heir] == s.class[m] && s.startsVacant(heir) && s.undoExchange(m, heir) {
+			if heir := s.End(v.Shard); v.In(0) && s.class[heir] == s.class[m] && s.natives[heir] == 0 && s.undoExchange(m, heir) {
 				changed = true
 				break
 			}
 		}
 	}
 	return changed
-}
-
-func (st *State) startsVacant(m model.MachineID) bool {
-	return !slices.ContainsFunc(st.visitors[m], func(v Visitor) bool { return v.In(0) })
 }
 
 func (s *Search) undoExchange(m, heir model.MachineID) bool {

@@ -33,9 +33,6 @@ func (t *Trader) Trade(seatA, seatB int, threshold float64) bool {
 		t.build(p.b)
 	}
 	p.linked = p.a.origins>>seatB&1|p.b.origins>>seatA&1 != 0
-	if p.a.size > p.b.size { // a row costs more than a column
-		p.a, p.b = p.b, p.a
-	}
 	t.block.Edit.Work += workPerPair + workPerAxis*int64(len(t.axes))
 	limit := p.a.cost + p.b.cost + float32(threshold)
 	// The best trade mostly passes the exact rules. Only if not must each candidate be judged.
@@ -69,6 +66,13 @@ func (t *Trader) aim(p *pair, limit float32) bool {
 	if rest-p.refund >= limit {
 		return false
 	}
+	rows, cols := p.a.size, p.b.size
+	if !p.linked { // a bundle must fit the room that the other machine can make
+		rows, cols = p.a.upTo(p.b.accounts[0].reach), p.b.upTo(p.a.accounts[0].reach)
+	}
+	if rows > cols { // a row costs more than a column
+		p.a, p.b, rows, cols = p.b, p.a, cols, rows
+	}
 	s, takes, fees := &t.scan, t.layout.sum, feeColumn
 	if p.linked {
 		t.refund(p.a, p.b.machine)
@@ -82,11 +86,8 @@ func (t *Trader) aim(p *pair, limit float32) bool {
 		term.Sum, term.Freed, term.TakesA, term.TakesB = t.layout.sum[k], t.layout.freed[k], takes[k], takes[k]
 	}
 	s.A, s.B, s.Starts, s.FeeA, s.FeeB = p.a.columns, p.b.columns, p.b.starts, fees, fees
-	s.Row, s.Col, s.Rows, s.Cols, s.Seen = 0, 0, p.a.size, p.b.size, 0
+	s.Row, s.Col, s.Rows, s.Cols, s.Seen = 0, 0, rows, cols, 0
 	s.Scale, s.Top = p.b.scale, float32(p.b.size)
-	if !p.linked { // a bundle must fit the room that the other machine can make
-		s.Rows, s.Cols = p.a.upTo(p.b.accounts[0].reach), p.b.upTo(p.a.accounts[0].reach)
-	}
 	t.narrow(p, limit)
 	return true
 }

@@ -119,8 +119,14 @@ func (t *Trader) Offered(v *search.Visitor) bool {
 func (t *Trader) gather(tb *table) {
 	st, w, m := t.st, t.terms.Wave, tb.machine
 	offers, rng := t.offers[:0], t.block.Rand
-	for _, v := range st.Visitors(m) {
-		if !t.Offered(&v) {
+	visitors, first := st.Visitors(m), 0
+	step := 1 + len(visitors)/(4*maxOffers) // a sample is enough to draw from
+	if step > 1 {
+		first = rng.IntN(step)
+	}
+	for i := first; i < len(visitors); i += step {
+		v := &visitors[i]
+		if !t.Offered(v) {
 			continue
 		}
 		o := offer{shard: v.Shard, origin: m}
@@ -135,7 +141,6 @@ func (t *Trader) gather(tb *table) {
 		j := i + rng.IntN(len(offers)-i)
 		o := offers[j]
 		offers[j] = offers[i]
-		o.fee = float32(st.Price(o.shard) + t.terms.Tariff.On(1, st.Problem.Demand.Row(int(o.shard))))
 		tb.offers = append(tb.offers, o)
 		if o.origin != m {
 			tb.offers[i], tb.offers[t.arrivals] = tb.offers[t.arrivals], o
@@ -145,11 +150,16 @@ func (t *Trader) gather(tb *table) {
 			}
 		}
 	}
-	for i, o := range tb.offers {
-		demand := st.Problem.Demand.Row(int(o.shard))
-		for k := range t.axes {
-			t.demands[k*maxOffers+i] = float32(float64(demand[t.axes[k].resource]) * t.axes[k].unit)
+	// A short loop of its own, so that the cache misses of a large cluster overlap.
+	demands := st.Problem.Demand
+	for k, a := range t.axes {
+		column := t.demands[k*maxOffers:][:len(tb.offers)]
+		for i := range column {
+			column[i] = float32(float64(demands.Values[int(tb.offers[i].shard)*demands.Width+a.resource]) * a.unit)
 		}
+	}
+	for i, o := range tb.offers {
+		tb.offers[i].fee = float32(st.Price(o.shard) + t.terms.Tariff.On(1, demands.Row(int(o.shard))))
 	}
 }
 

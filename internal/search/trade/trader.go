@@ -1,6 +1,7 @@
 package trade
 
 import (
+	"math"
 	"slices"
 
 	"github.com/sra/sra/internal/search"
@@ -113,12 +114,12 @@ func (t *Trader) Close() {
 	}
 }
 
-// Sweep offers every pair of the block one trade, near ones in the block's order first, until it has
-// done the given work. A trade is made if it changes the cost by less than the threshold, which is
-// temperature × an exponential random number.
-func (t *Trader) Sweep(temperature float64, work int64) {
+// Sweep offers every pair of the block one trade, near ones in the block's order first. It stops
+// early at stay × the work of its first lap, which lists all bundles. A trade is made if it changes
+// the cost by less than temperature × an exponential random number.
+func (t *Trader) Sweep(temperature float64, stay int64) {
 	machines, e := len(t.block.Machines), t.block.Edit
-	stop := e.Work + work
+	began, stop := e.Work, int64(math.MaxInt64)
 	for distance := 1; 2*distance <= machines && e.Work < stop; distance++ {
 		for a := range machines {
 			if 2*distance == machines && a == distance {
@@ -132,6 +133,9 @@ func (t *Trader) Sweep(temperature float64, work int64) {
 				threshold += temperature * t.block.Rand.ExpFloat64()
 			}
 			t.Trade(a, b, threshold)
+		}
+		if distance == 1 {
+			stop = began + stay*(e.Work-began)
 		}
 	}
 }

@@ -14,7 +14,7 @@ const (
 	// choiceOffers bounds the offers in all.
 	choiceSweeps, choiceOffers = 2000, 2_000_000
 	// The temperature of the choice falls between these shares of the mean shard's size.
-	choiceHot, choiceCold = 0.3, 0.0003
+	choiceHot, choiceCold = 0.03, 0.0003
 	workPerOffer          = 30 // and resource
 )
 
@@ -40,7 +40,11 @@ func (f *forecast) choose() []model.MachineID {
 	ballots, owed := f.ballots(), len(s.Problem.Borrowed())
 	sweeps := min(choiceSweeps, 100+choiceOffers/owed)
 	for sweep := range sweeps {
-		temperature := s.Measure.MeanSize() * between(choiceHot, choiceCold, float64(sweep)/float64(sweeps))
+		progress := float64(sweep) / float64(sweeps)
+		temperature := s.Measure.MeanSize() * between(choiceHot, choiceCold, progress)
+		// What is left over is priced in slowly, or two machines whose surpluses cancel could not
+		// be chosen one after the other.
+		f.surplusWeight = min(1, 2*progress)
 		for b := range ballots {
 			for i := 0; i < len(ballots[b].closed) && len(ballots[b].open) > 0; i++ {
 				u := s.Rand.Float64()
@@ -106,7 +110,7 @@ func (f *forecast) offer(b *ballot, i, j int, threshold float64) {
 	s, staying, leaving := f.s, b.closed[i], b.open[j]
 	change := staying.burden - leaving.burden
 	for r, surplus := range b.surplus {
-		change += float64(b.price[r] * (math.Abs(surplus+leaving.holds[r]-staying.holds[r]) - math.Abs(surplus)))
+		change += float64(f.surplusWeight * b.price[r] * (math.Abs(surplus+leaving.holds[r]-staying.holds[r]) - math.Abs(surplus)))
 	}
 	if change >= threshold || !s.Receives(staying.machine) && s.Problem.Machines[staying.machine].Borrowed {
 		return

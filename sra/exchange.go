@@ -22,10 +22,17 @@ func (s *solver) exchange(returned []model.MachineID) {
 	for c := range s.Quotas {
 		waiting = append(waiting, s.handovers(&s.Quotas[c], wanted)...)
 	}
+	start, all := s.Keep(), slices.Clone(waiting)
 	// One handover can bring the room, or repay the capacity, that another needs.
 	placer := s.NewPlacer()
 	for range 2 {
 		waiting = slices.DeleteFunc(waiting, func(h handover) bool { return s.handOver(h, placer) })
+	}
+	if len(waiting) > len(all)/4 {
+		partly := s.Keep()
+		if s.Restore(&start); !s.handOverTogether(all) {
+			s.Restore(&partly)
+		}
 	}
 }
 
@@ -71,8 +78,7 @@ func (s *solver) handOver(h handover, placer *search.Placer) bool {
 	if e.Exchange(h.leaving, h.staying); !e.End(e.Judge()) {
 		return false
 	}
-	shards := s.Residents(h.leaving, nil)
-	slices.SortStableFunc(shards, func(a, b model.ShardID) int { return cmp.Compare(s.Measure.Size(b), s.Measure.Size(a)) })
+	shards := s.largestFirst(s.Residents(h.leaving, nil))
 	var paths [][]model.MachineID
 	for _, shard := range shards {
 		paths = append(paths, slices.Clone(e.Path(shard)))
@@ -89,4 +95,31 @@ func (s *solver) handOver(h handover, placer *search.Placer) bool {
 	e.Exchange(h.staying, h.leaving)
 	e.End(e.Judge())
 	return false
+}
+
+// handOverTogether opens all the heirs first and mixes the shards on them, for machines whose load no
+// single heir may take. If it fails, the caller must restore the state.
+func (s *solver) handOverTogether(handovers []handover) bool {
+	e, before := s.Edit, s.Severity()
+	var shards []model.ShardID
+	for _, h := range handovers {
+		e.Exchange(h.leaving, h.staying)
+		shards = s.Residents(h.leaving, shards)
+	}
+	if !e.End(e.Judge()) {
+		return false
+	}
+	placer := s.NewPlacer()
+	for _, shard := range s.largestFirst(shards) {
+		if !placer.Place(shard, true) {
+			return false
+		}
+	}
+	after := s.Severity()
+	return after.Compare(&before) <= 0
+}
+
+func (s *solver) largestFirst(shards []model.ShardID) []model.ShardID {
+	slices.SortStableFunc(shards, func(a, b model.ShardID) int { return cmp.Compare(s.Measure.Size(b), s.Measure.Size(a)) })
+	return shards
 }

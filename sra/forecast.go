@@ -19,6 +19,8 @@ type forecast struct {
 	fee    []float64 // per machine: the price of moving the shards that would otherwise stay
 	trials []float64 // per machine: in how many it was kept
 	price  []float64 // pool × resource: of a unit left over
+
+	surplusWeight float64 // the share of that price which choose charges at the moment
 }
 
 func newForecast(s *solver) *forecast {

@@ -191,7 +191,7 @@ func (c *Chain) Wave() int { return 1 + c.rng.IntN(c.st.Waves()) }
 // those that the chain has left a gap on.
 func (c *Chain) Destination(s model.ShardID, w int) model.MachineID {
 	st, touched := c.st, c.edit.touched
-	pool, m := st.Pool(st.Problem.Shards[s].Pool), st.At(w, s)
+	pool, m := st.hosts(s), st.At(w, s)
 	for probe := 0; probe < chainProbes && len(pool) > 0; probe++ {
 		c.edit.Work += workPerProbe
 		next := pool[c.rng.IntN(len(pool))]

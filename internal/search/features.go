@@ -18,6 +18,7 @@ type features struct {
 	tangled []bool
 
 	pools     [][]model.MachineID
+	labelled  map[hostKey][]model.MachineID
 	members   [][]model.ShardID // of each group that zones limit
 	zoneOwner []int32           // per group: the block that may move its shards between zones
 	leastSum  []int32           // per machine: the sum of every index's least count
@@ -28,7 +29,7 @@ func newFeatures(l *constraints.Limits) features {
 	p := l.Problem
 	f := features{
 		zoned: slices.ContainsFunc(l.MaxPerZone, func(limit int32) bool { return limit > 0 }),
-		tally: newTally(p), pools: make([][]model.MachineID, len(p.Pools)),
+		tally: newTally(p), labelled: map[hostKey][]model.MachineID{}, pools: make([][]model.MachineID, len(p.Pools)),
 	}
 	for m := range p.Machines {
 		f.pools[p.Machines[m].Pool] = append(f.pools[p.Machines[m].Pool], model.MachineID(m))
@@ -57,6 +58,38 @@ func newFeatures(l *constraints.Limits) features {
 
 // Pool lists the machines of a pool.
 func (f *features) Pool(pool model.PoolID) []model.MachineID { return f.pools[pool] }
+
+// hostKey is what decides which machines a shard is eligible for.
+type hostKey struct {
+	pool     model.PoolID
+	requires model.RequirementID
+}
+
+// rareHosts is the most machines in a list of those that have some labels. Where more have them, a
+// draw from the whole pool finds one soon enough, and the lists stay small.
+const rareHosts = 256
+
+// hosts returns machines among which are all that shard s is eligible for. Only one thread may call it.
+func (st *State) hosts(s model.ShardID) []model.MachineID {
+	shard := &st.Problem.Shards[s]
+	pool, key := st.pools[shard.Pool], hostKey{shard.Pool, shard.Requires}
+	if shard.Requires == model.NoRequirement {
+		return pool
+	}
+	list, known := st.labelled[key]
+	if !known {
+		for i := 0; i < len(pool) && len(list) <= rareHosts; i++ {
+			if st.HasLabels(s, pool[i]) {
+				list = append(list, pool[i])
+			}
+		}
+		if len(list) > rareHosts {
+			list = pool
+		}
+		st.labelled[key] = list
+	}
+	return list
+}
 
 // relax stops the counting of violations on machines where none can arise or be mended.
 func (st *State) relax() {

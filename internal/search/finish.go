@@ -21,7 +21,7 @@ func (s *Search) finish() (*model.Solution, error) {
 	}
 	s.Tidy()
 	if s.guarded {
-		if s.lowerPeaks() {
+		if s.level(); s.lowerPeaks() {
 			s.hasten()
 		}
 		if s.isChurn() {

@@ -115,7 +115,7 @@ func (st *State) peakAfter(shard model.ShardID, to model.MachineID, summits []su
 	if to == from || !st.Kept(to) {
 		return 0, false
 	}
-	e, change := st.Measure, 0.0
+	e := st.Measure
 	for k, amount := range st.Problem.Demand.Row(int(shard)) {
 		giver, taker := st.EndLoad(from)[k], st.EndLoad(to)[k]
 		level := e.Utilization(to, k, taker+amount)
@@ -125,9 +125,8 @@ func (st *State) peakAfter(shard model.ShardID, to model.MachineID, summits []su
 		if k == r {
 			peak = max(level, e.Utilization(from, k, giver-amount), summits[k].next)
 		}
-		change += float64(st.weights[k] * (math.Abs(e.Deviation(from, k, giver-amount)) - math.Abs(e.Deviation(from, k, giver)) +
-			math.Abs(e.Deviation(to, k, taker+amount)) - math.Abs(e.Deviation(to, k, taker))))
 	}
+	change, _ := st.shiftEffect(shard, from, to)
 	return peak, change <= Noise
 }
 

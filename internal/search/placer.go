@@ -32,7 +32,7 @@ func (s *Search) NewPlacer() *Placer { return &Placer{s: s, probes: placerReserv
 func (p *Placer) Place(shard model.ShardID, optional bool) bool {
 	s := p.s
 	p.found, p.probes = false, p.probes+placerProbes
-	pool := s.Pool(s.Problem.Shards[shard].Pool)
+	pool := s.hosts(shard)
 	start, choices := s.Rand.IntN(max(1, len(pool))), 0
 	for i := 0; i < len(pool) && (choices < placerChoices || p.snug) && p.probes > 0; i++ {
 		if p.probes--; p.try(shard, pool[(start+i)%len(pool)], optional) {

@@ -36,6 +36,6 @@ func (n *solver) visit(block *search.Block) {
 	for range block.Machines {
 		n.rearrange(block, trader)
 	}
-	trader.Sweep(0, search.MaxBlock) // the shifts and swaps of all pairs
+	trader.Sweep(0) // the shifts and swaps of all pairs
 	trader.Close()
 }

@@ -8,9 +8,9 @@ import (
 )
 
 const (
-	// stay is how long a block is swept, in multiples of the work of listing its bundles. New
-	// partners are worth more than a full sweep.
-	stay = 5
+	// How long a block is swept, in multiples of the work of listing its bundles. New partners are
+	// worth more than a full sweep, and most of all in a short trial.
+	stay, trialStay = 4, 2
 	// idleShare is how much of an anneal may pass without gain, once moves cost just their price.
 	idleShare = 0.1
 )
@@ -20,8 +20,11 @@ const (
 func (s *solver) anneal(stage search.Stage, depth float64) {
 	var (
 		waves rota
-		terms trade.Terms
+		terms = trade.Terms{Stay: stay}
 	)
+	if depth < 1 {
+		terms.Stay = trialStay
+	}
 	cooling := newSchedule(s.State, stage.Work())
 	lowest, gained := math.Inf(1), 0.0
 	for progress := stage.Progress(); progress < 1 && !s.Optimal(); progress = stage.Progress() {
@@ -49,7 +52,7 @@ func (s *solver) round(terms *trade.Terms, temperature float64) int64 {
 	s.Round(func(block *search.Block) {
 		trader := s.traders[block.Worker]
 		trader.Open(block, terms)
-		trader.Sweep(temperature, stay)
+		trader.Sweep(temperature)
 		trader.Close()
 	})
 	counts := trade.Collect(s.traders)
@@ -67,7 +70,7 @@ const (
 // shed takes the trades that save moves at no loss of balance, for a plan that has met the bound.
 func (s *solver) shed(stage search.Stage) {
 	token := tokenSurcharge * s.Measure.MeanSize()
-	terms := trade.Terms{Bundles: firstBundles, Tariff: search.Tariff{PerMove: token}}
+	terms := trade.Terms{Bundles: firstBundles, Stay: stay, Tariff: search.Tariff{PerMove: token}}
 	var waves rota
 	s.Remember()
 	for idle, fewest := 0, s.Moves(); idle < idleRounds && fewest > 0 && !stage.Over(); idle++ {

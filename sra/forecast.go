@@ -78,8 +78,8 @@ func (f *forecast) learnResource(pool model.PoolID, r int, kept []model.MachineI
 		return
 	}
 	side, large := math.Copysign(1, lean), quantile(units, largeShare)
-	// A machine that has taken no shard may be unable to.
-	takesUp := func(m model.MachineID) bool { return unit(m) > 0 && unit(m) <= large*aboutAsLarge && s.HasGuests(m) }
+	// A machine that has made no trade may be unable to.
+	takesUp := func(m model.MachineID) bool { return unit(m) > 0 && unit(m) <= large*aboutAsLarge && s.Trades(m) }
 	for _, m := range kept {
 		if takesUp(m) {
 			shares = append(shares, max(0, side*deviation(m)))

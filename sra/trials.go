@@ -7,7 +7,7 @@ const (
 	workPerTrial = 300_000
 	mostTrials   = 12
 	// The shares of the search for one trial alone, and for several.
-	oneTrialShare, trialsShare = 0.1, 0.2
+	oneTrialShare, trialsShare = 0.15, 0.2
 	// trialDepth is where in the schedule a trial stops.
 	trialDepth = 0.5
 	// trialNoise is the share of the cost by which two trials of one choice may differ.

@@ -94,3 +94,20 @@ func TestJudgeAgreesWithVerify(t *testing.T) {
 		t.Fatalf("too few of one verdict: %v", verdicts)
 	}
 }
+
+// BenchmarkJudgeSwap measures an exact verdict: apply a swap, judge it, and roll it back.
+func BenchmarkJudgeSwap(b *testing.B) {
+	options := model.DefaultOptions()
+	p := testcluster.Random(1, testcluster.Size{Leaves: 1000, Shards: 14000, Resources: 2}, testcluster.Paper)
+	st := NewState(constraints.NewLimits(p, options.Rules), &options, nil)
+	st.relax()
+	e, rng := NewEdit(st), rand.New(rand.NewPCG(1, 1))
+	b.ReportAllocs()
+	for b.Loop() {
+		one, other := model.ShardID(rng.IntN(len(p.Shards))), model.ShardID(rng.IntN(len(p.Shards)))
+		e.Route(one, 1, p.Shards[other].Home)
+		e.Route(other, 1, p.Shards[one].Home)
+		e.Judge()
+		e.Rollback()
+	}
+}

@@ -30,8 +30,10 @@ func (st *State) Visitors(m model.MachineID) []Visitor { return st.visitors[m] }
 
 func (st *State) guests(m model.MachineID) []Visitor { return st.visitors[m][st.natives[m]:] }
 
-// HasGuests reports whether any shard moves to machine m.
-func (st *State) HasGuests(m model.MachineID) bool { return len(st.guests(m)) > 0 }
+// Trades reports whether any shard moves to or from machine m.
+func (st *State) Trades(m model.MachineID) bool {
+	return len(st.guests(m)) > 0 || st.counts[m] != st.natives[m]
+}
 
 func (v *Visitor) key() uint64 { return uint64(v.Group)<<32 | uint64(v.Shard) }
 

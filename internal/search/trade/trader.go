@@ -9,9 +9,6 @@ import (
 	"github.com/sra/sra/model"
 )
 
-// MaxBundles bounds Terms.Bundles.
-const MaxBundles = 4096
-
 // Work, in the units of search.Pace.
 const (
 	workPerTable   = 100
@@ -28,8 +25,10 @@ const (
 
 // Terms are the conditions of the trades in one round.
 type Terms struct {
-	Wave      int // in which the moves are made; a shard that moves later is left alone
-	Bundles   int // the most per machine, the empty one included
+	Wave    int // in which the moves are made; a shard that moves later is left alone
+	Bundles int // the most per machine, the empty one included; below 65,536
+	// Stay, unless 0, ends a sweep at that multiple of the work of its first lap, which lists all bundles.
+	Stay      int64
 	Tariff    search.Tariff
 	Singles   bool    // bundles hold one shard at most
 	LeastSize float64 // smaller shards are left alone
@@ -114,10 +113,9 @@ func (t *Trader) Close() {
 	}
 }
 
-// Sweep offers every pair of the block one trade, near ones in the block's order first. It stops
-// early at stay × the work of its first lap, which lists all bundles. A trade is made if it changes
-// the cost by less than temperature × an exponential random number.
-func (t *Trader) Sweep(temperature float64, stay int64) {
+// Sweep offers every pair of the block one trade, near ones in the block's order first. A trade is
+// made if it changes the cost by less than temperature × an exponential random number.
+func (t *Trader) Sweep(temperature float64) {
 	machines, e := len(t.block.Machines), t.block.Edit
 	began, stop := e.Work, int64(math.MaxInt64)
 	for distance := 1; 2*distance <= machines && e.Work < stop; distance++ {
@@ -134,8 +132,8 @@ func (t *Trader) Sweep(temperature float64, stay int64) {
 			}
 			t.Trade(a, b, threshold)
 		}
-		if distance == 1 {
-			stop = began + stay*(e.Work-began)
+		if distance == 1 && t.terms.Stay > 0 {
+			stop = began + t.terms.Stay*(e.Work-began)
 		}
 	}
 }

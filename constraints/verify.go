@@ -112,17 +112,15 @@ func (v *verifier) checkBudgets(plan *model.Plan) {
 	}
 }
 
-// checkCountRanges lets the counts get worse only for the sake of a repair that is as urgent or
-// more, or of a quota that the borrowed machines cannot pay as they stand.
+// checkCountRanges lets the counts get worse only for the sake of another repair, or of a quota that
+// the borrowed machines cannot pay as they stand.
 func (v *verifier) checkCountRanges(before, after *audit) {
-	was, is := before.severity, after.severity
-	clear(was[model.RankUndrained:])
-	clear(is[model.RankUndrained:])
-	if after.countExcess <= before.countExcess || is.Compare(&was) <= 0 || v.startsInDebt() {
+	was, is := int(before.severity[model.RankCount]), int(after.severity[model.RankCount])
+	if is <= was || after.severity.Compare(&before.severity) < 0 || v.startsInDebt() {
 		return
 	}
-	fault := Violation{Rule: RuleCountRange}.counting(int(after.countExcess), int(before.countExcess)).
-		saying("the shard counts end %d outside their ranges, and began %d outside", after.countExcess, before.countExcess)
+	fault := Violation{Rule: RuleCountRange}.counting(is, was).
+		saying("the shard counts end %d outside their ranges, and began %d outside", is, was)
 	for _, found := range after.list {
 		if (found.Rule == RuleMachineCount || found.Rule == RuleIndexCount) && !slices.Contains(before.list, found) {
 			fault.Message += ": " + found.Message

@@ -105,7 +105,7 @@ func TestAnyOrderOfAnAcceptedWaveIsSafe(t *testing.T) {
 		}
 		for rank, after := range replay.SeverityAfter {
 			// Counts may get worse for the sake of a more urgent repair.
-			excused := model.Rank(rank) == model.RankSpread && replay.SeverityAfter.Compare(&replay.SeverityBefore) < 0
+			excused := model.Rank(rank) == model.RankCount && replay.SeverityAfter.Compare(&replay.SeverityBefore) < 0
 			if after > replay.SeverityBefore[rank]+1e-9 && !excused {
 				t.Fatalf("seed %d: severity went from %v to %v", seed, replay.SeverityBefore, replay.SeverityAfter)
 			}

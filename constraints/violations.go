@@ -36,10 +36,9 @@ type audit struct {
 	loads   model.Matrix
 	listing bool
 
-	list        []Violation
-	found       int // of the rule being checked
-	severity    model.Severity
-	countExcess int64 // the part of RankSpread that count ranges make
+	list     []Violation
+	found    int // of the rule being checked
+	severity model.Severity
 }
 
 func takeAudit(l *Limits, censuses []*census, at []model.MachineID, kept []bool, listing bool) *audit {
@@ -49,11 +48,11 @@ func takeAudit(l *Limits, censuses []*census, at []model.MachineID, kept []bool,
 	for _, c := range censuses {
 		a.checkCrowding(c)
 	}
-	a.checkMachineCounts()
-	a.checkIndexCounts()
 	a.checkMisplaced(RuleDrain)
 	a.checkMisplaced(RulePool)
 	a.checkCeilings()
+	a.checkMachineCounts()
+	a.checkIndexCounts()
 	return a
 }
 

@@ -8,8 +8,7 @@ import (
 )
 
 func (a *audit) noteCount(excess int64) bool {
-	a.countExcess += excess
-	return a.note(model.RankSpread, float64(excess))
+	return a.note(model.RankCount, float64(excess))
 }
 
 // outOfRange describes a machine that holds count shards, of the kind that what names.

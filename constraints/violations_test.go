@@ -28,13 +28,13 @@ func TestViolationsComeInOrderOfUrgency(t *testing.T) {
 		"A holds 2 shards of group g; the limit is 1",
 		"zone a holds 2 shards of group g; the limit is 1",
 		"B holds 2 shards of index i; the limit is 1",
-		"A holds 3 shards and should end with at most 2",
-		"F holds 0 shards of index j and should end with at least 1, like 1 more",
 		"shard D1 is on D, which is to be drained",
 		`shard B3 belongs in pool cold but is on B, in pool ""`,
 		"A is at 120.0% of its disk, above the ceiling of 90%",
+		"A holds 3 shards and should end with at most 2",
+		"F holds 0 shards of index j and should end with at least 1, like 1 more",
 	}
-	if !slices.Equal(got, want) || severity != (model.Severity{1, 20, 1, 5, 2, 30}) {
+	if !slices.Equal(got, want) || severity != (model.Severity{1, 20, 1, 2, 2, 30, 3}) {
 		t.Errorf("got %v:\n%s", severity, strings.Join(got, "\n"))
 	}
 	over := constraints.Violation{Rule: "capacity", Machine: "A", Resource: "disk", Amount: 120, Limit: 100, Excess: 20, Message: want[1]}
@@ -97,11 +97,11 @@ func bruteSeverity(l *constraints.Limits, kept []bool) (severity model.Severity)
 		for i, count := range indexes {
 			severity[model.RankSpread] += float64(constraints.Excess(count, p.Indexes[i].MaxPerMachine))
 			if kept[m] {
-				severity[model.RankSpread] += float64(l.IndexCount(model.IndexID(i), m).Excess(count))
+				severity[model.RankCount] += float64(l.IndexCount(model.IndexID(i), m).Excess(count))
 			}
 		}
 		if kept[m] {
-			severity[model.RankSpread] += float64(p.Machines[m].Count.Excess(total))
+			severity[model.RankCount] += float64(p.Machines[m].Count.Excess(total))
 		}
 	}
 	for key, count := range inZone {

@@ -10,9 +10,10 @@ const (
 	RankUnassigned Rank = iota // shards on no machine
 	RankOverload               // points above usable capacity, summed over machines and resources
 	RankConflict               // shards beyond the first of their group on a machine
-	RankSpread                 // shards beyond a zone's or an index's limit, or outside a CountRange
+	RankSpread                 // shards beyond a zone's or an index's limit
 	RankUndrained              // shards on a drained machine or outside their pool
 	RankCeiling                // points above Rules.MaxUtilization, on undrained machines
+	RankCount                  // shards outside a CountRange: they only make a plan last, so all else comes first
 	Ranks
 )
 

@@ -17,7 +17,7 @@ const (
 
 // anneal trades bundles of shards under a falling surcharge on moves. It follows the schedule as far
 // as depth, which is 1 for all of it.
-func (s *solver) anneal(stage search.Stage, depth float64) {
+func (s *solver) anneal(stage search.Stage, depth float64, revisions []revision) {
 	var (
 		waves rota
 		terms = trade.Terms{Stay: stay}
@@ -28,6 +28,10 @@ func (s *solver) anneal(stage search.Stage, depth float64) {
 	cooling := newSchedule(s.State, stage.Work())
 	lowest, gained := math.Inf(1), 0.0
 	for progress := stage.Progress(); progress < 1 && !s.Optimal(); progress = stage.Progress() {
+		if len(revisions) > 0 && progress >= revisions[0].progress {
+			s.revise(revisions[0].tenths)
+			revisions, lowest = revisions[1:], math.Inf(1)
+		}
 		median := s.stress.update(cooling.stress, max(0, quench-progress))
 		cooling.advance(progress*depth, median)
 		temperature := cooling.temperature()
@@ -41,7 +45,7 @@ func (s *solver) anneal(stage search.Stage, depth float64) {
 
 		if cost := s.Score().Cost; cost < lowest-search.Noise || cooling.surcharge > cooling.price {
 			lowest, gained = cost, progress
-		} else if progress-gained > idleShare && trades == 0 && !s.Pace.Timed() {
+		} else if progress-gained > idleShare && trades == 0 && len(revisions) == 0 && !s.Pace.Timed() {
 			return
 		}
 	}

@@ -28,16 +28,18 @@ type candidate struct {
 // ballot is the choice in one quota class.
 type ballot struct {
 	class        *constraints.QuotaClass
-	closed, open []candidate // open starts with the greatest burdens
-	surplus      []float64   // per resource: what the machines kept in its pool leave over
-	price        []float64   // of that
-	repaid       []int64     // usable capacity of those closed
+	fixed        []model.MachineID // closed, and not on offer
+	closed, open []candidate       // open starts with the greatest burdens
+	surplus      []float64         // per resource: what the machines kept in its pool leave over
+	price        []float64         // of that
+	repaid       []int64           // usable capacity of those closed
 }
 
-// choose returns the machines whose return has the lowest forecast, found by annealing swaps.
-func (f *forecast) choose() []model.MachineID {
+// choose returns the machines whose return has the lowest forecast, found by annealing swaps. Of
+// the machines now closed, only those that are free may be kept instead.
+func (f *forecast) choose(free func(model.MachineID) bool) []model.MachineID {
 	s := f.s
-	ballots, owed := f.ballots(), len(s.Problem.Borrowed())
+	ballots, owed := f.ballots(free), len(s.Problem.Borrowed())
 	sweeps := min(choiceSweeps, 100+choiceOffers/owed)
 	for sweep := range sweeps {
 		progress := float64(sweep) / float64(sweeps)
@@ -55,6 +57,7 @@ func (f *forecast) choose() []model.MachineID {
 	s.Pace.Spend(int64(sweeps*owed*len(s.Problem.Resources)) * workPerOffer)
 	var returned []model.MachineID
 	for _, b := range ballots {
+		returned = append(returned, b.fixed...)
 		for _, c := range b.closed {
 			returned = append(returned, c.machine)
 		}
@@ -62,7 +65,7 @@ func (f *forecast) choose() []model.MachineID {
 	return returned
 }
 
-func (f *forecast) ballots() []ballot {
+func (f *forecast) ballots(free func(model.MachineID) bool) []ballot {
 	s, p := f.s, f.s.Problem
 	width := len(p.Resources)
 	surplus, holds := make([]float64, len(f.price)), make([]float64, len(f.stuck))
@@ -81,7 +84,11 @@ func (f *forecast) ballots() []ballot {
 		for _, m := range class.Payers {
 			c := candidate{m, f.burden(m), holds[int(m)*width:][:width]}
 			if s.Closed(m) {
-				b.closed = append(b.closed, c)
+				if free(m) && (s.Receives(m) || !p.Machines[m].Borrowed) {
+					b.closed = append(b.closed, c)
+				} else {
+					b.fixed = append(b.fixed, m)
+				}
 				for r := range b.repaid {
 					b.repaid[r] += p.Usable(m, r)
 				}
@@ -112,7 +119,7 @@ func (f *forecast) offer(b *ballot, i, j int, threshold float64) {
 	for r, surplus := range b.surplus {
 		change += float64(f.surplusWeight * b.price[r] * (math.Abs(surplus+leaving.holds[r]-staying.holds[r]) - math.Abs(surplus)))
 	}
-	if change >= threshold || !s.Receives(staying.machine) && s.Problem.Machines[staying.machine].Borrowed {
+	if change >= threshold {
 		return
 	}
 	gain := func(r int) int64 { return s.Problem.Usable(leaving.machine, r) - s.Problem.Usable(staying.machine, r) }

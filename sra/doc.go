@@ -6,7 +6,7 @@
 //   - It anneals trades of whole bundles of shards between two machines, under a surcharge on moves
 //     that starts high and falls, so that scarce headroom goes to the moves that gain most.
 //   - Short trial runs show which machines are stuck. Those are emptied onto the borrowed machines
-//     and returned in their place.
+//     and returned in their place, and the choice is revised as the search cools.
 //   - Ejection chains over all waves reach what no trade can: a move that only makes room, or a stop
 //     on a machine that goes back.
 package sra

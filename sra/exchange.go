@@ -22,6 +22,9 @@ func (s *solver) exchange(returned []model.MachineID) {
 	for c := range s.Quotas {
 		waiting = append(waiting, s.handovers(&s.Quotas[c], wanted)...)
 	}
+	if len(waiting) == 0 {
+		return
+	}
 	start, all := s.Keep(), slices.Clone(waiting)
 	// One handover can bring the room, or repay the capacity, that another needs.
 	placer := s.NewPlacer()

@@ -65,6 +65,10 @@ func TestLargeClustersWithKnownAnswers(t *testing.T) {
 		rules:   func(r *model.Rules) { r.Waves = 2 },
 		moves:   anyValue, imbalance: anyValue,
 	}, {
+		name:    "a drain comes before the ranges of shard counts",
+		cluster: copies(40, "A#[max=3]{10,10,10}") + copies(4, "D#[drain]{10}"),
+		left:    model.Severity{model.RankCount: 4}, moves: 4, imbalance: anyValue,
+	}, {
 		name:    "perfect balance takes no more moves than it needs",
 		cluster: copies(30, "A#{10/55,10/35} B#{10/45,10/25}"),
 		moves:   60,

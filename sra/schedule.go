@@ -13,7 +13,7 @@ const (
 	// lastOfPrice × that.
 	firstSurcharge = 0.5
 	lastSurcharge  = 0.002
-	lastOfMedian   = 0.04
+	lastOfMedian   = 0.1
 	lastOfPrice    = 0.2
 
 	// Tables grow as trades get rarer, since each trade outdates two.

@@ -13,7 +13,7 @@ const (
 	smallCluster = 100
 	// Shares of the search.
 	smallTradeShare = 0.2
-	polishShare     = 0.02
+	polishShare     = 0.015
 )
 
 // Solve plans a rebalance of p. If ctx is cancelled it returns the best plan so far.
@@ -67,8 +67,8 @@ func (s *solver) balance(stage search.Stage) {
 	}
 	s.Phase = "balance"
 	if s.Options.Resume != nil {
-		s.anneal(stage.Part(share, 1), 1)
+		s.anneal(stage.Part(share, 1), 1, s.revisions())
 	} else {
-		s.anneal(stage.Rest(1), 1)
+		s.anneal(stage.Rest(1), 1, s.revisions())
 	}
 }

@@ -7,7 +7,7 @@ const (
 	workPerTrial = 300_000
 	mostTrials   = 12
 	// The shares of the search for one trial alone, and for several.
-	oneTrialShare, trialsShare = 0.15, 0.2
+	oneTrialShare, trialsShare = 0.08, 0.2
 	// trialDepth is where in the schedule a trial stops.
 	trialDepth = 0.5
 	// trialNoise is the share of the cost by which two trials of one choice may differ.
@@ -38,14 +38,15 @@ func (s *solver) exchangeShare(stage search.Stage) float64 {
 func (s *solver) chooseExchange(stage search.Stage) {
 	s.Phase = "exchange"
 	start, outlook, trials := s.Keep(), newForecast(s), s.trials(stage)
+	released := s.released(trialTenths)
 	var best search.Kept
 	for trial := range trials {
 		if trial > 0 {
-			returned := outlook.choose()
+			returned := outlook.choose(released)
 			s.Restore(&start)
 			s.exchange(returned)
 		}
-		s.anneal(stage.Rest(1/float64(trials-trial)), trialDepth)
+		s.anneal(stage.Rest(1/float64(trials-trial)), trialDepth, nil)
 		if s.Rules.Waves > 1 {
 			s.polish(s.Pace.Stage(0.5))
 		}
@@ -54,7 +55,7 @@ func (s *solver) chooseExchange(stage search.Stage) {
 		}
 		outlook.learn()
 		if trials == 1 { // there is no time to start again, or to test the forecast
-			s.exchange(outlook.choose())
+			s.exchange(outlook.choose(released))
 			return
 		}
 		// A later choice knows more, so it wins a near tie.

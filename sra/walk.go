@@ -36,7 +36,7 @@ func (s *solver) explore() {
 			s.StartAfresh()
 		}
 		s.walk(stage.Part(0, 0.75), hottest*between(1, 0.1, s.Rand.Float64()))
-		s.anneal(stage.Rest(1), 1)
+		s.anneal(stage.Rest(1), 1, nil)
 		s.Tidy()
 		if s.Remember(); s.Best().Score.Better(&before) {
 			idle = 0

@@ -111,8 +111,6 @@ func (c *Cluster) repairAdvice(w *way) string {
 	switch {
 	case !c.affords(shards...):
 		return fmt.Sprintf("A larger budget would take the repair further: %s. Raise --max-moves or --max-moved.", how)
-	case len(w.room) == 0 && c.at[w.move.shard] != model.Unassigned && c.countExcessRise(w.move) > 0:
-		return fmt.Sprintf("Wider ranges for the shard counts would take the repair further: %s, but only outside them.", how)
 	case waves > c.options.Waves && waves <= model.MaxWaves:
 		return fmt.Sprintf("More waves would take the repair further: %s. Try --waves %d.", how, waves)
 	}

@@ -71,7 +71,9 @@ func Solve(ctx context.Context, request Request) (*Result, error) {
 	boundStarted := time.Now()
 	if !request.SkipBound {
 		announce(&options, PhaseBound)
-		options.LowerBound = bound.Compute(ctx, p, options.Rules, bound.ForSolve(&options)).Value
+		rules := options.Rules
+		rules.NoExchange = rules.NoExchange || request.Algorithm == NLS // which borrows no machine
+		options.LowerBound = bound.Compute(ctx, p, rules, bound.ForSolve(&options)).Value
 	}
 
 	announce(&options, PhaseSearch)

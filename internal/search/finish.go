@@ -9,6 +9,9 @@ import (
 // churnShare is the least share of the imbalance that a plan must net, unless it has another merit.
 const churnShare = 0.02
 
+// nearlyDone is the share of a search from which it counts as having run its course.
+const nearlyDone = 0.97
+
 // finish tidies the best plan, and drops it for the untouched snapshot if it is mere churn.
 func (s *Search) finish() (*model.Solution, error) {
 	solution := &model.Solution{Stopped: s.stopReason()}
@@ -44,7 +47,7 @@ func (s *Search) stopReason() model.StopReason {
 	switch {
 	case s.Pace.Interrupted():
 		return model.StopInterrupted
-	case s.Pace.Done() < 1:
+	case s.Pace.Done() < nearlyDone:
 		return model.StopConverged
 	case s.Pace.Timed():
 		return model.StopTimeLimit

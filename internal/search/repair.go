@@ -95,7 +95,7 @@ func (s *Search) wanting() []model.MachineID {
 	var list []model.MachineID
 	for m := range model.MachineID(len(s.standing)) {
 		hasLeast := s.leastSum[m] > 0 || s.Problem.Machines[m].Count.Least > 0
-		if hasLeast && s.Kept(m) && s.standing[m].severity.Rules[model.RankSpread] > 0 {
+		if hasLeast && s.Kept(m) && s.standing[m].severity.Rules[model.RankCount] > 0 {
 			list = append(list, m)
 		}
 	}
@@ -112,7 +112,7 @@ func (s *Search) fillWanting() (helped bool) {
 		shard, start := model.ShardID(i), s.Rand.IntN(len(wanting))
 		for k := range min(wantingTried, len(wanting)) {
 			m := wanting[(start+k)%len(wanting)]
-			if s.standing[m].severity.Rules[model.RankSpread] > 0 && s.HasRoom(s.Waves(), shard, m) {
+			if s.standing[m].severity.Rules[model.RankCount] > 0 && s.HasRoom(s.Waves(), shard, m) {
 				e.Direct(shard, s.Waves(), m)
 				helped = e.End(e.Judge() && e.Mends() > 0) || helped
 			}

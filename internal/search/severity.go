@@ -41,7 +41,7 @@ func (st *State) violations(m model.MachineID, into *model.Severity, scratch *ta
 		}
 	}
 	if st.Kept(m) {
-		into[model.RankSpread] = float64(st.leastSum[m] + machine.Count.Excess(st.counts[m]))
+		into[model.RankCount] = float64(st.leastSum[m] + machine.Count.Excess(st.counts[m]))
 	}
 	if st.tangled[m] {
 		st.shardViolations(m, into, scratch)
@@ -65,9 +65,13 @@ func (st *State) shardViolations(m model.MachineID, into *model.Severity, scratc
 		}
 		if st.indexed {
 			index := shards[v.Shard].Index
-			before := scratch.index[index]
 			scratch.index[index]++
-			into[model.RankSpread] += float64(st.indexExcess(index, m, before+1, kept) - st.indexExcess(index, m, before, kept))
+			count, limit := scratch.index[index], st.Problem.Indexes[index].MaxPerMachine
+			into[model.RankSpread] += float64(constraints.Excess(count, limit) - constraints.Excess(count-1, limit))
+			if kept {
+				wanted := st.IndexCount(index, m)
+				into[model.RankCount] += float64(wanted.Excess(count) - wanted.Excess(count-1))
+			}
 		}
 	}
 	for _, v := range st.visitors[m] {
@@ -76,12 +80,4 @@ func (st *State) shardViolations(m model.MachineID, into *model.Severity, scratc
 			scratch.index[shards[v.Shard].Index] = 0
 		}
 	}
-}
-
-func (st *State) indexExcess(index model.IndexID, m model.MachineID, count int32, kept bool) int32 {
-	excess := constraints.Excess(count, st.Problem.Indexes[index].MaxPerMachine)
-	if kept {
-		excess += st.IndexCount(index, m).Excess(count)
-	}
-	return excess
 }

@@ -3,6 +3,7 @@ module github.com/sra/sra
 go 1.26.8
 
 require (
+	github.com/agnivade/levenshtein v1.2.2
 	github.com/andybalholm/brotli v1.3.0
 	github.com/docker/go-units v0.5.0
 	github.com/gofrs/flock v0.13.2

@@ -55,8 +55,11 @@ func ReadPlan(dir string) (*StoredPlan, error) {
 	var faults faults
 	plan := &StoredPlan{}
 	path, err := findTable(dir, planTable.name)
-	if err == nil && path == "" {
-		err = &Fault{File: dir, Problem: "has no plan.parquet or plan.csv; name a folder that sra solve wrote"}
+	const remedy = "; name a folder that sra solve wrote"
+	if info, failure := os.Stat(dir); os.IsNotExist(failure) || failure == nil && !info.IsDir() {
+		err = &Fault{File: dir, Problem: "is not a folder" + remedy}
+	} else if err == nil && path == "" {
+		err = &Fault{File: dir, Problem: "has no plan.parquet or plan.csv" + remedy}
 	}
 	if err == nil {
 		err = plan.readMetrics(filepath.Join(dir, MetricsFile))

@@ -86,6 +86,8 @@ func checkDir(source *Source) error {
 		return InputErrorf("cannot read the snapshot: %v", err)
 	case !info.IsDir():
 		return InputErrorf("%q is a file; name the folder that holds the tables, or use --machines and --shards", source.Dir)
+	case source.Shards == "" && isResult(source.Dir):
+		return InputErrorf("%q is a result, not a snapshot; the cluster after its plan is %q", source.Dir, filepath.Join(source.Dir, AfterDir))
 	}
 	return nil
 }
@@ -94,7 +96,10 @@ func checkDir(source *Source) error {
 func (r *reader) open(schema *schema, path string, required bool) *sheet {
 	if path == "" && r.source.Dir != "" {
 		var err error
-		if path, err = findTable(r.source.Dir, schema.name); err != nil {
+		if path, err = findTable(r.source.Dir, schema.name); err == nil && path == "" {
+			err = refuseMisspelt(r.source.Dir, schema.name)
+		}
+		if err != nil {
 			r.faults.add(err)
 			return nil
 		}

@@ -24,7 +24,7 @@ stopped study resumes, and a changed one makes only the runs that changed.`,
 		Example: `  sra bench --quick
   sra bench --time-limit 60s --seeds 10
   sra bench my-cluster --only solvers,borrowing
-  sra bench --part 2/4 --cache /shared/cache`,
+  sra bench --part 2/4 --cache /scratch/cache`,
 		Args: cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, dirs []string) error {
 			if quick && !cmd.Flags().Changed("time-limit") {

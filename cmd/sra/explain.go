@@ -47,7 +47,7 @@ func newExplainCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&shard, "shard", "", "ask every machine to take the shard `ID`")
 	cmd.Flags().StringVar(&machine, "machine", "", "say why the machine `ID` is off target")
-	cmd.MarkFlagsOneRequired("shard", "machine")
+	require(cmd, "shard", "machine")
 	cmd.MarkFlagsMutuallyExclusive("shard", "machine")
 	view.addFlags(cmd, "max-utilization", "no-exchange", "min-gain", "pure")
 	return cmd

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -80,11 +81,19 @@ func arguments(names ...string) cobra.PositionalArgs {
 	}
 }
 
-// require marks flags as required. A name that cmd lacks is a bug.
+// require makes cmd need one of the named flags, and say so with their arguments. Call it once
+// cmd has its Args and those flags.
 func require(cmd *cobra.Command, names ...string) {
+	var forms []string
 	for _, name := range names {
-		if err := cmd.MarkFlagRequired(name); err != nil {
-			panic(err)
-		}
+		argument, _ := pflag.UnquoteUsage(cmd.Flag(name))
+		forms = append(forms, "--"+name+" "+argument)
 	}
+	given := func(name string) bool { return cmd.Flag(name).Changed }
+	cmd.Args = cobra.MatchAll(cmd.Args, func(*cobra.Command, []string) error {
+		if slices.ContainsFunc(names, given) {
+			return nil
+		}
+		return fmt.Errorf("%s needs %s", cmd.Name(), strings.Join(forms, " or "))
+	})
 }

@@ -40,6 +40,11 @@ written but violations remain; 4 a plan does not verify.`,
 
 	addGroup(root, "Study:", newAdviseCommand(), newBenchCommand())
 
+	root.SetFlagErrorFunc(suggestFlag)
+	root.InitDefaultHelpCmd()
+	if help, _, err := root.Find([]string{"help"}); err == nil {
+		help.Args = refuseUnknownTopic
+	}
 	return root
 }
 
@@ -70,7 +75,7 @@ func execute(ctx context.Context, root *cobra.Command) exitStatus {
 	started := false
 	walk(root, func(cmd *cobra.Command) {
 		guardFlags(cmd)
-		if cmd.RunE == nil && cmd.HasParent() {
+		if !cmd.Runnable() && cmd.HasParent() {
 			cmd.Args, cmd.RunE = needSubcommand, func(*cobra.Command, []string) error { return nil }
 		}
 		if work := cmd.RunE; work != nil {
@@ -80,7 +85,11 @@ func execute(ctx context.Context, root *cobra.Command) exitStatus {
 			}
 		}
 	})
-	cmd, err := root.ExecuteContextC(ctx)
+	cmd, _, _ := root.Find(os.Args[1:]) // ExecuteContextC reports an unknown command
+	err := refuseSingleDash(cmd, os.Args[1:])
+	if err == nil {
+		cmd, err = root.ExecuteContextC(ctx)
+	}
 	if err == nil {
 		return exitDone
 	}

@@ -158,7 +158,7 @@ func (t *Table) readRecords(text io.Reader, header csvHeader, columns []*Column)
 		if short = nil; filled > len(columns) {
 			return &Fault{Row: line, Problem: fmt.Sprintf("has %d fields, but the header has %d; quote values that hold %q", filled, len(columns), header.separator)}
 		} else if slices.ContainsFunc(header.names[min(len(record), len(columns)):], func(name string) bool { return name != "" }) {
-			short = &Fault{Row: line, Problem: fmt.Sprintf("has only %d of %d fields; the file was cut short, or ends with a note to remove", len(record), len(columns))}
+			short = &Fault{Row: line, Problem: fmt.Sprintf("has only %d of %d fields; a cell is missing, the file was cut short, or it ends with a note to remove", len(record), len(columns))}
 		}
 		if err := t.addRecord(record, columns, line); err != nil {
 			return err

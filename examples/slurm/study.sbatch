@@ -1,8 +1,8 @@
 #!/bin/sh
 # Runs `sra bench` as a job array, one part per task. Arguments go to `sra bench`:
 #
-#   sbatch --wait --array=1-16 study.sbatch --cache /shared/cache --time-limit 60s
-#   sra bench --cache /shared/cache --time-limit 60s       # reports, from the cache
+#   sbatch --wait --array=1-16 study.sbatch --cache /scratch/cache --time-limit 60s
+#   sra bench --cache /scratch/cache --time-limit 60s       # reports, from the cache
 #
 # Every node must see the same sra binary ($SRA, or else on the PATH) and the same cache folder.
 # A task that is stopped or requeued loses only the run that it was making.

@@ -53,11 +53,11 @@ func (m *meter) spread(n int, job func(worker, item int) int) bool {
 		}
 		m.count(steps)
 	}
-	var helpers sync.WaitGroup
+	var workers sync.WaitGroup
 	for worker := 1; worker < min(m.threads, n/(4*batch)); worker++ {
-		helpers.Go(func() { run(worker) })
+		workers.Go(func() { run(worker) })
 	}
 	run(0)
-	helpers.Wait()
+	workers.Wait()
 	return m.ctx.Err() == nil
 }

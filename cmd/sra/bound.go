@@ -35,7 +35,7 @@ With --mps it writes the one-wave problem as an integer program instead.`,
 				return usagef("--time-limit is 0; give a time above 0, or leave the flag out for no limit")
 			}
 			started := time.Now()
-			snapshot, err := readSnapshot(cmd, view.source, append(args, "")[0])
+			snapshot, err := readSnapshot(cmd, view.source, optionalDir(args))
 			if err != nil {
 				return err
 			}

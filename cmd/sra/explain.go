@@ -25,9 +25,9 @@ func newExplainCommand() *cobra.Command {
 		Short: "Say what blocks a shard, or keeps a machine from the target",
 		Example: `  sra explain cluster --shard logs-3-r1
   sra explain result/after --machine node-7`,
-		Args: arguments("SNAPSHOT"),
+		Args: arguments("[SNAPSHOT]"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			snapshot, cluster, err := view.open(cmd, args[0])
+			snapshot, cluster, err := view.open(cmd, optionalDir(args))
 			if err != nil {
 				return err
 			}

@@ -29,3 +29,6 @@ func readSnapshot(cmd *cobra.Command, source datasets.Source, dir string) (*data
 	source.Dir = dir
 	return datasets.Read(source)
 }
+
+// optionalDir returns the snapshot's folder, or "" where --machines and --shards stand in for it.
+func optionalDir(args []string) string { return append(args, "")[0] }

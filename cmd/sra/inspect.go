@@ -27,9 +27,9 @@ func newInspectCommand() *cobra.Command {
 		Example: `  sra inspect cluster
   sra inspect cluster --drain node-7 --max-utilization disk=85
   sra inspect cluster --json`,
-		Args: arguments("SNAPSHOT"),
+		Args: arguments("[SNAPSHOT]"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			snapshot, cluster, err := view.open(cmd, args[0])
+			snapshot, cluster, err := view.open(cmd, optionalDir(args))
 			if err != nil {
 				return err
 			}

@@ -17,7 +17,7 @@ type snapshotOutput struct {
 }
 
 func (o *snapshotOutput) addFlags(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&o.dir, "out", "", "write the snapshot to the folder `DIR`")
+	cmd.Flags().StringVarP(&o.dir, "out", "o", "", "write the snapshot to the folder `DIR`")
 	cmd.Flags().Var(&o.format, "format", "store the tables this way")
 	require(cmd, "out")
 }

@@ -41,9 +41,7 @@ was written but violations remain.`,
   sra solve snapshot --out result --time-limit 1h --checkpoint search.json`,
 		Args: arguments("[SNAPSHOT]"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) > 0 {
-				job.Source.Dir = args[0]
-			}
+			job.Source.Dir = optionalDir(args)
 			if cmd.Flag("time-limit").Changed && job.Options.TimeLimit == 0 {
 				return usagef("--time-limit is 0; give a time above 0, or leave the flag out for no limit")
 			}

@@ -49,6 +49,15 @@ func lostCopies(copies opensearch.Copies) (count int, reason string) {
 	return count, reason
 }
 
+func anyLost(routing *opensearch.Routing) bool {
+	for _, copies := range routing.Shards {
+		if count, _ := lostCopies(copies); count > 0 {
+			return true
+		}
+	}
+	return false
+}
+
 // checkDamage compares the routing table with the one that the run began with.
 func checkDamage(start *opensearch.Cluster, now *opensearch.Routing) error {
 	for _, node := range start.Nodes {

@@ -15,8 +15,8 @@ import (
 // clearRounds bounds the chase after new indexes.
 const clearRounds = 3
 
-// release excludes the nodes that the plan has emptied, and returns their names. An empty node is
-// where the balancer and every new index would go first.
+// release excludes the nodes that the plan has emptied, and names those that can be given back.
+// An empty node is where the balancer and every new index would go first.
 func (r *runner) release(ctx context.Context) ([]string, error) {
 	ids := slices.DeleteFunc(slices.Clone(r.emptied), func(id string) bool {
 		_, present := r.start.Routing.Members[id]
@@ -46,11 +46,24 @@ func (r *runner) release(ctx context.Context) ([]string, error) {
 		}
 		return holder < 0, nil
 	})
-	names := make([]string, len(ids))
-	for i, id := range ids {
-		names[i] = r.name(id)
+	if err != nil {
+		return nil, err
 	}
-	return names, err
+	names := []string{}
+	for _, id := range ids {
+		if votes(cluster, id) {
+			r.Note("node %s is empty and excluded, but manager-eligible; do not give it back while it votes", r.name(id))
+		} else {
+			names = append(names, r.name(id))
+		}
+	}
+	return names, nil
+}
+
+// votes reports whether stopping the node could cost the cluster its quorum. No plan returns such a
+// node, but one may drain it.
+func votes(cluster *opensearch.Cluster, id string) bool {
+	return slices.ContainsFunc(cluster.Nodes, func(node *opensearch.Node) bool { return node.ID == id && node.ManagerEligible() })
 }
 
 // clear moves off the nodes whatever the cluster has put there since the snapshot.

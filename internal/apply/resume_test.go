@@ -139,3 +139,45 @@ func TestNodeThatCannotBeEmptiedIsNotExcluded(t *testing.T) {
 	s.midway(func() { s.Add("new", 50, "A", "B", "C", "D") })
 	_ = s.mustFail("node C cannot be given back: it holds shard new/0")
 }
+
+// Whoever gives C back now destroys the only copy of a shard.
+func TestNodeThatWentDownWithShardsIsNotReleased(t *testing.T) {
+	s := newScene(t)
+	s.plan("D>C", "small/1 C>D")
+	s.Stop("C")
+	if survey := s.survey(); len(survey.Released) > 0 || survey.Finished() {
+		t.Errorf("before its move, the survey is %+v", survey)
+	}
+
+	s = newScene(t)
+	s.plan("D>C", "small/1 C>D")
+	s.Copies[4].Node = "D"
+	s.Add("new", 50, "C")
+	s.Stop("C")
+	if survey := s.survey(); len(survey.Released) > 0 {
+		t.Errorf("with a newer index, the survey is %+v", survey)
+	}
+}
+
+// A drained node may be manager-eligible, and stopping it could cost the cluster its quorum.
+func TestManagerEligibleNodeIsExcludedButNotReleased(t *testing.T) {
+	s := newScene(t)
+	s.plan("D>C", "small/1 C>D")
+	s.Node("C").Manager = true
+	if outcome := s.mustRun(); len(outcome.Released) > 0 || s.Persistent[excludeKey] != "id-C" || len(s.notes) != 1 {
+		t.Errorf("got %+v, the notes %q and the settings %v", outcome, s.notes, s.Persistent)
+	}
+	if survey := s.survey(); len(survey.Released) > 0 || !survey.Finished() {
+		t.Errorf("the survey is %+v", survey)
+	}
+}
+
+// Otherwise the balancer would fill the borrowed node, although no move was made.
+func TestRunThatSendsNothingLeavesTheBorrowedNodeExcluded(t *testing.T) {
+	const byName = "cluster.routing.allocation.exclude._name"
+	s := newScene(t)
+	s.Persistent[byName], s.Transient[byName] = "D", "old, D"
+	s.plan("D>C", "small/1 C>D")
+	s.Node("D").Version = "2.0.0"
+	_ = s.mustFail("node_version")
+}

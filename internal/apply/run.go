@@ -66,6 +66,7 @@ type runner struct {
 	progress Progress  // Copied counts only the copies that have landed
 	ailing   time.Time // since when health is below the start with nothing in flight, or zero
 	retries  int
+	admitted *Survey // whose admission is to be taken back, as no move has been sent; or nil
 }
 
 // Run carries out the rest of the plan. However it ends, it restores the balancer's settings, also
@@ -105,6 +106,7 @@ func (r *runner) run(ctx context.Context) (*Outcome, error) {
 	if survey.Obstacle != nil {
 		return nil, survey.Obstacle
 	}
+	r.admitted = survey
 	if err := r.client.Update(ctx, survey.admission); err != nil {
 		return nil, err
 	}
@@ -125,6 +127,7 @@ func (r *runner) run(ctx context.Context) (*Outcome, error) {
 			return nil, err
 		}
 	}
+	r.admitted = nil
 	released, err := r.release(ctx)
 	if err != nil {
 		return nil, err
@@ -186,6 +189,9 @@ func (r *runner) restore(ctx context.Context) error {
 	change, err := settings.Resume()
 	if err != nil {
 		return err
+	}
+	if r.admitted != nil {
+		settings.Revert(change, r.admitted.admission, r.admitted.found)
 	}
 	return r.client.Update(ctx, change)
 }

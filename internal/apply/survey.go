@@ -25,7 +25,7 @@ type Survey struct {
 	BytesLeft int64    `json:"bytes_left"`
 	Admit     []string `json:"nodes_to_admit"` // borrowed, and excluded so far
 	Exclude   []string `json:"nodes_to_exclude"`
-	Released  []string `json:"nodes_released"` // empty and excluded, or gone
+	Released  []string `json:"nodes_released"` // can be given back, or have been
 	Runnable  bool     `json:"runnable"`
 	// Obstacle, a *StaleError, says why the rest cannot run.
 	Obstacle error `json:"-"`
@@ -35,6 +35,7 @@ type Survey struct {
 	cluster   *opensearch.Cluster
 	rest      remainder
 	admission opensearch.Change
+	found     opensearch.Settings // without the admission
 }
 
 // Step is a move for people to read.
@@ -63,7 +64,7 @@ func (p *Plan) Survey(ctx context.Context, client *opensearch.Client) (*Survey, 
 	s := &Survey{
 		Cluster: cluster.Name, Health: healthOf(cluster.Routing).String(), Paused: pause != nil, Resuming: p.begun(),
 		Left: []Step{}, Admit: []string{}, Exclude: []string{}, Released: []string{},
-		plan: p, client: client, cluster: cluster,
+		plan: p, client: client, cluster: cluster, found: cluster.Settings,
 	}
 	s.rest = (&locator{p, cluster, s.leavingNodes()}).locate(s.Resuming)
 	s.count()
@@ -90,10 +91,12 @@ func (s *Survey) leavingNodes() map[string]bool {
 func (s *Survey) findReleased() {
 	leaving := leavingNodes(s.cluster)
 	for _, id := range s.plan.emptied {
-		if excluded, present := leaving[id]; !present || excluded && !holdsCopies(s.cluster.Routing, id) {
-			s.Released = append(s.Released, s.plan.name(id))
-		} else {
+		switch excluded, present := leaving[id]; {
+		case !present && anyLost(s.cluster.Routing): // it may only be down, with those copies on its disk
+		case present && (!excluded || holdsCopies(s.cluster.Routing, id)):
 			s.Exclude = append(s.Exclude, s.plan.name(id))
+		case !votes(s.cluster, id):
+			s.Released = append(s.Released, s.plan.name(id))
 		}
 	}
 }

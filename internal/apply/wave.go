@@ -116,6 +116,7 @@ func (w *wave) send(ctx context.Context, routing *opensearch.Routing) (err error
 func (w *wave) try(ctx context.Context, move opensearch.Move) (started bool, err error) {
 	objections, err := w.client.Objections(ctx, move)
 	if err == nil && len(objections) == 0 {
+		w.admitted = nil
 		if err = w.client.Reroute(ctx, move); err == nil {
 			return true, nil
 		}

@@ -60,6 +60,8 @@ func TestEachKindOfCredentialsIsSent(t *testing.T) {
 		{Config{}, nil, ""},
 		{Config{}, map[string]string{UserVariable: "ann", PasswordVariable: "s3cret"}, "Basic YW5uOnMzY3JldA=="},
 		{Config{User: "ann", PasswordFile: file(t, []byte("s3cret\r\n"))}, nil, "Basic YW5uOnMzY3JldA=="},
+		{Config{User: "ann", PasswordFile: file(t, []byte("\xef\xbb\xbfs3cret"))}, nil, "Basic YW5uOnMzY3JldA=="},
+		{Config{TokenFile: file(t, []byte("\xff\xfet\x00\r\x00\n\x00"))}, nil, "Bearer t"},
 		{Config{}, map[string]string{APIKeyVariable: "k"}, "ApiKey k"},
 		{Config{}, map[string]string{TokenVariable: "t"}, "Bearer t"},
 		{Config{TokenFile: file(t, []byte("t\n"))}, map[string]string{UserVariable: "ann", PasswordVariable: "other"}, "Bearer t"},

@@ -94,7 +94,7 @@ func LoadReplies(dir string) (Replies, error) {
 	return replies, errors.Join(faults...)
 }
 
-// readText reads a file as UTF-8. PowerShell saves a reply as UTF-16.
+// readText reads a file as UTF-8. PowerShell saves text as UTF-16, and Notepad may add a mark.
 func readText(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {

@@ -191,8 +191,8 @@ func stoppedTarget(c *cluster) {
 	run, target := c.startSlowly(&output)
 	c.node("stop", target)
 	_ = run.Wait()
-	// A move that the node was feeding can fail a moment before the cluster sees it leave.
-	reason := regexp.MustCompile(`sra: (node "` + target + `" has left|the move of .* failed).*`).FindString(output.String())
+	// A move that the node was feeding, or a copy on it, can fail a moment before the cluster sees it leave.
+	reason := regexp.MustCompile(`sra: (node "` + target + `" has left|the move of .* failed|the cluster's health fell).*`).FindString(output.String())
 	if c.Log(reason); run.ProcessState.ExitCode() != 1 || reason == "" {
 		c.Errorf("with %s stopped, apply ended with %v:\n%s", target, run.ProcessState, &output)
 	}

@@ -14,6 +14,7 @@ type Node struct {
 	Attributes  map[string]string
 	Disk, Other int64 // bytes in all, and those that no shard uses
 	Restarts    int
+	Manager     bool // eligible
 }
 
 // Copy is a copy of a shard. Nodes go by name; an unassigned copy has none.

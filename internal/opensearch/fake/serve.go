@@ -77,8 +77,12 @@ func (c *Cluster) nodes() object {
 				shards[held.Index] = append(shards[held.Index], object{strconv.Itoa(held.Shard): object{"store": object{"size_in_bytes": held.Bytes}}})
 			}
 		}
+		roles := []string{"data"}
+		if node.Manager {
+			roles = append(roles, "cluster_manager")
+		}
 		nodes[id(node.Name)] = object{
-			"name": node.Name, "version": node.Version, "roles": []string{"data"}, "attributes": node.Attributes,
+			"name": node.Name, "version": node.Version, "roles": roles, "attributes": node.Attributes,
 			"ephemeral_id": strconv.Itoa(node.Restarts), "indices": object{"shards": shards},
 			"fs": object{"total": object{"total_in_bytes": node.Disk, "available_in_bytes": node.Disk - c.Used(node.Name)}},
 		}

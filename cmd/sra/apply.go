@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
+	"os"
 	"os/signal"
 	"strings"
 	"syscall"
@@ -120,6 +121,10 @@ func confirm(cmd *cobra.Command) error {
 }
 
 func (f *applyFlags) carryOut(cmd *cobra.Command, survey *apply.Survey) error {
+	// Unless the signal is caught, a note to a closed pipe kills the process with the balancer paused.
+	brokenPipe := make(chan os.Signal, 1)
+	signal.Notify(brokenPipe, syscall.SIGPIPE)
+	defer signal.Stop(brokenPipe)
 	bar := startProgress(cmd)
 	defer bar.stop()
 	f.options.Note = bar.notef

@@ -56,14 +56,8 @@ NODES are names, which may hold *, node ids, or ATTRIBUTE=VALUE.
 }
 
 func (f *importOpenSearchFlags) run(cmd *cobra.Command) error {
-	replies, err := f.replies(cmd)
+	cluster, err := f.read(cmd)
 	if err != nil {
-		return err
-	}
-	cluster, err := replies.Parse()
-	if err != nil && f.from != "" {
-		return withStatus(exitUsage, err)
-	} else if err != nil {
 		return err
 	}
 	imported, err := importer.Import(cluster, f.options)
@@ -89,10 +83,14 @@ func (f *importOpenSearchFlags) run(cmd *cobra.Command) error {
 	return nil
 }
 
-func (f *importOpenSearchFlags) replies(cmd *cobra.Command) (opensearch.Replies, error) {
+func (f *importOpenSearchFlags) read(cmd *cobra.Command) (*opensearch.Cluster, error) {
 	if f.from != "" {
 		replies, err := opensearch.LoadReplies(f.from)
-		return replies, withStatus(exitUsage, err)
+		if err != nil {
+			return nil, withStatus(exitUsage, err)
+		}
+		cluster, err := replies.Parse()
+		return cluster, withStatus(exitUsage, err)
 	}
 	if f.sample < 0 {
 		return nil, usagef("--sample is %v; give a positive duration", f.sample)
@@ -121,11 +119,16 @@ func (f *importOpenSearchFlags) replies(cmd *cobra.Command) (opensearch.Replies,
 		bar.update("measuring load for "+f.sample.String(), unknownShare, "")
 	}
 	replies, err := client.Fetch(cmd.Context(), f.sample)
+	if err != nil {
+		return nil, err
+	}
+	// Only a cluster's replies are saved: a gateway's own page may repeat the credentials.
+	cluster, err := replies.Parse()
 	if err != nil || saved == nil {
-		return replies, err
+		return cluster, err
 	}
 	if err := replies.Save(saved.Dir); err != nil {
 		return nil, err
 	}
-	return replies, saved.Commit()
+	return cluster, saved.Commit()
 }

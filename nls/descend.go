@@ -17,7 +17,8 @@ func (n *solver) descend(stage search.Stage) {
 	for {
 		before := n.Score()
 		for range settledRounds {
-			n.terms.Tariff = n.toll.Tariff(n.State, 0, n.Measure.MeanSize())
+			n.toll.Adjust(n.State, 0)
+			n.terms.Tariff = n.toll.Tariff(0)
 			n.Round(n.visit)
 			n.Evaluations += trade.Collect(n.traders).Evaluations
 			if stage.Over() {

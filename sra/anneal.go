@@ -5,12 +5,15 @@ import (
 
 	"github.com/sra/sra/internal/search"
 	"github.com/sra/sra/internal/search/trade"
+	"github.com/sra/sra/model"
 )
 
 const (
 	// How long a block is swept, in multiples of the work of listing its bundles. New partners are
 	// worth more than a full sweep, and most of all in a short trial.
 	stay, trialStay = 4, 2
+	// The share of a budget that is kept free falls from freeBudget to none at the progress budgetFull.
+	freeBudget, budgetFull = 0.05, 0.9
 	// idleShare is how much of an anneal may pass without gain, once moves cost just their price.
 	idleShare = 0.1
 )
@@ -26,6 +29,7 @@ func (s *solver) anneal(stage search.Stage, depth float64, revisions []revision)
 		terms.Stay = trialStay
 	}
 	cooling := newSchedule(s.State, stage.Work())
+	leverage := s.leverage()
 	lowest, gained := math.Inf(1), 0.0
 	for progress := stage.Progress(); progress < 1 && !s.Optimal(); progress = stage.Progress() {
 		if len(revisions) > 0 && progress >= revisions[0].progress {
@@ -39,8 +43,9 @@ func (s *solver) anneal(stage search.Stage, depth float64, revisions []revision)
 			temperature = 0
 		}
 		terms.Wave, terms.Bundles = waves.next(s.Search, progress), cooling.bundles()
-		terms.Tariff = s.toll.Tariff(s.State, max(0, cooling.surcharge-cooling.price), cooling.surcharge)
-		terms.Tariff.Stress = s.stress.shares
+		s.toll.Adjust(s.State, freeBudget*max(0, 1-progress/budgetFull))
+		terms.Tariff = s.toll.Tariff(max(0, cooling.surcharge-cooling.price))
+		terms.Tariff.Stress, terms.LeastSize = s.stress.shares, terms.Tariff.PerMove/leverage
 		trades := s.round(&terms, temperature)
 
 		if cost := s.Score().Cost; cost < lowest-search.Noise || cooling.surcharge > cooling.price {
@@ -49,6 +54,24 @@ func (s *solver) anneal(stage search.Stage, depth float64, revisions []revision)
 			return
 		}
 	}
+}
+
+// leverage returns the most that a move can gain per point of its shard's size. Under a budget the
+// surcharge is so high that it rules out most shards, and listing those would waste most of the work.
+// Elsewhere, and where counts matter, a small shard may be worth moving for another's sake.
+func (s *solver) leverage() float64 {
+	if !s.Budgeted() || s.Strict() {
+		return math.Inf(1)
+	}
+	most := 1.0
+	for m := range model.MachineID(len(s.Problem.Machines)) {
+		for r, mean := range s.Measure.MeanPerUnit() {
+			if mean > 0 {
+				most = max(most, s.Measure.PerUnit(m)[r]/mean)
+			}
+		}
+	}
+	return 2 * most
 }
 
 // round sweeps every block once, and returns the number of trades.

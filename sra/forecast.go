@@ -37,7 +37,7 @@ const leastFee = 0.001
 // learn averages the present state into the forecast.
 func (f *forecast) learn() {
 	s, p := f.s, f.s.Problem
-	toll := s.toll.Tariff(s.State, leastFee*s.Measure.MeanSize(), 0)
+	toll := s.toll.Tariff(leastFee * s.Measure.MeanSize())
 	for pool := range model.PoolID(len(p.Pools)) {
 		kept := slices.DeleteFunc(slices.Clone(s.Pool(pool)), func(m model.MachineID) bool { return !s.Kept(m) })
 		for _, m := range kept {

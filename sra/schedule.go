@@ -54,7 +54,9 @@ type schedule struct {
 func newSchedule(st *search.State, work int64) schedule {
 	size := max(st.Measure.MeanSize(), search.Noise)
 	c := schedule{climate: frugalClimate(), size: size, price: st.MinGain() * size}
-	if c.price == 0 && !st.Budgeted() {
+	if st.Budgeted() {
+		c.stress = 0
+	} else if c.price == 0 {
 		c.climate = freeClimate(work / int64(len(st.Problem.Machines)))
 	}
 	c.surcharge = float64(firstSurcharge*size) + c.price

@@ -1,6 +1,10 @@
 package sra
 
-import "github.com/sra/sra/internal/search"
+import (
+	"math"
+
+	"github.com/sra/sra/internal/search"
+)
 
 const (
 	// workPerTrial is the least work, per machine, of trials that are compared with each other.
@@ -10,7 +14,8 @@ const (
 	oneTrialShare, trialsShare = 0.08, 0.2
 	// trialDepth is where in the schedule a trial stops.
 	trialDepth = 0.5
-	// trialNoise is the share of the cost by which two trials of one choice may differ.
+	// trialNoise is the share of the cost, or of the gain if that is less, by which
+	// two trials of one choice may differ.
 	trialNoise = 0.01
 )
 
@@ -58,9 +63,12 @@ func (s *solver) chooseExchange(stage search.Stage) {
 			s.exchange(outlook.choose(released))
 			return
 		}
-		// A later choice knows more, so it wins a near tie.
+		// A later choice knows more, so it wins a near tie, unless its moves come out of a budget.
 		score := s.Score()
-		if score.Cost *= 1 - trialNoise; trial == 0 || score.Better(&best.Score) {
+		if !s.Budgeted() {
+			score.Cost -= trialNoise * min(score.Cost, math.Abs(start.Score.Cost-score.Cost))
+		}
+		if trial == 0 || score.Better(&best.Score) {
 			best = s.Keep()
 		}
 	}

@@ -56,6 +56,9 @@ func newFeatures(l *constraints.Limits) features {
 	return f
 }
 
+// Strict reports whether a safe edit can mend or worsen a violation on a machine.
+func (f *features) Strict() bool { return f.strict }
+
 // Pool lists the machines of a pool.
 func (f *features) Pool(pool model.PoolID) []model.MachineID { return f.pools[pool] }
 

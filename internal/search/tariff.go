@@ -1,6 +1,10 @@
 package search
 
-import "github.com/sra/sra/model"
+import (
+	"math"
+
+	"github.com/sra/sra/model"
+)
 
 // Tariff is a surcharge on moves that steers a search without being part of the score.
 type Tariff struct {
@@ -20,39 +24,54 @@ func (t *Tariff) On(moves int, moved []int64) float64 {
 }
 
 const (
-	// budgetSpent is the share of a budget above which its shadow price rises.
-	budgetSpent = 0.985
-	// tollStep is the factor by which a shadow price changes in a round.
-	tollStep = 1.04
+	// A shadow price's step grows while it keeps its direction, and shrinks when it turns. It stays
+	// between two shares of the mean shard's size.
+	stepGrowth, stepDecay = 1.2, 0.5
+	leastStep, mostStep   = 0.0005, 0.2
 )
 
 // Toll holds a shadow price for each budget. It settles where the budget is just spent, so that the
 // search keeps trading its weakest moves for better ones instead of stopping at the limit.
 type Toll struct {
-	rates  []float64 // per mean shard: for each resource, then for the number of moves
-	tariff Tariff
+	rates, steps []float64 // per move: for each resource, then for the number of moves
+	perUnit      []float64
 }
 
-// Tariff updates the shadow prices after a round, and returns them with a surcharge per move. A
-// shadow price that must rise starts from scale, the worth of the moves now being made.
-func (t *Toll) Tariff(st *State, surcharge, scale float64) Tariff {
-	resources := len(st.weights)
+// Adjust steers the shadow prices, once a round, so that a share of each budget stays free for moves
+// to come and go. With a share of 0 they aim at spending it all.
+func (t *Toll) Adjust(st *State, free float64) {
 	if t.rates == nil {
-		t.rates = make([]float64, resources+1)
-		t.tariff.PerUnit = make([]float64, resources)
+		budgets := len(st.weights) + 1
+		t.rates, t.steps, t.perUnit = make([]float64, budgets), make([]float64, budgets), make([]float64, budgets-1)
 	}
-	for i, rate := range t.rates {
-		if st.budgetShare(i) >= budgetSpent {
-			t.rates[i] = max(rate, scale/4) * tollStep
-		} else {
-			t.rates[i] = rate / tollStep
+	size, halfAMove := st.Measure.MeanSize(), 0.5/float64(max(1, st.ledger.moves))
+	for i, step := range t.steps {
+		direction := -1.0
+		if st.budgetShare(i) >= 1-max(free, halfAMove) {
+			direction = 1
 		}
+		switch {
+		case t.rates[i] == 0:
+			step = mostStep * size / 4
+		case step*direction > 0:
+			step *= stepGrowth
+		default:
+			step *= stepDecay
+		}
+		t.steps[i] = direction * min(max(math.Abs(step), leastStep*size), mostStep*size)
+		t.rates[i] = max(0, t.rates[i]+t.steps[i])
 	}
-	t.tariff.PerMove = surcharge + t.rates[resources]
-	for r := range resources {
-		t.tariff.PerUnit[r] = t.rates[r] * float64(max(1, st.ledger.moves)) / float64(max(1, st.ledger.moved[r]))
+	for r := range t.perUnit {
+		t.perUnit[r] = t.rates[r] * float64(max(1, st.ledger.moves)) / float64(max(1, st.ledger.moved[r]))
 	}
-	return t.tariff
+}
+
+// Tariff returns the shadow prices with a surcharge per move.
+func (t *Toll) Tariff(surcharge float64) Tariff {
+	if t.rates == nil {
+		return Tariff{PerMove: surcharge}
+	}
+	return Tariff{PerMove: surcharge + t.rates[len(t.perUnit)], PerUnit: t.perUnit}
 }
 
 // budgetShare returns the spent share of the budget on resource i, or past the last, on moves.

@@ -112,7 +112,7 @@ func (t *Trader) build(tb *table) {
 func (t *Trader) Offered(v *search.Visitor) bool {
 	st := t.st
 	return v.Stays(t.terms.Wave, st.Waves()) && !(t.pins && st.Problem.Shards[v.Shard].Pinned) &&
-		(t.terms.LeastSize == 0 || st.Measure.Size(v.Shard) >= t.terms.LeastSize)
+		(t.terms.LeastSize == 0 || !v.In(t.terms.Wave-1) || st.Measure.Size(v.Shard) >= t.terms.LeastSize)
 }
 
 // gather draws the table's offers, arrivals first, and converts their demands.

@@ -31,7 +31,7 @@ type Terms struct {
 	Stay      int64
 	Tariff    search.Tariff
 	Singles   bool    // bundles hold one shard at most
-	LeastSize float64 // smaller shards are left alone
+	LeastSize float64 // smaller shards are left alone, unless they have moved in the wave
 }
 
 // Trader trades among the machines of one block at a time. Each thread has its own.

@@ -11,13 +11,16 @@ const (
 	settledGain   = 0.002
 )
 
+// tollStep is the most, in mean shards, by which a budget's shadow price changes in a round.
+const tollStep = 0.1
+
 // descend makes improving moves of the three kinds until they dry up. It makes at least one round.
 func (n *solver) descend(stage search.Stage) {
 	n.OpenWave(n.terms.Wave)
 	for {
 		before := n.Score()
 		for range settledRounds {
-			n.toll.Adjust(n.State, 0)
+			n.toll.Adjust(n.State, 0, tollStep*n.Measure.MeanSize())
 			n.terms.Tariff = n.toll.Tariff(0)
 			n.Round(n.visit)
 			n.Evaluations += trade.Collect(n.traders).Evaluations

@@ -13,7 +13,9 @@ const (
 	// worth more than a full sweep, and most of all in a short trial.
 	stay, trialStay = 4, 2
 	// The share of a budget that is kept free falls from freeBudget to none at the progress budgetFull.
-	freeBudget, budgetFull = 0.05, 0.9
+	freeBudget, budgetFull = 0.02, 0.7
+	// tollPace is the most by which a budget's shadow price changes in a round, as a share of the surcharge.
+	tollPace = 0.1
 	// idleShare is how much of an anneal may pass without gain, once moves cost just their price.
 	idleShare = 0.1
 )
@@ -38,15 +40,18 @@ func (s *solver) anneal(stage search.Stage, depth float64, revisions []revision)
 		}
 		median := s.stress.update(cooling.stress, max(0, quench-progress))
 		cooling.advance(progress*depth, median)
-		temperature := cooling.temperature()
+		temperature := cooling.temperature(s.toll.Rate())
 		if progress > quench {
 			temperature = 0
 		}
 		terms.Wave, terms.Bundles = waves.next(s.Search, progress), cooling.bundles()
-		s.toll.Adjust(s.State, freeBudget*max(0, 1-progress/budgetFull))
+		s.toll.Adjust(s.State, freeBudget*max(0, 1-progress/budgetFull), tollPace*cooling.surcharge)
 		terms.Tariff = s.toll.Tariff(max(0, cooling.surcharge-cooling.price))
 		terms.Tariff.Stress, terms.LeastSize = s.stress.shares, terms.Tariff.PerMove/leverage
 		trades := s.round(&terms, temperature)
+		if s.Budgeted() && progress > budgetFull {
+			s.Remember() // the plan swings about the limit with the toll
+		}
 
 		if cost := s.Score().Cost; cost < lowest-search.Noise || cooling.surcharge > cooling.price {
 			lowest, gained = cost, progress

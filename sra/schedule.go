@@ -70,8 +70,9 @@ func (c *schedule) advance(point, median float64) {
 	c.point = point
 }
 
-func (c *schedule) temperature() float64 {
-	return between(c.firstHeat, c.lastHeat, c.point) * c.surcharge
+// temperature is lower under a budget's toll: the few moves that can pay it seldom compete.
+func (c *schedule) temperature(toll float64) float64 {
+	return between(c.firstHeat, c.lastHeat, c.point) * c.surcharge / (1 + toll/c.size)
 }
 
 // bundles is a multiple of 8, so that the tables' layout seldom changes.

@@ -118,7 +118,7 @@ func TestVerify(t *testing.T) {
 		{"A[min=1]{1} B{1}", "A1>B", "", nil, "count_range", "A holds 0 shards and should end with at least 1"},
 		{"A[min=1]{1} X[borrowed]{}", "A1>X", "A", nil, "", ""},
 		{"A{1 index=i end_max=1} B{1 index=i}", "A1>B", "", nil, "count_range", "2 shards of index i"},
-		{"A{60,60} B[max=1]{1}", "A1>B", "", nil, "", ""}, // for the sake of the overload
+		{"A{60,60} B[max=1]{1}", "A1>B", "", nil, "", ""},    // for the sake of the overload
 		{"A[drain]{1} B[max=1]{1}", "A1>B", "", nil, "", ""}, // or of the drain
 
 		{"A{1} B{}", "A1>A", "", nil, "placement", "same machine"},

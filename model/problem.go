@@ -1,13 +1,19 @@
 package model
 
-// These are dense indices into the slices of a Problem.
 type (
-	MachineID     int32
-	ShardID       int32
-	GroupID       int32
-	IndexID       int32
-	ZoneID        int32
-	PoolID        int32
+	// MachineID is an index into Problem.Machines.
+	MachineID int32
+	// ShardID is an index into Problem.Shards.
+	ShardID int32
+	// GroupID is an index into Problem.Groups.
+	GroupID int32
+	// IndexID is an index into Problem.Indexes.
+	IndexID int32
+	// ZoneID is an index into Problem.Zones.
+	ZoneID int32
+	// PoolID is an index into Problem.Pools.
+	PoolID int32
+	// RequirementID is an index into Problem.Requirements.
 	RequirementID int32
 )
 

@@ -199,7 +199,7 @@ func (e *Edit) Commit() {
 		e.st.standing[e.touched[i].machine] = e.touched[i].standing
 	}
 	e.pending.severity = e.Change.Severity
-	e.books.add(&e.pending, 1)
+	e.books.add(&e.pending)
 	e.end()
 }
 

@@ -49,8 +49,8 @@ func (e *Edit) fault() fault {
 	}
 	if st.Budgeted() {
 		e.after.reset(0)
-		e.after.add(e.books, 1)
-		e.after.add(&e.pending, 1)
+		e.after.add(e.books)
+		e.after.add(&e.pending)
 		if !st.WithinBudget(e.after.moves, e.after.moved) {
 			e.HitBudget = true
 			return fault{kind: overBudget}

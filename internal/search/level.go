@@ -33,7 +33,10 @@ func (s *Search) level() {
 		}
 		return false
 	}
-	for pass := 0; pass < levelPasses && s.eachMove(1, relieve); pass++ {
+	for range levelPasses {
+		if !s.eachMove(1, relieve) {
+			return
+		}
 	}
 }
 

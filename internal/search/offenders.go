@@ -49,7 +49,7 @@ func (s *Search) urgency(shard model.ShardID) (urgency int, offends bool) {
 		return int(model.RankUnassigned), true
 	case s.closed[m]:
 		return -1, true
-	case s.standing[m].severity.None() && !(s.zoned && s.ledger.severity.Rules[model.RankSpread] > 0):
+	case s.standing[m].severity.None() && (!s.zoned || s.ledger.severity.Rules[model.RankSpread] == 0):
 		return 0, false
 	}
 	e := s.Edit

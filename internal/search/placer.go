@@ -58,7 +58,7 @@ func (p *Placer) try(shard model.ShardID, m model.MachineID, optional bool) bool
 		}
 		p.probes -= 8 // a judgement costs as much as several probes
 		e.Direct(shard, w, m)
-		accepts := e.Judge() && e.Mends() > 0 && !(optional && e.Hot())
+		accepts := e.Judge() && e.Mends() > 0 && (!optional || !e.Hot())
 		if accepts && p.snug {
 			e.Change.Heat, e.Change.Cost = 0, 0
 			for r := range s.weights {

@@ -50,7 +50,8 @@ func (s *Search) repairGreedily() {
 			s.Restore(&start)
 			s.OpenWave(waves)
 		}
-		for s.Broken() && s.repairDirectly(t) {
+		for helped := true; helped && s.Broken(); {
+			helped = s.repairDirectly(t)
 		}
 		if !s.Broken() {
 			return

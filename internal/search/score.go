@@ -35,12 +35,12 @@ func (l *ledger) book(st *State, s model.ShardID, moves int) {
 	}
 }
 
-func (l *ledger) add(other *ledger, sign int) {
-	l.moves += sign * other.moves
-	l.price += float64(sign) * other.price
-	l.severity.add(&other.severity, sign)
+func (l *ledger) add(other *ledger) {
+	l.moves += other.moves
+	l.price += other.price
+	l.severity.add(&other.severity, 1)
 	for r, amount := range other.moved {
-		l.moved[r] += int64(sign) * amount
+		l.moved[r] += amount
 	}
 }
 

@@ -76,7 +76,7 @@ func (t *Team) Round(visit func(*Block)) int64 {
 
 	t.shareBudget(len(blocks), -1)
 	for i := range blocks {
-		t.st.ledger.add(&t.books[i], 1)
+		t.st.ledger.add(&t.books[i])
 	}
 	work := workPerRound + workPerDeal*int64(len(t.st.standing))
 	for _, w := range t.workers {

@@ -9,7 +9,8 @@ import (
 // Tidy leaves out every move and exchange that the plan can do without, and pulls the other moves
 // into the earliest wave that is safe.
 func (s *Search) Tidy() {
-	for s.prune() || s.undoExchanges() || s.hasten() {
+	for changed := true; changed; {
+		changed = s.prune() || s.undoExchanges() || s.hasten()
 	}
 }
 

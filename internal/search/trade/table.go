@@ -111,7 +111,7 @@ func (t *Trader) build(tb *table) {
 // Offered reports whether a shard may leave its machine under the terms of the round.
 func (t *Trader) Offered(v *search.Visitor) bool {
 	st := t.st
-	return v.Stays(t.terms.Wave, st.Waves()) && !(t.pins && st.Problem.Shards[v.Shard].Pinned) &&
+	return v.Stays(t.terms.Wave, st.Waves()) && (!t.pins || !st.Problem.Shards[v.Shard].Pinned) &&
 		(t.terms.LeastSize == 0 || !v.In(t.terms.Wave-1) || st.Measure.Size(v.Shard) >= t.terms.LeastSize)
 }
 

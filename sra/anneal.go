@@ -21,8 +21,8 @@ const (
 )
 
 // anneal trades bundles of shards under a falling surcharge on moves. It follows the schedule as far
-// as depth, which is 1 for all of it.
-func (s *solver) anneal(stage search.Stage, depth float64, revisions []revision) {
+// as depth, which is 1 for all of it, and returns the surcharge reached.
+func (s *solver) anneal(stage search.Stage, depth float64, revisions []revision) float64 {
 	var (
 		waves rota
 		terms = trade.Terms{Stay: stay}
@@ -35,7 +35,7 @@ func (s *solver) anneal(stage search.Stage, depth float64, revisions []revision)
 	lowest, gained := math.Inf(1), 0.0
 	for progress := stage.Progress(); progress < 1 && !s.Optimal(); progress = stage.Progress() {
 		if len(revisions) > 0 && progress >= revisions[0].progress {
-			s.revise(revisions[0].tenths)
+			s.revise(revisions[0].tenths, cooling.surcharge)
 			revisions, lowest = revisions[1:], math.Inf(1)
 		}
 		median := s.stress.update(cooling.stress, max(0, quench-progress))
@@ -56,9 +56,10 @@ func (s *solver) anneal(stage search.Stage, depth float64, revisions []revision)
 		if cost := s.Score().Cost; cost < lowest-search.Noise || cooling.surcharge > cooling.price {
 			lowest, gained = cost, progress
 		} else if progress-gained > idleShare && trades == 0 && len(revisions) == 0 && !s.Pace.Timed() {
-			return
+			break
 		}
 	}
+	return cooling.surcharge
 }
 
 // leverage returns the most that a move can gain per point of its shard's size. Under a budget the

@@ -31,13 +31,12 @@ func newForecast(s *solver) *forecast {
 	}
 }
 
-// leastFee, in mean shards, makes an exchange that gains nothing lose even where moves are free.
-const leastFee = 0.001
-
-// learn averages the present state into the forecast.
-func (f *forecast) learn() {
+// learn averages the present state, reached under a surcharge, into the forecast. The moves of an
+// exchange pay that surcharge too: further cooling removes smaller deviations anyway, so an exchange
+// for their sake would only add moves.
+func (f *forecast) learn(surcharge float64) {
 	s, p := f.s, f.s.Problem
-	toll := s.toll.Tariff(leastFee * s.Measure.MeanSize())
+	toll := s.toll.Tariff(surcharge)
 	for pool := range model.PoolID(len(p.Pools)) {
 		kept := slices.DeleteFunc(slices.Clone(s.Pool(pool)), func(m model.MachineID) bool { return !s.Kept(m) })
 		for _, m := range kept {

@@ -36,9 +36,9 @@ func (s *solver) released(tenths int) func(model.MachineID) bool {
 }
 
 // revise exchanges the machines that are worst off now for borrowed ones that are still unused.
-func (s *solver) revise(tenths int) {
+func (s *solver) revise(tenths int, surcharge float64) {
 	s.Remember()
 	outlook, released := newForecast(s), s.released(tenths)
-	outlook.learn()
+	outlook.learn(surcharge)
 	s.exchange(outlook.choose(func(m model.MachineID) bool { return s.Problem.Machines[m].Borrowed && released(m) }))
 }

@@ -12,6 +12,8 @@ const (
 	mostTrials   = 12
 	// The shares of the search for one trial alone, and for several.
 	oneTrialShare, trialsShare = 0.08, 0.2
+	// stuckShare is the share of the cost that trades must leave for a trial to try way stations.
+	stuckShare = 0.75
 	// trialDepth is where in the schedule a trial stops.
 	trialDepth = 0.5
 	// trialNoise is the share of the cost, or of the gain if that is less, by which
@@ -45,20 +47,20 @@ func (s *solver) chooseExchange(stage search.Stage) {
 	start, outlook, trials := s.Keep(), newForecast(s), s.trials(stage)
 	released := s.released(trialTenths)
 	var best search.Kept
-	for trial := range trials {
+	for trial := 0; trial < trials && (trial == 0 || !stage.Over()); trial++ {
 		if trial > 0 {
 			returned := outlook.choose(released)
 			s.Restore(&start)
 			s.exchange(returned)
 		}
-		s.anneal(stage.Rest(1/float64(trials-trial)), trialDepth, nil)
-		if s.Rules.Waves > 1 {
+		surcharge := s.anneal(stage.Rest(1/float64(trials-trial)), trialDepth, nil)
+		if s.Rules.Waves > 1 && s.Score().Cost > stuckShare*start.Score.Cost {
 			s.polish(s.Pace.Stage(0.5))
 		}
 		if s.Remember(); s.Optimal() || s.Pace.Interrupted() {
 			return
 		}
-		outlook.learn()
+		outlook.learn(surcharge)
 		if trials == 1 { // there is no time to start again, or to test the forecast
 			s.exchange(outlook.choose(released))
 			return

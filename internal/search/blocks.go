@@ -29,6 +29,7 @@ type dealer struct {
 	freedom  float64 // chance that a round mixes zones
 	shuffled []model.MachineID
 	dealt    []bool
+	partners []model.MachineID   // per machine, for this round
 	parts    [][]model.MachineID // by pool, or by pool and zone
 	part     []int32             // per machine: its part when zones are apart
 	blockOf  []int32
@@ -39,6 +40,7 @@ type dealer struct {
 func newDealer(st *State) dealer {
 	p := st.Problem
 	d := dealer{st: st, freedom: 1, dealt: make([]bool, len(p.Machines)), parts: make([][]model.MachineID, len(p.Pools))}
+	d.partners = make([]model.MachineID, len(p.Machines))
 	for m := range p.Machines {
 		d.shuffled = append(d.shuffled, model.MachineID(m))
 	}
@@ -68,6 +70,9 @@ func (d *dealer) deal(rng *rand.Rand) [][]model.MachineID {
 		d.parts[i] = d.parts[i][:0]
 	}
 	clear(d.dealt)
+	for m := range d.partners { // in order of memory: a large cluster does not fit the cache
+		d.partners[m] = st.partner(model.MachineID(m), rng)
+	}
 	rng.Shuffle(len(d.shuffled), func(i, j int) { d.shuffled[i], d.shuffled[j] = d.shuffled[j], d.shuffled[i] })
 	for _, m := range d.shuffled {
 		for n := 0; n < kinship && m != model.Unassigned && !d.dealt[m] && st.Kept(m); n++ {
@@ -76,7 +81,7 @@ func (d *dealer) deal(rng *rand.Rand) [][]model.MachineID {
 				part = d.part[m]
 			}
 			d.dealt[m], d.parts[part] = true, append(d.parts[part], m)
-			m = st.partner(m, rng)
+			m = d.partners[m]
 		}
 	}
 	d.blocks = d.blocks[:0]

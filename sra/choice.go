@@ -13,8 +13,9 @@ const (
 	// choiceSweeps is how often each machine to return is offered a replacement, at most;
 	// choiceOffers bounds the offers in all.
 	choiceSweeps, choiceOffers = 2000, 2_000_000
-	// The temperature of the choice falls between these shares of the mean shard's size.
-	choiceHot, choiceCold = 0.03, 0.0003
+	// The temperature of the choice falls between these shares of the surcharge. A hotter one
+	// would forget the present choice, and exchange machines for nothing.
+	choiceHot, choiceCold = 1, 0.01
 	workPerOffer          = 30 // and resource
 )
 
@@ -43,7 +44,7 @@ func (f *forecast) choose(free func(model.MachineID) bool) []model.MachineID {
 	sweeps := min(choiceSweeps, 100+choiceOffers/owed)
 	for sweep := range sweeps {
 		progress := float64(sweep) / float64(sweeps)
-		temperature := s.Measure.MeanSize() * between(choiceHot, choiceCold, progress)
+		temperature := f.surcharge * between(choiceHot, choiceCold, progress)
 		// What is left over is priced in slowly, or two machines whose surpluses cancel could not
 		// be chosen one after the other.
 		f.surplusWeight = min(1, 2*progress)

@@ -20,6 +20,7 @@ type forecast struct {
 	trials []float64 // per machine: in how many it was kept
 	price  []float64 // pool × resource: of a unit left over
 
+	surcharge     float64 // under which the last state was reached
 	surplusWeight float64 // the share of that price which choose charges at the moment
 }
 
@@ -36,6 +37,7 @@ func newForecast(s *solver) *forecast {
 // for their sake would only add moves.
 func (f *forecast) learn(surcharge float64) {
 	s, p := f.s, f.s.Problem
+	f.surcharge = surcharge
 	toll := s.toll.Tariff(surcharge)
 	for pool := range model.PoolID(len(p.Pools)) {
 		kept := slices.DeleteFunc(slices.Clone(s.Pool(pool)), func(m model.MachineID) bool { return !s.Kept(m) })

@@ -12,8 +12,9 @@ const (
 	mostTrials   = 12
 	// The shares of the search for one trial alone, and for several.
 	oneTrialShare, trialsShare = 0.08, 0.2
-	// stuckShare is the share of the cost that trades must leave for a trial to try way stations.
-	stuckShare = 0.75
+	// With several waves a trial ends with a polish, which finds the way stations. It may take
+	// trialPolish of the search that is left, or stuckPolish if trades leave stuckShare of the cost.
+	trialPolish, stuckPolish, stuckShare = 0.1, 0.5, 0.75
 	// trialDepth is where in the schedule a trial stops.
 	trialDepth = 0.5
 	// trialNoise is the share of the cost, or of the gain if that is less, by which
@@ -54,8 +55,12 @@ func (s *solver) chooseExchange(stage search.Stage) {
 			s.exchange(returned)
 		}
 		surcharge := s.anneal(stage.Rest(1/float64(trials-trial)), trialDepth, nil)
-		if s.Rules.Waves > 1 && s.Score().Cost > stuckShare*start.Score.Cost {
-			s.polish(s.Pace.Stage(0.5))
+		if s.Rules.Waves > 1 {
+			share := trialPolish
+			if s.Score().Cost > stuckShare*start.Score.Cost {
+				share = stuckPolish
+			}
+			s.polish(s.Pace.Stage(share))
 		}
 		if s.Remember(); s.Optimal() || s.Pace.Interrupted() {
 			return

@@ -9,8 +9,12 @@ import (
 	"github.com/sra/sra/model"
 )
 
-// looseBudget is how many times all demand a budget must be to suggest a mix-up of units.
-const looseBudget = 100
+const (
+	// looseBudget is how many times all demand a budget must be to suggest a mix-up of units.
+	looseBudget = 100
+	// notableRise is the points by which a repair must raise a peak to get a note.
+	notableRise = 1
+)
 
 // notes puts into sentences what the figures of a run do not say, the most urgent first.
 func notes(m *Metrics, diagnosis *diagnose.Diagnosis) []string {
@@ -18,6 +22,12 @@ func notes(m *Metrics, diagnosis *diagnose.Diagnosis) []string {
 	add := func(format string, args ...any) { list = append(list, fmt.Sprintf(format, args...)) }
 	for _, shortfall := range diagnosis.Shortfalls {
 		add("Not repaired: %s.", shortfall.Message)
+	}
+	for _, r := range m.Resources {
+		if len(m.ViolationsBefore) > 0 && r.PeakAfter > r.PeakBefore+notableRise {
+			add("The plan raises the peak of %s from %.1f%% to %.1f%%, as repair comes before balance. --max-utilization sets a ceiling.",
+				model.Printable(r.Name), r.PeakBefore, r.PeakAfter)
+		}
 	}
 	if m.Stopped == model.StopInterrupted {
 		add("The search was interrupted, and this is its best plan so far.")

@@ -11,7 +11,8 @@ const hotSpotMargin = 10
 
 // heat measures the guard against hot spots: a machine that gains a resource ends no higher in it
 // than the margin above the target, or than the fullest machine that sends to it started.
-// It grows faster than the excess, so that heat which a repair cannot avoid is spread out.
+// It grows faster than the load, so that heat which a repair cannot avoid is spread out. A machine's
+// own start is allowed too: otherwise swapping all shards with another machine would lower the heat.
 func (st *State) heat(m model.MachineID) float64 {
 	heat, start := 0.0, st.layers[0].load
 	for r, load := range st.EndLoad(m) {
@@ -19,8 +20,9 @@ func (st *State) heat(m model.MachineID) float64 {
 			continue
 		}
 		if above := st.Measure.Deviation(m, r, load) - hotSpotMargin; above > 0 {
-			excess := max(0, min(above, st.Measure.Utilization(m, r, load)-st.fullestSender(m, r, load)))
-			heat += float64(excess * (1 + excess))
+			allowed := max(st.Measure.Utilization(m, r, start.Row(int(m))[r]), st.fullestSender(m, r, load))
+			excess := max(0, min(above, st.Measure.Utilization(m, r, load)-allowed))
+			heat += float64(excess * (1 + above + (above - excess))) // the rise in x + x² over the excess
 		}
 	}
 	return heat

@@ -15,6 +15,8 @@ const (
 	maxDemandRatio = 10
 	// leastDemandRatio is the reverse, applied only where one of the two has units and the other none.
 	leastDemandRatio = 1e-3
+	// leastMargin is the share of a capacity below which a reservation or fill limit has lost its unit.
+	leastMargin = 1e-6
 	// totalBudget bounds a scaled total, and leaves room for machines that a study adds.
 	totalBudget = float64(model.MaxTotal / 4)
 )
@@ -88,7 +90,10 @@ func (r *reader) readAmounts() {
 	}
 }
 
-var errOverReserved = errors.New("is more than the machine's capacity; reserve at most that, in the same unit")
+var (
+	errOverReserved = errors.New("is more than the machine's capacity; reserve at most that, in the same unit")
+	errTinyMargin   = errors.New("is less than a millionth of the machine's capacity; write an amount in the capacity's unit, not a share or a percentage")
+)
 
 func (r *reader) readResource(i int) {
 	p, resource := r.problem, &r.problem.Resources[i]
@@ -115,6 +120,15 @@ func (r *reader) readResource(i int) {
 		if capacityIsSound && *reserved.cell(m) > *capacity.cell(m) && (hasCapacity || resource.BalanceOnly) {
 			s, row := r.machineRow(m)
 			s.fault(row, reservedPrefix+resource.Name, errOverReserved)
+		}
+		tiny := func(a *amounts) bool {
+			return capacityIsSound && *a.cell(m) > 0 && float64(*a.cell(m)) < leastMargin*float64(*capacity.cell(m))
+		}
+		if s, row := r.machineRow(m); tiny(&fillLimit) {
+			s.fault(row, fillLimitPrefix+resource.Name, errTinyMargin)
+		}
+		if s, row := r.machineRow(m); capacity.withUnits && tiny(&reserved) {
+			s.fault(row, reservedPrefix+resource.Name, errTinyMargin)
 		}
 		if !hasCapacity {
 			*capacity.cell(m) = 1

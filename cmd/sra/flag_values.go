@@ -78,7 +78,15 @@ func parseNumber(text string) (float64, error) {
 	return value, nil
 }
 
-func parsePercent(text string) (float64, error) { return parseNumber(strings.TrimSuffix(text, "%")) }
+// parsePercent refuses what looks like a share, since 0.8 for 80% would put every machine in violation.
+func parsePercent(text string) (float64, error) {
+	number, explicit := strings.CutSuffix(text, "%")
+	percent, err := parseNumber(number)
+	if err == nil && !explicit && percent > 0 && percent <= 1 {
+		return 0, fmt.Errorf("it is in percent: write %.6g, or %s%% if that is meant", 100*percent, text)
+	}
+	return percent, err
+}
 
 func parseName(text string) (string, error) {
 	if text == "" {

@@ -42,6 +42,7 @@ sizes. The options that made the plan apply again; a flag replaces one.`,
 			if err != nil {
 				return withStatus(exitUsage, err)
 			}
+			report.Notes = append(report.Notes, result.TableNotes(source, report.Safe)...)
 			if err := answer(cmd, given.asJSON, report, printVerdict); err != nil || report.Safe {
 				return err
 			}

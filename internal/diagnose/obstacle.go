@@ -75,8 +75,8 @@ func (c *Cluster) overflow(a arrival, r int) constraints.Rule {
 }
 
 // under names the limit by which free space is measured, unless it is the capacity.
-func under(rule constraints.Rule) string {
-	if rule == constraints.RuleFillLimit || rule == constraints.RuleCeiling {
+func (c *Cluster) under(m model.MachineID, r int) string {
+	if rule, _ := c.limits.Tightest(m, r); rule == constraints.RuleFillLimit || rule == constraints.RuleCeiling {
 		return " under its " + rule.Words()
 	}
 	return ""
@@ -87,7 +87,7 @@ func (c *Cluster) describe(o obstacle) string {
 	if o.resource != noResource {
 		format := p.Resources[o.resource].Format
 		return fmt.Sprintf("shard %s needs %s %s, and %s has %s free%s", p.ShardName(o.shard), format(c.amount(o.shard, o.resource)),
-			p.ResourceName(o.resource), p.MachineName(o.to), format(c.free(o.to, o.resource)), under(o.rule))
+			p.ResourceName(o.resource), p.MachineName(o.to), format(c.free(o.to, o.resource)), c.under(o.to, o.resource))
 	}
 	for _, crowding := range c.limits.Crowdings() {
 		if crowding.Rule == o.rule {

@@ -19,7 +19,7 @@ type ShardReport struct {
 	Demand  map[string]float64 `json:"demand"`
 	Pinned  bool               `json:"pinned"`
 
-	Candidates int `json:"candidates"` // the machines but its own
+	Candidates int `json:"candidates"` // the machines of its pool but its own
 	Accepting  int `json:"accepting"`
 	// Refusals counts a machine under every rule by which it refuses; the commonest comes first.
 	Refusals      []Refusal     `json:"refusals"`
@@ -71,13 +71,13 @@ type refusalCount struct {
 	machines int
 }
 
-// survey asks the machines outside the shard's own place under a rule: outside its zone for
-// RuleZone, and otherwise all but its own.
+// survey asks the machines of the shard's pool outside its own place under a rule: outside its zone
+// for RuleZone, and otherwise all but its own.
 func (c *Cluster) survey(s model.ShardID, rule constraints.Rule, listed int) *survey {
 	places := c.limits.Crowding(rule)
 	v := &survey{rule: rule, misses: shortlist[obstacle]{size: listed}, destinations: shortlist[model.MachineID]{size: listed}}
 	for m := range c.machineCount() {
-		if places.Place(m) == places.Place(c.at[s]) || c.returned[m] {
+		if places.Place(m) == places.Place(c.at[s]) || c.returned[m] || c.p.Machines[m].Pool != c.p.Shards[s].Pool {
 			continue
 		}
 		v.candidates++
@@ -117,7 +117,7 @@ func (v *survey) count(o obstacle) {
 	v.refusals = append(v.refusals, refusalCount{o, 1})
 }
 
-// Shard asks every other machine to take shard s.
+// Shard asks every other machine of its pool to take shard s.
 func (c *Cluster) Shard(s model.ShardID) *ShardReport {
 	p, v := c.p, c.survey(s, constraints.RulePlacement, namedMachines)
 	report := &ShardReport{
@@ -152,6 +152,9 @@ func (c *Cluster) sumUp(s model.ShardID, v *survey) string {
 	if v.rule == constraints.RuleZone {
 		where = " in another zone"
 	}
+	if len(p.Pools) > 1 {
+		where = " of its pool" + where
+	}
 	switch {
 	case p.Shards[s].Pinned:
 		return fmt.Sprintf("shard %s is pinned", name)
@@ -163,7 +166,7 @@ func (c *Cluster) sumUp(s model.ShardID, v *survey) string {
 		largest := slices.MaxFunc(v.open, func(a, b model.MachineID) int { return cmp.Compare(c.free(a, r), c.free(b, r)) })
 		if c.free(largest, r) < c.amount(s, r) {
 			return fmt.Sprintf("shard %s needs %s %s; the largest free space%s is %s, on %s%s", name,
-				format(c.amount(s, r)), p.ResourceName(r), where, format(c.free(largest, r)), p.MachineName(largest), under(c.overflow(arrival{s, largest, noShard}, r)))
+				format(c.amount(s, r)), p.ResourceName(r), where, format(c.free(largest, r)), p.MachineName(largest), c.under(largest, r))
 		}
 		return fmt.Sprintf("no machine%s takes shard %s; at the nearest miss, %s", where, name, c.describe(o))
 	case len(v.refusals) > 0:

@@ -2,6 +2,7 @@ package reconcile
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 
@@ -59,6 +60,26 @@ func (r *Result) Source(dir string) datasets.Source {
 	}
 	source.Dir, source.RecordedDrain, source.RecordedRename = dir, true, true
 	return source
+}
+
+// TableNotes names the tables that the plan took from outside its snapshot's folder: those that were
+// read again, and those that were not, if the plan did not verify.
+func (r *Result) TableNotes(read datasets.Source, safe bool) (notes []string) {
+	for _, table := range []struct{ name, recorded, read string }{
+		{"machines", r.source.Machines, read.Machines},
+		{"shards", r.source.Shards, read.Shards},
+		{"exchangeable", r.source.Exchangeable, read.Exchangeable},
+	} {
+		file := model.Printable(table.recorded)
+		switch {
+		case table.recorded == "":
+		case table.read == table.recorded:
+			notes = append(notes, fmt.Sprintf("the %s table was read from %s, as for the plan; --%[1]s names a newer one", table.name, file))
+		case table.read == "" && !safe:
+			notes = append(notes, fmt.Sprintf("the plan was made with --%s %s, which was not read; give it again if it still holds", table.name, file))
+		}
+	}
+	return notes
 }
 
 func sameFolder(a, b string) bool {

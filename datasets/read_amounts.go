@@ -117,17 +117,17 @@ func (r *reader) readResource(i int) {
 	}
 	scaleResource(resource, max(capacity.total, demand.total), &capacity, &reserved, &fillLimit, &demand)
 	for m := range p.Machines {
+		s, row := r.machineRow(m)
 		if capacityIsSound && *reserved.cell(m) > *capacity.cell(m) && (hasCapacity || resource.BalanceOnly) {
-			s, row := r.machineRow(m)
 			s.fault(row, reservedPrefix+resource.Name, errOverReserved)
 		}
 		tiny := func(a *amounts) bool {
 			return capacityIsSound && *a.cell(m) > 0 && float64(*a.cell(m)) < leastMargin*float64(*capacity.cell(m))
 		}
-		if s, row := r.machineRow(m); tiny(&fillLimit) {
+		if tiny(&fillLimit) {
 			s.fault(row, fillLimitPrefix+resource.Name, errTinyMargin)
 		}
-		if s, row := r.machineRow(m); capacity.withUnits && tiny(&reserved) {
+		if capacity.withUnits && tiny(&reserved) {
 			s.fault(row, reservedPrefix+resource.Name, errTinyMargin)
 		}
 		if !hasCapacity {

@@ -21,7 +21,7 @@ type forecast struct {
 	price  []float64 // pool × resource: of a unit left over
 
 	surcharge     float64 // under which the last state was reached
-	surplusWeight float64 // the share of that price which choose charges at the moment
+	surplusWeight float64 // the share of the price of what is left over which choose charges at the moment
 }
 
 func newForecast(s *solver) *forecast {

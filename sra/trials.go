@@ -24,8 +24,9 @@ const (
 
 func (s *solver) mayExchange() bool { return len(s.Quotas) > 0 && !s.Rules.NoExchange }
 
-// trials returns how many trials a stage has the work for. With a budget or several waves there are
-// always two: the moves of an exchange may be better spent, and later waves may do without it.
+// trials returns how many trials a stage has the work for. With a budget or several waves it plans
+// at least two: the moves of an exchange may be better spent, and later waves may do without it.
+// Those that a long polish leaves no time for are skipped.
 func (s *solver) trials(stage search.Stage) int {
 	least := 1
 	if s.Budgeted() || s.Rules.Waves > 1 {

@@ -30,7 +30,8 @@ func boundExperiment(subjects []*Subject, limit time.Duration, paper *span) expe
 			chart.add(results.imbalances(withBound(subject)))
 			row := append([]string{subject.Name}, results.cells(trio(subject, limit))...)
 			least, gap, known := results.gap(usual(subject, trial.SRA, limit))
-			if row = append(row, gapCells(least, gap, known)...); paper != nil {
+			row = append(row, gapCells(least, gap, known)...)
+			if paper != nil {
 				row = append(row, paper.String())
 				if known && !paper.holds(gap) {
 					outside = append(outside, subject.Name+", "+page.Percent(gap))

@@ -28,7 +28,8 @@ func (b *Batch) Run(ctx context.Context, runner *trial.Runner, part Part) (*Resu
 		}
 		outcome, repeat := dealt[request.Key]
 		if !repeat && part.owns(len(dealt)) {
-			if outcome, err = runner.Obtain(ctx, request, trial.Step{Number: i + 1, Of: len(jobs), Name: job.String()}); err != nil {
+			outcome, err = runner.Obtain(ctx, request, trial.Step{Number: i + 1, Of: len(jobs), Name: job.String()})
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -61,7 +62,8 @@ func (l *loaded) load(setting Setting) (err error) {
 	}
 	if l.subject != setting.Subject {
 		*l = loaded{subject: setting.Subject}
-		if l.base, err = setting.Subject.Load(); err != nil {
+		l.base, err = setting.Subject.Load()
+		if err != nil {
 			return err
 		}
 	}

@@ -63,7 +63,8 @@ func TestOnlyWhatChangedIsRunAgain(t *testing.T) {
 		mustRun(t, newRunner(t, dir), smallBatch(uneven))
 		runner, batch := newRunner(t, dir), smallBatch(uneven)
 		test.change(runner, batch)
-		if mustRun(t, runner, batch); runner.Made != test.made {
+		mustRun(t, runner, batch)
+		if runner.Made != test.made {
 			t.Errorf("%s: %d runs were made, want %d", name, runner.Made, test.made)
 		}
 	}
@@ -79,7 +80,8 @@ func TestAStoppedBatchResumes(t *testing.T) {
 		t.Fatalf("got %v", err)
 	}
 	second := newRunner(t, dir)
-	if mustRun(t, second, smallBatch(uneven)); second.Reused != 1 || second.Made != 3 {
+	mustRun(t, second, smallBatch(uneven))
+	if second.Reused != 1 || second.Made != 3 {
 		t.Errorf("reused %d and made %d, want 1 and 3", second.Reused, second.Made)
 	}
 }

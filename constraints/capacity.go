@@ -34,7 +34,8 @@ func (l *Limits) compileCapacity() {
 			if l.Rules.CeilingBinds != nil {
 				binds = l.Rules.CeilingBinds(p.Machines[m].ID, resource.Name)
 			}
-			if l.AskedCeiling.Row(m)[r] = ceiling; !binds {
+			l.AskedCeiling.Row(m)[r] = ceiling
+			if !binds {
 				ceiling = model.NoLimit
 			}
 			l.Capacity.Row(m)[r], l.Ceiling.Row(m)[r] = capacity, ceiling

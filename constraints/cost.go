@@ -23,7 +23,8 @@ func (l *Limits) CostOf(options *model.Options, plan *model.Plan) float64 {
 				sent[sender] += cost.Network.Size(move.Shard)
 			}
 			received[move.To] += cost.Network.Size(move.Shard)
-			if end.Add(int(move.To), demand); move.From != model.Unassigned {
+			end.Add(int(move.To), demand)
+			if move.From != model.Unassigned {
 				end.Subtract(int(move.From), demand)
 			}
 		}

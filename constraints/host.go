@@ -17,7 +17,8 @@ func hostRule(p *model.Problem) Crowding {
 		if !shared {
 			number, domain.Names = int32(len(domain.Names)), append(domain.Names, cmp.Or(machine.Host, machine.ID))
 		}
-		if domain.Of[m] = number; machine.Host != "" {
+		domain.Of[m] = number
+		if machine.Host != "" {
 			numbers[machine.Host] = number
 		}
 	}

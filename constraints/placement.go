@@ -50,7 +50,8 @@ func NewPlacement(l *Limits, at []model.MachineID) *Placement {
 // Move puts shard s on machine to, which may be model.Unassigned. It checks no rule.
 func (x *Placement) Move(s model.ShardID, to model.MachineID) {
 	from, demand := x.At[s], x.Limits.Problem.Demand.Row(int(s))
-	if x.At[s] = to; from != model.Unassigned {
+	x.At[s] = to
+	if from != model.Unassigned {
 		x.Loads.Subtract(int(from), demand)
 		x.shards[from]--
 	}

@@ -19,7 +19,8 @@ func TestPlacementAnswersAsVerifyDoes(t *testing.T) {
 		for range 60 {
 			s, to := model.ShardID(random.IntN(20)), model.MachineID(random.IntN(8))
 			_, err := constraints.Verify(p, rules, &model.Plan{Waves: [][]model.Move{{{Shard: s, From: x.At[s], To: to}}}})
-			if taken[err == nil]++; x.Takes(s, to) != (err == nil) {
+			taken[err == nil]++
+			if x.Takes(s, to) != (err == nil) {
 				t.Fatalf("seed %d: Takes(%d, %d) is %v, but Verify says %v", seed, s, to, x.Takes(s, to), err)
 			}
 			x.Move(s, to)

@@ -35,7 +35,8 @@ func VerifyWaiving(p *model.Problem, rules model.Rules, plan *model.Plan, waive 
 		return nil, err
 	}
 	v := &verifier{Limits: NewLimits(p, rules), at: p.Homes(), waive: waive}
-	if v.checkIDs(plan); len(v.faults.Faults) > 0 {
+	v.checkIDs(plan)
+	if len(v.faults.Faults) > 0 {
 		return nil, &v.faults
 	}
 	limits := v.Limits

@@ -115,7 +115,8 @@ func (a *audit) checkCeilings() {
 				continue
 			}
 			a.severity[model.RankCeiling] += a.CeilingSeverity(m, r, load)
-			if a.aboveCeiling += a.pointsAbove(m, r, load, ceiling); a.admit() {
+			a.aboveCeiling += a.pointsAbove(m, r, load, ceiling)
+			if a.admit() {
 				v := a.measuring(Violation{Rule: RuleCeiling, Machine: p.Machines[m].ID}, r, load, ceiling)
 				a.list = append(a.list, v.saying("%s is at %.1f%% of its %s, above the ceiling of %g%%", p.MachineName(m),
 					a.Measure.Utilization(m, r, load), p.ResourceName(r), a.Rules.MaxUtilization[v.Resource]))

@@ -53,7 +53,8 @@ func (a *audit) checkIndexCounts() {
 	for index := model.NoIndex + 1; int(index) < len(p.Indexes); index++ {
 		var holders []model.MachineID
 		for _, s := range members.Of(int32(index)) {
-			if counts[a.at[s]]++; counts[a.at[s]] == 1 {
+			counts[a.at[s]]++
+			if counts[a.at[s]] == 1 {
 				holders = append(holders, a.at[s])
 			}
 		}

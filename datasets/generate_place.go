@@ -66,7 +66,8 @@ func (g *generator) assignPools(pools [][]model.MachineID) {
 func (g *generator) pick(machines []model.MachineID, fits func(model.MachineID) bool) model.MachineID {
 	at := 0
 	for try := range randomTries + len(machines) {
-		if at++; try < randomTries {
+		at++
+		if try < randomTries {
 			at = g.random.IntN(len(machines))
 		} else if at == len(machines) {
 			at = 0

@@ -55,7 +55,8 @@ func (e *evenCounts) ofIndex(shards []model.ShardID) model.CountRange {
 	var allowed model.CountRange
 	for pool, inPool := range byPool {
 		even := e.inPool(inPool)
-		if allowed.Most = max(allowed.Most, even.Most); pool == p.Shards[shards[0]].Pool {
+		allowed.Most = max(allowed.Most, even.Most)
+		if pool == p.Shards[shards[0]].Pool {
 			allowed.Least = even.Least
 		}
 	}

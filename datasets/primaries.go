@@ -28,7 +28,8 @@ func (r *reader) readPrimaries() {
 	marked := make([]int32, len(p.Groups)) // the row of each group's primary, from 1
 	s.bools("primary", func(row int, primary bool) {
 		shard := &p.Shards[row]
-		if shard.Primary = primary; !primary || shard.Group == model.NoGroup {
+		shard.Primary = primary
+		if !primary || shard.Group == model.NoGroup {
 			return
 		}
 		if first := marked[shard.Group]; first > 0 {

@@ -113,7 +113,8 @@ func checkDir(source *Source) error {
 func (r *reader) open(schema *schema, path string, required bool) *sheet {
 	if path == "" && r.source.Dir != "" {
 		var err error
-		if path, err = findTable(r.source.Dir, schema.name); err == nil && path == "" {
+		path, err = findTable(r.source.Dir, schema.name)
+		if err == nil && path == "" {
 			err = refuseMisspelt(r.source.Dir, schema.name)
 		}
 		if err != nil {

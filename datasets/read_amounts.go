@@ -39,7 +39,8 @@ func (a *amounts) each(use func(row int, n table.Number) error) {
 func (a *amounts) read(bareBytes int64) {
 	a.each(func(row int, n table.Number) (err error) {
 		if bareBytes > 0 && !n.Bytes {
-			if n, err = n.InBytes(bareBytes); err != nil {
+			n, err = n.InBytes(bareBytes)
+			if err != nil {
 				return err
 			}
 		}

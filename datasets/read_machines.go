@@ -117,7 +117,8 @@ func readMachineRules(s *sheet, machines []model.Machine) {
 	s.labelSets("labels", func(row int, labels []string) { machines[row].Labels = labels })
 	readBandwidths(s, machines)
 	each(s, "high_watermark", (*table.Column).Number, func(row int, n table.Number) error {
-		if machines[row].HighWatermark = n.Float(); n.Bytes || n.Float() <= 1 || n.Float() > 100 {
+		machines[row].HighWatermark = n.Float()
+		if n.Bytes || n.Float() <= 1 || n.Float() > 100 {
 			return errWatermark
 		}
 		return nil
@@ -125,7 +126,8 @@ func readMachineRules(s *sheet, machines []model.Machine) {
 	s.bools("returnable", func(row int, value bool) { machines[row].Unreturnable = !value })
 	s.counts("min_shards", 0, func(row int, count int32) error { machines[row].Count.Least = count; return nil })
 	s.counts("max_shards", 1, func(row int, count int32) error {
-		if machines[row].Count.Most = count; count < machines[row].Count.Least {
+		machines[row].Count.Most = count
+		if count < machines[row].Count.Least {
 			return fmt.Errorf("is below min_shards, %d; raise it or lower that", machines[row].Count.Least)
 		}
 		return nil

@@ -25,7 +25,8 @@ func (r *reader) readResources(complete bool) bool {
 	if r.shards != nil {
 		names = append(names, r.shards.resources(demandPrefix)...)
 	}
-	if names = sortedSet(names); len(names) > MaxResources {
+	names = sortedSet(names)
+	if len(names) > MaxResources {
 		r.faults.addf("", "the snapshot has %d resources; the limit is %d", len(names), MaxResources)
 		return false
 	}
@@ -123,7 +124,8 @@ func (r *reader) overrideSettings(find finder) {
 			continue
 		}
 		resource := named("transient", name)
-		if resource.Transient = true; resource.BalanceOnly {
+		resource.Transient = true
+		if resource.BalanceOnly {
 			r.faults.addf("", "--transient: %q is balance-only, and so never transient; leave it out", name)
 		}
 	}
@@ -139,7 +141,8 @@ func (r *reader) checkResourceColumns() {
 		r.shards.require(demandPrefix+resource.Name, "")
 		column, orElse := capacityPrefix+resource.Name, ""
 		if !slices.ContainsFunc(sheets, func(s *sheet) bool { return s.has(column) }) {
-			if orElse = "; if the resource has no limit, pass --balance-only " + model.Printable(resource.Name); !resource.BalanceOnly {
+			orElse = "; if the resource has no limit, pass --balance-only " + model.Printable(resource.Name)
+			if !resource.BalanceOnly {
 				r.own.require(column, orElse)
 			}
 			continue

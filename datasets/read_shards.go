@@ -170,7 +170,8 @@ func (r *reader) readIndexes() {
 	s.setWide("max_per_machine", 1, "index", indexOf, func(x, count int32) error { p.Indexes[x].MaxPerMachine = count; return nil })
 	s.setWide("end_min_per_machine", 0, "index", indexOf, func(x, count int32) error { p.Indexes[x].Count.Least = count; return nil })
 	s.setWide("end_max_per_machine", 1, "index", indexOf, func(x, count int32) error {
-		if p.Indexes[x].Count.Most = count; count < p.Indexes[x].Count.Least {
+		p.Indexes[x].Count.Most = count
+		if count < p.Indexes[x].Count.Least {
 			return fmt.Errorf("is below end_min_per_machine, %d; raise it or lower that", p.Indexes[x].Count.Least)
 		}
 		return nil

@@ -90,7 +90,8 @@ func scanIntegers(path string, read func(*integers)) error {
 	defer func() { _ = file.Close() }()
 	in := &integers{words: bufio.NewScanner(file)}
 	in.words.Split(bufio.ScanWords)
-	if read(in); in.err == nil && in.words.Scan() {
+	read(in)
+	if in.err == nil && in.words.Scan() {
 		in.err = fmt.Errorf("goes on after the %d numbers that the model calls for", in.count)
 	}
 	if err := cmp.Or(in.words.Err(), in.err); err != nil {

@@ -121,7 +121,8 @@ func (s *sheet) keys(name string) []string {
 	}
 	s.requireFilled(name, errEmptyID)
 	each(s, name, (*table.Column).ID, func(row int, id string) error {
-		if keys[row] = id; id == "" {
+		keys[row] = id
+		if id == "" {
 			return errEmptyID
 		}
 		if row == s.Rows-1 && s.endsWithTotals(id) {

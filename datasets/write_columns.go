@@ -162,7 +162,8 @@ func shardColumns(p *model.Problem, at []model.MachineID) []table.Output {
 func setNames[T any](sets []T, kind string, name func(T) string) []string {
 	names := make([]string, len(sets))
 	for i := 1; i < len(sets); i++ {
-		if names[i] = name(sets[i]); names[i] == "" {
+		names[i] = name(sets[i])
+		if names[i] == "" {
 			names[i] = "unnamed " + kind + " " + strconv.Itoa(i)
 		}
 	}

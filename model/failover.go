@@ -28,7 +28,8 @@ func (p *Problem) FailsOver(r int) bool {
 func (p *Problem) TakenOver(lost []ShardID, survivors, r int) float64 {
 	var all, role int64
 	for _, s := range lost {
-		if all += p.Demand.Row(int(s))[r]; p.Shards[s].Primary && p.RoleDemand(s) != nil {
+		all += p.Demand.Row(int(s))[r]
+		if p.Shards[s].Primary && p.RoleDemand(s) != nil {
 			role = p.RoleDemand(s)[r]
 		}
 	}

@@ -37,7 +37,8 @@ func NewNetwork(p *Problem, t *Timing) *Network {
 	}
 	slowest := 0.0
 	for m := range p.Machines {
-		if n.rates[m] = amounts(p.Machines[m].Bandwidth); n.rates[m] > 0 && (slowest == 0 || n.rates[m] < slowest) {
+		n.rates[m] = amounts(p.Machines[m].Bandwidth)
+		if n.rates[m] > 0 && (slowest == 0 || n.rates[m] < slowest) {
 			slowest = n.rates[m]
 		}
 	}

@@ -95,7 +95,8 @@ func DefaultOptions() Options {
 // in place of AutoWaves and, unless the problem is pure, with the margin.
 func (o *Options) PlanningRules() Rules {
 	rules := o.Rules
-	if rules.Waves, rules.Margin = rules.MostWaves(), !o.Pure; o.Pure && o.Waves == AutoWaves {
+	rules.Waves, rules.Margin = rules.MostWaves(), !o.Pure
+	if o.Pure && o.Waves == AutoWaves {
 		rules.Waves = 1
 	}
 	return rules

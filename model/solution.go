@@ -41,7 +41,8 @@ type OperatorCount struct {
 
 // Record counts a try, and a gain if gained is set. It returns gained.
 func (c *OperatorCount) Record(gained bool) bool {
-	if c.Tries++; gained {
+	c.Tries++
+	if gained {
 		c.Gains++
 	}
 	return gained

@@ -97,7 +97,8 @@ func (s *solver) minimiseMoves(stage search.Stage) {
 	s.search.Remember()
 	for idle, fewest := 0, s.st.Moves(); idle < idleRounds && fewest > 0 && !stage.Over(); idle++ {
 		settings.Wave = waves.next(s.search, 1)
-		if s.trades.Sweep(&settings, token*pricedAnnealing().lastTemperature); s.st.Moves() < fewest {
+		s.trades.Sweep(&settings, token*pricedAnnealing().lastTemperature)
+		if s.st.Moves() < fewest {
 			idle, fewest = 0, s.st.Moves()
 		}
 	}

@@ -75,7 +75,8 @@ func (f *forecast) classChoices(free func(model.MachineID) bool) []classChoice {
 	surplus, holds := make([]float64, len(f.price)), make([]float64, len(f.stuck))
 	for m := range model.MachineID(len(p.Machines)) {
 		for r, load := range s.st.EndLoad(m) {
-			if holds[int(m)*width+r] = f.holds(m, r); s.st.Kept(m) {
+			holds[int(m)*width+r] = f.holds(m, r)
+			if s.st.Kept(m) {
 				surplus[int(p.Machines[m].Pool)*width+r] += float64(load) - holds[int(m)*width+r]
 			}
 		}

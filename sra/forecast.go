@@ -75,7 +75,8 @@ func (f *forecast) learnResource(pool model.PoolID, r int, kept []model.MachineI
 	var units []float64
 	shares := []float64{0}
 	for _, m := range kept {
-		if lean += max(-1, min(1, deviation(m))); unit(m) > 0 {
+		lean += max(-1, min(1, deviation(m)))
+		if unit(m) > 0 {
 			units = append(units, unit(m))
 		}
 	}

@@ -27,7 +27,8 @@ func Solve(ctx context.Context, p *model.Problem, options model.Options) (*model
 	if err != nil {
 		return nil, err
 	}
-	if repair.Start(s); len(p.Shards) > 0 {
+	repair.Start(s)
+	if len(p.Shards) > 0 {
 		newSolver(s).run()
 	}
 	survive.Run(s)

@@ -69,7 +69,8 @@ func (s *solver) chooseExchange(stage search.Stage) (changed bool) {
 			}
 			s.descend(s.search.Pace.Stage(share))
 		}
-		if s.search.Remember(); s.search.Optimal() || s.search.Pace.Interrupted() {
+		s.search.Remember()
+		if s.search.Optimal() || s.search.Pace.Interrupted() {
 			return trial > 0
 		}
 		outlook.learn(penalty)

@@ -40,7 +40,8 @@ func (s *solver) explore() {
 		s.walk(stage.Part(0, 0.75), hottest*between(1, 0.1, s.search.Rand.Float64()))
 		s.anneal(stage.Rest(1), 1, nil)
 		finish.Tidy(s.search)
-		if s.search.Remember(); s.search.Best().Score.Better(&before) {
+		s.search.Remember()
+		if s.search.Best().Score.Better(&before) {
 			idle = 0
 		}
 	}

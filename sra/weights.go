@@ -45,12 +45,14 @@ func (s *adaptiveWeights) update(most, left float64) (median float64) {
 		}
 	}
 	median = state.Noise
-	if slices.Sort(s.sample); len(s.sample) > 0 {
+	slices.Sort(s.sample)
+	if len(s.sample) > 0 {
 		median = s.sample[len(s.sample)/2]
 	}
 	most *= min(1, left/weightFade)
 	for m, cost := range s.running {
-		if s.shares[m] = most; !s.held[m] {
+		s.shares[m] = most
+		if !s.held[m] {
 			s.shares[m] *= cost / (cost + float64(halfWeight*median))
 		}
 	}

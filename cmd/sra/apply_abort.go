@@ -50,7 +50,8 @@ func (f *applyFlags) findLeftovers(cmd *cobra.Command) (execute.Driver, *execute
 		cmd.PrintErrf("Node %s is down, so the folder %s stays on its disk; delete it there.\n", model.Printable(node), model.Printable(core))
 	})
 	if notSolr == nil {
-		if leftovers, notSolr = execute.FindLeftovers(cmd.Context(), driver); notSolr == nil {
+		leftovers, notSolr = execute.FindLeftovers(cmd.Context(), driver)
+		if notSolr == nil {
 			return driver, leftovers, nil
 		}
 	}

@@ -27,13 +27,15 @@ A solver has the whole time limit to itself: the lower bound is a run of its own
 			return arguments("SNAPSHOT")(cmd, dirs[:min(1, len(dirs))])
 		},
 		RunE: func(cmd *cobra.Command, dirs []string) (err error) {
-			if comparison.Solvers, err = trial.ParseSolvers(solvers); err != nil {
+			comparison.Solvers, err = trial.ParseSolvers(solvers)
+			if err != nil {
 				return withStatus(exitUsage, err)
 			}
 			if err := bench.ValidateSeeds(comparison.Seeds); err != nil {
 				return withStatus(exitUsage, err)
 			}
-			if comparison.Subjects, err = batch.subjects(cmd, dirs, &comparison.Options); err != nil {
+			comparison.Subjects, err = batch.subjects(cmd, dirs, &comparison.Options)
+			if err != nil {
 				return err
 			}
 			return batch.run(cmd, &comparison, comparison.Reach)

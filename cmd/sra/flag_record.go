@@ -48,7 +48,8 @@ func (t typedFlags) override(source *datasets.Source, rules *model.Rules) error 
 func (t typedFlags) words() []string {
 	words := make([]string, len(t))
 	for i, flag := range t {
-		if words[i] = "--" + flag.name; !flag.bare {
+		words[i] = "--" + flag.name
+		if !flag.bare {
 			words[i] += "=" + flag.text
 		}
 	}

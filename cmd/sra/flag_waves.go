@@ -21,10 +21,12 @@ func (w wavesFlag) String() string {
 
 // Set spells "auto" as a number, so that it lifts the one wave of --pure too.
 func (w wavesFlag) Set(text string) (err error) {
-	if *w.waves = model.MaxWaves; text == "auto" {
+	*w.waves = model.MaxWaves
+	if text == "auto" {
 		return nil
 	}
-	if *w.waves, err = strconv.Atoi(text); err != nil || *w.waves < 1 || *w.waves > model.MaxWaves {
+	*w.waves, err = strconv.Atoi(text)
+	if err != nil || *w.waves < 1 || *w.waves > model.MaxWaves {
 		return fmt.Errorf("give auto, or 1 to %d", model.MaxWaves)
 	}
 	return nil

@@ -19,7 +19,8 @@ func addTimingFlags(flags *pflag.FlagSet, timing *model.Timing) {
 		return err
 	})
 	flags.Func("window", "find the best plan that takes at most this `TIME`, such as 4h", func(text string) (err error) {
-		if timing.Window, err = time.ParseDuration(text); err != nil || timing.Window <= 0 {
+		timing.Window, err = time.ParseDuration(text)
+		if err != nil || timing.Window <= 0 {
 			return errors.New("give a time above 0, such as 4h or 90m")
 		}
 		return nil
@@ -30,7 +31,8 @@ func addTimingFlags(flags *pflag.FlagSet, timing *model.Timing) {
 	})
 	copies := func(count *int) func(string) error {
 		return func(text string) (err error) {
-			if *count, err = strconv.Atoi(text); err != nil || *count < 1 {
+			*count, err = strconv.Atoi(text)
+			if err != nil || *count < 1 {
 				return errors.New("give a whole number, 1 or more")
 			}
 			return nil

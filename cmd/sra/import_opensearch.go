@@ -74,7 +74,8 @@ func (f *importOpenSearchFlags) read(cmd *cobra.Command) (*opensearch.Cluster, e
 	// Both folders are tried before the wait.
 	var saved *folder.Stage
 	if f.save != "" {
-		if saved, err = folder.Begin(f.save, "set of API replies", f.output.dir); err != nil {
+		saved, err = folder.Begin(f.save, "set of API replies", f.output.dir)
+		if err != nil {
 			return nil, withStatus(exitUsage, err)
 		}
 		defer saved.Discard()
@@ -87,7 +88,8 @@ func (f *importOpenSearchFlags) read(cmd *cobra.Command) (*opensearch.Cluster, e
 
 	bar := startProgress(cmd)
 	defer bar.stop()
-	if bar.update("asking the cluster", unknownShare, ""); f.sample > 0 {
+	bar.update("asking the cluster", unknownShare, "")
+	if f.sample > 0 {
 		bar.update("measuring load for "+f.sample.String(), unknownShare, "")
 	}
 	replies, err := client.Fetch(cmd.Context(), f.sample)

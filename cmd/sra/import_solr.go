@@ -85,7 +85,8 @@ func (f *importSolrFlags) read(cmd *cobra.Command) (*solr.Cluster, error) {
 
 	bar := startProgress(cmd)
 	defer bar.stop()
-	if bar.update("asking the cluster", unknownShare, ""); f.sample > 0 {
+	bar.update("asking the cluster", unknownShare, "")
+	if f.sample > 0 {
 		bar.update("measuring load for "+f.sample.String(), unknownShare, "")
 	}
 	return client.Read(cmd.Context(), f.sample)

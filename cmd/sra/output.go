@@ -60,7 +60,8 @@ func profiled(cmd *cobra.Command, work func() error) error {
 	if err != nil {
 		return withStatus(exitUsage, err)
 	}
-	if err = pprof.StartCPUProfile(file); err == nil {
+	err = pprof.StartCPUProfile(file)
+	if err == nil {
 		err = work()
 		pprof.StopCPUProfile()
 	}

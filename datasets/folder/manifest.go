@@ -136,7 +136,8 @@ func flush(path string) error {
 	if err != nil {
 		return err
 	}
-	if err = file.Sync(); unsupported(err) { // some network file systems cannot flush a folder
+	err = file.Sync()
+	if unsupported(err) { // some network file systems cannot flush a folder
 		err = nil
 	}
 	return errors.Join(err, file.Close())

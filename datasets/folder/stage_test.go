@@ -68,7 +68,8 @@ func content(t *testing.T, dir string) string {
 func expectAlone(t *testing.T, dir, text string) {
 	t.Helper()
 	entries, err := os.ReadDir(filepath.Dir(dir))
-	if check(t, err); len(entries) != 1 || content(t, dir) != text {
+	check(t, err)
+	if len(entries) != 1 || content(t, dir) != text {
 		t.Errorf("got %v holding %q; want only the result, holding %q", entries, content(t, dir), text)
 	}
 }
@@ -192,7 +193,8 @@ func TestKilledWriters(t *testing.T) {
 		bufio.NewScanner(output).Scan()
 		time.Sleep(time.Duration(random.IntN(20_000)) * time.Microsecond)
 		check(t, child.Process.Kill())
-		if _ = child.Wait(); child.ProcessState.Exited() {
+		_ = child.Wait()
+		if child.ProcessState.Exited() {
 			t.Fatal("the child failed by itself")
 		}
 		content(t, dir)

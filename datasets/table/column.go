@@ -139,7 +139,8 @@ func (c *Column) List(row int) ([]string, error) {
 	}
 	names = nil
 	for name := range strings.SplitSeq(text, ",") {
-		if name = strings.Trim(name, " \t'\""); name != "" {
+		name = strings.Trim(name, " \t'\"")
+		if name != "" {
 			names = append(names, name)
 		}
 	}

@@ -105,7 +105,8 @@ func (t *Table) findHeader(top []byte) (csvHeader, error) {
 	var best csvHeader
 	bestScore, number, end := 0, 0, 0
 	for line := range bytes.Lines(top) {
-		if number, end = number+1, end+len(line); number > maxTitleLines {
+		number, end = number+1, end+len(line)
+		if number > maxTitleLines {
 			break
 		}
 		for _, separator := range separators {
@@ -170,7 +171,8 @@ func (t *Table) readRecords(text io.Reader, header csvHeader, columns []*Column)
 // decodeRecord decodes each cell, and returns how many there are up to the last that is not empty.
 func decodeRecord(record []string) (filled int) {
 	for i := range record {
-		if record[i] = decodeCell(record[i]); record[i] != "" {
+		record[i] = decodeCell(record[i])
+		if record[i] != "" {
 			filled = i + 1
 		}
 	}

@@ -93,7 +93,8 @@ func checkDeltaText(body []byte) error {
 			return err
 		}
 		for _, length := range lengths {
-			if total += int(length); length < 0 || length > MaxCellBytes || total > maxPageBytes {
+			total += int(length)
+			if length < 0 || length > MaxCellBytes || total > maxPageBytes {
 				return fmt.Errorf("a page declares a value of %d bytes, and %d in all", length, total)
 			}
 		}

@@ -157,7 +157,8 @@ func (f *parquetFile) readChunk(group rowGroup, leaf *parquet.Column, use func([
 			n, _ = values.ReadValues(batch)
 			err = use(batch[:n])
 		}
-		if parquet.Release(page); err != nil {
+		parquet.Release(page)
+		if err != nil {
 			return err
 		}
 	}

@@ -48,7 +48,8 @@ func (s *pageStream) ReadAt(into []byte, offset int64) (int, error) {
 
 func (s *pageStream) next() (err error) {
 	var header format.PageHeader
-	if s.rest, err = decodeThrift(s.rest, &header); err != nil {
+	s.rest, err = decodeThrift(s.rest, &header)
+	if err != nil {
 		return err
 	}
 	if err := s.check(&header); err != nil {
@@ -74,7 +75,8 @@ func (s *pageStream) next() (err error) {
 			codec = format.Uncompressed
 		}
 	}
-	if body, err = decompress(codec, body, size); err != nil {
+	body, err = decompress(codec, body, size)
+	if err != nil {
 		return err
 	} else if len(body) != size {
 		return fmt.Errorf("a page declares %d bytes but holds %d", size, len(body))
@@ -121,7 +123,8 @@ func decompress(codec format.CompressionCodec, block []byte, size int) ([]byte, 
 func decodeHadoopLZ4(plain, framed []byte) bool {
 	for len(framed) >= 8 {
 		size, packed := int(binary.BigEndian.Uint32(framed)), int(binary.BigEndian.Uint32(framed[4:]))
-		if framed = framed[8:]; size > len(plain) || packed > len(framed) {
+		framed = framed[8:]
+		if size > len(plain) || packed > len(framed) {
 			return false
 		}
 		if n, err := lz4.UncompressBlock(framed[:packed], plain[:size]); err != nil || n != size {

@@ -155,10 +155,12 @@ func (w *cellWriter) write(values []parquet.Value) error {
 				return err
 			}
 		}
-		if w.open = true; len(w.scratch) > 0 {
+		w.open = true
+		if len(w.scratch) > 0 {
 			w.items = append(w.items, string(w.scratch))
 		}
-		if w.listBytes += len(w.scratch); w.listBytes > MaxCellBytes {
+		w.listBytes += len(w.scratch)
+		if w.listBytes > MaxCellBytes {
 			return fmt.Errorf("holds a list of over %d bytes, which is the limit", MaxCellBytes)
 		}
 	}

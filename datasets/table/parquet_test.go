@@ -258,7 +258,8 @@ func TestHugeClaimsCostLittle(t *testing.T) {
 		"a list declares":          []byte("PAR1\x29\xfc\xff\xff\xff\xff\x07\x07\x00\x00\x00PAR1"),
 	} {
 		allocated, err := allocatedBy(damagedFile)
-		if expectError(t, err, want); allocated > 8<<20 {
+		expectError(t, err, want)
+		if allocated > 8<<20 {
 			t.Errorf("%s: %d bytes allocated", want, allocated)
 		}
 	}

@@ -59,7 +59,8 @@ func appendParts(files []partFile, at partFile, depth int) ([]partFile, error) {
 		if key, value, found := strings.Cut(name, "="); found && !entry.Type().IsRegular() {
 			child.partition = withPartition(at.partition, key, value)
 		}
-		if files, err = appendParts(files, child, depth+1); err != nil {
+		files, err = appendParts(files, child, depth+1)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -28,7 +28,8 @@ func TestTheBorrowedTableRepeatsTheTrial(t *testing.T) {
 		question := Question{Problem: read()}
 		tried := Trial{Borrowed: 1 + int(seed%5), Waves: 1}
 		var err error
-		if source.Exchangeable, err = question.WriteBorrowed(trial.Folder(t.TempDir()), tried); err != nil {
+		source.Exchangeable, err = question.WriteBorrowed(trial.Folder(t.TempDir()), tried)
+		if err != nil {
 			t.Fatal(err)
 		}
 		if solved, _ := question.setting(tried.Borrowed, tried.Waves); datasets.Fingerprint(read()) != datasets.Fingerprint(solved) {

@@ -58,7 +58,8 @@ func TestSearchSurvivesNoise(t *testing.T) {
 		surface := randomSurface(random, 0.02)
 		for _, level := range surface {
 			found, cheapest, ok := searchSurface(surface, level)
-			if all++; ok && found.step <= cheapest.step+1 {
+			all++
+			if ok && found.step <= cheapest.step+1 {
 				near++
 			}
 		}

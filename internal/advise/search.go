@@ -47,7 +47,8 @@ func (a *adviser) try(ctx context.Context, runner *trial.Runner, c cell) error {
 		return err
 	}
 	step := trial.Step{Number: len(a.outcomes) + 1, Of: a.Trials, Name: describeTrial(a.counts[c.step], c.waves)}
-	if a.outcomes[c], err = runner.Obtain(ctx, request, step); errors.Is(err, model.ErrQuota) {
+	a.outcomes[c], err = runner.Obtain(ctx, request, step)
+	if errors.Is(err, model.ErrQuota) {
 		return nil
 	}
 	return err
@@ -64,11 +65,13 @@ func (a *adviser) rescore() {
 	g, best := &a.grid, math.Inf(1)
 	g.tried = map[cell]float64{}
 	for c, outcome := range a.outcomes {
-		if g.tried[c] = math.Inf(1); outcome != nil && outcome.Severity.Compare(&a.severity) == 0 {
+		g.tried[c] = math.Inf(1)
+		if outcome != nil && outcome.Severity.Compare(&a.severity) == 0 {
 			g.tried[c], best = outcome.Imbalance, min(best, outcome.Imbalance)
 		}
 	}
-	if g.level = a.Target.Points(a.before); !a.Target.Given {
+	g.level = a.Target.Points(a.before)
+	if !a.Target.Given {
 		plain := a.before
 		if outcome := a.outcomes[cell{0, 1}]; outcome != nil {
 			plain = outcome.Imbalance

@@ -70,7 +70,8 @@ func Shrink(ctx context.Context, q Shrinking) (*Retirement, error) {
 		return true
 	}
 	var err error
-	if s.answer.Plan, err = s.solve(ctx, nil); err != nil {
+	s.answer.Plan, err = s.solve(ctx, nil)
+	if err != nil {
 		return nil, err
 	}
 	for pool, name := range q.Problem.Pools {
@@ -119,7 +120,8 @@ func (s *shrinker) shrinkPool(ctx context.Context, pool string, candidates *cand
 		can, cannot := 0, 1+sort.Search(len(order), func(i int) bool { return s.lacksRoom(pool, with(i+1)) })
 		// The solver often reaches what the sums allow, so that is tried first.
 		for count := cannot - 1; count > can && trials > 0 && ctx.Err() == nil; count = (can + cannot) / 2 {
-			if trials--; s.Starting != nil {
+			trials--
+			if s.Starting != nil {
 				s.Starting(pool, count)
 			}
 			succeeded, err := s.try(ctx, with(count))

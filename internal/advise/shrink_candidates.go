@@ -88,7 +88,8 @@ func (c *candidates) atMost() int {
 		}
 		byRoom := slices.SortedFunc(slices.Values(c.open), func(a, b model.MachineID) int { return cmp.Compare(c.room(a, r), c.room(b, r)) })
 		for count, m := range byRoom {
-			if spare -= c.room(m, r); spare < 0 {
+			spare -= c.room(m, r)
+			if spare < 0 {
 				most = min(most, count)
 				break
 			}

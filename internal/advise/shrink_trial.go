@@ -24,7 +24,8 @@ func (s *shrinker) lacksRoom(pool string, retired []model.MachineID) bool {
 
 func (s *shrinker) try(ctx context.Context, retired []model.MachineID) (succeeded bool, err error) {
 	s.Job.Accept = func(tried *run.Result) bool {
-		if succeeded = s.withinLimits(tried.Replay, retired); succeeded {
+		succeeded = s.withinLimits(tried.Replay, retired)
+		if succeeded {
 			survives, rebuilds := s.assess(ctx, tried.Replay)
 			succeeded = survives && (rebuilds || !s.rebuilds)
 		}

@@ -31,7 +31,8 @@ func Certify(ctx context.Context, p *model.Problem, options *model.Options) (c C
 		c.Cost = c.Imbalance
 		return c
 	}
-	if c.Imbalance = minimum(ctx, pools, budget.times(probe, p)).Value; c.Imbalance > 0 {
+	c.Imbalance = minimum(ctx, pools, budget.times(probe, p)).Value
+	if c.Imbalance > 0 {
 		c.Imbalance = max(c.Imbalance, minimum(ctx, pools, budget).Value)
 	}
 	if ctx.Err() == nil {

@@ -73,7 +73,8 @@ func TestPeakIsNeverAboveAnExhaustiveSearch(t *testing.T) {
 			met++
 		}
 	}
-	if t.Logf("%d bounds met their optimum", met); met < *cases/4 {
+	t.Logf("%d bounds met their optimum", met)
+	if met < *cases/4 {
 		t.Error("that is too weak a test")
 	}
 }

@@ -82,7 +82,8 @@ func splitShards(p *model.Problem) {
 	}
 	for part := range parts {
 		for s, shard := range whole.Shards {
-			if shard.ID = fmt.Sprint(shard.ID, "-", part); shard.Group != model.NoGroup {
+			shard.ID = fmt.Sprint(shard.ID, "-", part)
+			if shard.Group != model.NoGroup {
 				shard.Group += model.GroupID(part * len(whole.Groups))
 			}
 			demand := slices.Clone(whole.Demand.Row(s))
@@ -131,7 +132,8 @@ func TestLiftingACauseHelps(t *testing.T) {
 			t.Errorf("seed %d: lifting %s and %v takes the cost from %v to %v: %s", seed, cause.Kind, cause.Also, before, now, cause.Message)
 		}
 	}
-	if t.Log(blamed); len(blamed) < 9 {
+	t.Log(blamed)
+	if len(blamed) < 9 {
 		t.Errorf("too few causes were met: %v", slices.Collect(maps.Keys(blamed)))
 	}
 }

@@ -87,7 +87,8 @@ func (c *Cluster) roomOn(machines []model.MachineID, typical []float64) Headroom
 			break
 		}
 		room.Machines = append(room.Machines, MachineRoom{c.p.Machines[m].ID, whole(times), c.resourceID(scarce)})
-		if total += float64(whole(times)); times > largest {
+		total += float64(whole(times))
+		if times > largest {
 			largest, room.LargestOn = times, c.p.Machines[m].ID
 		}
 	}
@@ -112,7 +113,8 @@ func (c *Cluster) resourceRoom(machines []model.MachineID, r int, typical float6
 	var free, largest int64
 	shards := 0.0
 	for _, m := range machines {
-		if free += c.spare(m, r); c.spare(m, r) > largest {
+		free += c.spare(m, r)
+		if c.spare(m, r) > largest {
 			largest, room.LargestFreeOn = c.spare(m, r), c.p.Machines[m].ID
 		}
 		if typical > 0 {

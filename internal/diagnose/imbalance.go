@@ -54,7 +54,8 @@ func (c *Cluster) cause(m model.MachineID) Cause {
 // easiest picks among the groups that bring at least that relief: one with the fewest obstacles,
 // and the easiest to lift unless another brings twice as much. It returns nil if there is none.
 func easiest(groups []blocked, least float64) *blocked {
-	if groups = slices.DeleteFunc(groups, func(g blocked) bool { return g.relief < least }); len(groups) == 0 {
+	groups = slices.DeleteFunc(groups, func(g blocked) bool { return g.relief < least })
+	if len(groups) == 0 {
 		return nil
 	}
 	slices.SortStableFunc(groups, func(a, b blocked) int {
@@ -81,7 +82,8 @@ func (c *Cluster) blame(group *blocked, m model.MachineID, r int) Cause {
 			o = obstacles[slices.IndexFunc(obstacles, func(o obstacle) bool { return o.kind == kind })]
 			reasons = append(reasons, c.describe(o))
 		}
-		if subjects = append(subjects, c.subject(o)); i == 0 {
+		subjects = append(subjects, c.subject(o))
+		if i == 0 {
 			cause.Kind, cause.Also, cause.Resource, cause.Shard = kind, group.kinds[1:], c.resourceID(o.resource), p.Shards[o.shard].ID
 		}
 	}

@@ -56,7 +56,8 @@ func (c *Cluster) skewedIndexes() []SkewedIndex {
 		for _, s := range members {
 			if m := c.now.At[s]; m != model.Unassigned && c.kept[m] && c.given.Eligible(sample, m) {
 				entry.Shards++
-				if counts[m]++; counts[m] == 1 {
+				counts[m]++
+				if counts[m] == 1 {
 					holders = append(holders, m)
 				}
 			}
@@ -66,7 +67,8 @@ func (c *Cluster) skewedIndexes() []SkewedIndex {
 			expected := float64(entry.Shards) * c.shareOf(m, known[key])
 			share := int(math.Ceil(expected - noise))
 			chiSquare += float64(counts[m]*counts[m]) / expected
-			if entry.Surplus += max(0, counts[m]-share); counts[m]-share > entry.Holds-entry.Share {
+			entry.Surplus += max(0, counts[m]-share)
+			if counts[m]-share > entry.Holds-entry.Share {
 				entry.Fullest, entry.Holds, entry.Share = p.Machines[m].ID, counts[m], share
 			}
 			counts[m] = 0

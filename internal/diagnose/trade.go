@@ -114,7 +114,8 @@ func (c *Cluster) sortByObstacle(trades []trade, m model.MachineID, r int) (grou
 			kinds = append(kinds, o.kind)
 		}
 		slices.SortFunc(kinds, func(a, b Kind) int { return cmp.Or(cmp.Compare(ease(a), ease(b)), cmp.Compare(a, b)) })
-		if kinds = slices.Compact(kinds); t.parts > 1 {
+		kinds = slices.Compact(kinds)
+		if t.parts > 1 {
 			kinds = append(kinds, ShardSizes)
 		}
 		i := slices.IndexFunc(groups, func(group blocked) bool { return slices.Equal(group.kinds, kinds) })

@@ -25,7 +25,8 @@ func (c *Cluster) explainViolations(d *Diagnosis, violations []constraints.Viola
 	lacksSpace := len(d.Shortfalls) > 0 // which says it all, and needs only one example
 	perRule, explained := map[constraints.Rule]int{}, 0
 	for _, v := range violations {
-		if perRule[v.Rule]++; perRule[v.Rule] > explainedPerRule || explained == explainedInAll {
+		perRule[v.Rule]++
+		if perRule[v.Rule] > explainedPerRule || explained == explainedInAll {
 			continue
 		}
 		culprits := c.easiestToMove(c.culprits(v, perRule[v.Rule]))

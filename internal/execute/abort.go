@@ -34,7 +34,8 @@ func FindLeftovers(ctx context.Context, driver Driver) (*Leftovers, error) {
 	}
 	l := &Leftovers{Cancel: []Flight{}, InFlight: []Flight{}}
 	if allocator, allocates := driver.(Allocator); allocates {
-		if l.Paused, err = allocator.Paused(ctx); err != nil {
+		l.Paused, err = allocator.Paused(ctx)
+		if err != nil {
 			return nil, err
 		}
 	}

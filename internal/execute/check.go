@@ -109,7 +109,8 @@ func (p *Plan) verify(r *remainder) error {
 	strict := r.Problem
 	r.Problem = allowLastArrival(strict, &r.Rest, r.disk)
 	replay, err := r.Verify()
-	if r.Problem = strict; err != nil {
+	r.Problem = strict
+	if err != nil {
 		if _, unsafe := errors.AsType[*constraints.PlanError](err); unsafe {
 			return &StaleError{err}
 		}

@@ -27,7 +27,8 @@ type flight struct {
 // setOut notes that the cluster has taken a move. Only from then on is a later run a resumption.
 func (r *runner) setOut(t *task) error {
 	now, adopted := time.Now(), t.state == running
-	if t.state, r.watch.busy = running, now; r.flights[t.Move] == nil {
+	t.state, r.watch.busy = running, now
+	if r.flights[t.Move] == nil {
 		r.flights[t.Move] = &flight{bytes: t.bytes, advanced: now, gauge: gauge{polled: now, adopted: adopted}}
 	}
 	delete(r.attempts, t.Move)

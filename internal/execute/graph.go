@@ -56,7 +56,8 @@ func (p *Plan) withPlannedLoad(live *model.Problem, end []model.MachineID) *mode
 	widen := func(own, planned model.Matrix, rows int, counterpart func(row int) int) model.Matrix {
 		wider := model.NewMatrix(rows, len(wide.Resources))
 		for row := range rows {
-			if copy(wider.Row(row), own.Row(row)); counterpart(row) >= 0 {
+			copy(wider.Row(row), own.Row(row))
+			if counterpart(row) >= 0 {
 				for i, r := range added {
 					wider.Row(row)[own.Width+i] = planned.Row(counterpart(row))[r]
 				}

@@ -34,7 +34,8 @@ func (r *runner) carryOut(ctx context.Context, rest *remainder, after *model.Pro
 		}
 		var err error
 		if well && r.needsCheck(p) {
-			if p, err = r.recheck(ctx, after); err != nil {
+			p, err = r.recheck(ctx, after)
+			if err != nil {
 				return false, err
 			}
 		}
@@ -119,7 +120,8 @@ func (r *runner) recheck(ctx context.Context, after *model.Problem) (*Placement,
 
 // postpone holds all moves back until a later check, and returns err once that is no use.
 func (r *runner) postpone(err error) error {
-	if r.checks.due = true; r.checks.failing.IsZero() {
+	r.checks.due = true
+	if r.checks.failing.IsZero() {
 		r.checks.failing = time.Now()
 	} else if r.outOfPatience(r.checks.failing) {
 		return err

@@ -73,7 +73,8 @@ func Load(dir string, caps Caps) (*Plan, error) {
 		return nil, err
 	}
 	p.ceilingBinds = bindingCeilings(result.After, &result.Rules)
-	if p.marker, err = newMarker(dir, p); err == nil {
+	p.marker, err = newMarker(dir, p)
+	if err == nil {
 		err = p.resolve(machines)
 	}
 	if err != nil {
@@ -107,7 +108,8 @@ func (o *origin) parse(text json.RawMessage) error {
 func (p *Plan) resolve(machines []string) error {
 	after, ids := p.result.After, map[string]string{"": ""}
 	for _, node := range p.origin.Nodes {
-		if ids[node.Machine], p.machines[node.ID] = node.ID, node.Machine; node.Borrowed {
+		ids[node.Machine], p.machines[node.ID] = node.ID, node.Machine
+		if node.Borrowed {
 			p.borrowed = append(p.borrowed, node.ID)
 		}
 	}

@@ -58,7 +58,8 @@ func TestAnyPlanEndsAsPlannedAndOverfillsNoDisk(t *testing.T) {
 			used, groups := map[string]int64{}, map[[2]string]bool{}
 			for _, r := range cluster.copies {
 				for _, node := range []string{r.node, r.target} {
-					if used[node] += r.bytes; node != "" && (used[node] > cluster.disk || groups[[2]string{r.index, node}]) {
+					used[node] += r.bytes
+					if node != "" && (used[node] > cluster.disk || groups[[2]string{r.index, node}]) {
 						t.Fatalf("seed %d: %s holds %d bytes, or %s twice", seed, node, used[node], r.index)
 					}
 					groups[[2]string{r.index, node}] = true

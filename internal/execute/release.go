@@ -91,7 +91,8 @@ func (r *runner) clear(ctx context.Context, nodes []string) (*Cluster, error) {
 			return nil, &StaleError{fmt.Errorf("node %s cannot be given back: it holds shard %s, which found no other place",
 				r.name(left.From), model.Printable(left.Group))}
 		}
-		if cluster, err = r.driver.Inspect(ctx, View{}); err != nil {
+		cluster, err = r.driver.Inspect(ctx, View{})
+		if err != nil {
 			return nil, err
 		}
 		rest := r.locate(cluster, plan, false)

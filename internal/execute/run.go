@@ -87,11 +87,13 @@ func (p *Plan) Run(ctx context.Context, driver Driver, options Options) (*Outcom
 	began := time.Now()
 	r := &runner{Options: options, Plan: p, driver: driver, flights: map[Move]*flight{}, attempts: map[Move]*attempts{}}
 	r.allocator, _ = driver.(Allocator)
-	if r.outcome.Released = []string{}; options.Window > 0 {
+	r.outcome.Released = []string{}
+	if options.Window > 0 {
 		r.deadline = began.Add(options.Window)
 	}
 	err = r.run(ctx)
-	if r.outcome.Finished = err == nil; err == nil {
+	r.outcome.Finished = err == nil
+	if err == nil {
 		err = r.resume(ctx)
 	} else {
 		err = r.stop(ctx, err)

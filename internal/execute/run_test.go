@@ -36,7 +36,8 @@ func TestCopyOnItsWayBackIsResumed(t *testing.T) {
 	s := drivertest.Standard(t, newMemory)
 	s.Plan("", "big A>D", "big D>A")
 	s.Interrupt(2)
-	if s.MustApply(); s.Started() != 2 {
+	s.MustApply()
+	if s.Started() != 2 {
 		t.Errorf("%d moves started", s.Started())
 	}
 	s.Want("big:A")
@@ -60,7 +61,8 @@ func TestLimitOnLoadOrdersTheMoves(t *testing.T) {
 	s.Plan("", "big A>D", "tiny B>A")
 	s.Stall("big", true)
 	s.Options.Observe = func(execute.Progress) {
-		if polls++; polls == 5 {
+		polls++
+		if polls == 5 {
 			s.Want("big:A>D tiny:B")
 			s.Stall("big", false)
 		}

@@ -68,7 +68,8 @@ func (p *Plan) Status(ctx context.Context, driver Driver) (*Status, error) {
 	}
 	allocator, allocates := driver.(Allocator)
 	if allocates {
-		if s.Paused, err = allocator.Paused(ctx); err != nil {
+		s.Paused, err = allocator.Paused(ctx)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -81,10 +82,12 @@ func (p *Plan) Status(ctx context.Context, driver Driver) (*Status, error) {
 		return cluster.node(node).Excluded && slices.ContainsFunc(rest.tasks, func(t *task) bool { return t.To == node })
 	})
 	s.Admit, s.Promotions = p.names(s.admit), len(p.promotionsLeft(driver, cluster.Placement))
-	if s.Obstacle = p.missingNodes(cluster); s.Obstacle == nil {
+	s.Obstacle = p.missingNodes(cluster)
+	if s.Obstacle == nil {
 		s.Obstacle = p.verify(rest)
 	}
-	if s.Runnable = s.Obstacle == nil; rest.network != nil && rest.network.Timed {
+	s.Runnable = s.Obstacle == nil
+	if rest.network != nil && rest.network.Timed {
 		s.SecondsLeft = rest.seconds
 	}
 	p.findReleased(ctx, s, allocator)

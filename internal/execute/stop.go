@@ -32,7 +32,8 @@ func (r *runner) stop(ctx context.Context, cause error) error {
 	// shards would set the cluster copying too.
 	halfway := r.start.Balancing && r.marker.begun()
 	var stillPaused error
-	if r.outcome.Paused = halfway && atWindow || len(draining) > 0 && interrupted; !r.outcome.Paused {
+	r.outcome.Paused = halfway && atWindow || len(draining) > 0 && interrupted
+	if !r.outcome.Paused {
 		stillPaused = r.resume(ctx)
 	}
 	switch nodes := strings.Join(r.names(draining), ", "); {

@@ -108,7 +108,8 @@ func TestWindowTooShortForAnyCopyIsAnError(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := timed(t, 1)
 		s.Options.Window = 9 * time.Minute
-		if _ = s.MustFail("give a longer one"); s.Started() > 0 {
+		_ = s.MustFail("give a longer one")
+		if s.Started() > 0 {
 			t.Errorf("%d moves started", s.Started())
 		}
 	})

@@ -55,7 +55,8 @@ func (r *runner) pollUntil(ctx context.Context, step func(p *Placement, well boo
 func (r *runner) notice(p *Placement) {
 	w, copies := &r.watch, map[Move]Copy{}
 	for move, c := range p.inFlight() {
-		if copies[move], w.busy = c, time.Now(); c != w.copies[move] {
+		copies[move], w.busy = c, time.Now()
+		if c != w.copies[move] {
 			w.advanced = time.Now()
 		}
 	}

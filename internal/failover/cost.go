@@ -85,7 +85,8 @@ func (t *Table) Draw(rng *rand.Rand) (pair Pair, found bool) {
 	for k := range t.tallies {
 		for pool := range t.pools {
 			cost := t.costOf(&t.tallies[k], pool)
-			if sum += cost; rng.Float64()*sum < cost {
+			sum += cost
+			if rng.Float64()*sum < cost {
 				chosen, from = &t.tallies[k], pool
 			}
 		}
@@ -98,7 +99,8 @@ func (t *Table) Draw(rng *rand.Rand) (pair Pair, found bool) {
 	own := t.deviation(chosen, pair.Survivor)
 	for _, taken := range chosen.taken[pair.Survivor] {
 		t.Work += workPerTerm
-		if pair.Loss, left = taken.loss, left-t.cost.LossTerm(pair.Resource, own+taken.points()); left < 0 {
+		pair.Loss, left = taken.loss, left-t.cost.LossTerm(pair.Resource, own+taken.points())
+		if left < 0 {
 			break
 		}
 	}

@@ -19,7 +19,8 @@ func (t sumTree) set(slot int, value float64) {
 func (t sumTree) find(point float64) (slot int, within float64) {
 	i := 1
 	for i < len(t)/2 {
-		if i *= 2; point >= t[i] && t[i+1] > 0 {
+		i *= 2
+		if point >= t[i] && t[i+1] > 0 {
 			point, i = point-t[i], i+1
 		}
 	}

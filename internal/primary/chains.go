@@ -112,7 +112,8 @@ func (c *chains) extend(m model.MachineID, before int) (best int) {
 		passing, fits := c.change(m, gains, from)
 		for _, to := range c.alternatives(from) {
 			closes := before >= 0 && c.at[to] == c.at[opening.from]
-			if c.work--; !fits || c.at[to] == m || !closes && c.passes(before, c.at[to]) {
+			c.work--
+			if !fits || c.at[to] == m || !closes && c.passes(before, c.at[to]) {
 				continue
 			}
 			next := link{from, to, before, cost + passing + c.priceOf(to) - c.priceOf(from)}

@@ -14,7 +14,8 @@ const mostChoices = 100_000
 func (r *roles) tryEveryChoice() bool {
 	open, choices := slices.Concat(r.on...), 1
 	for _, s := range open {
-		if choices *= len(r.alternatives(s)); choices > mostChoices {
+		choices *= len(r.alternatives(s))
+		if choices > mostChoices {
 			return false
 		}
 	}
@@ -37,7 +38,8 @@ func (r *roles) tryEveryChoice() bool {
 			return
 		}
 		for _, s := range r.alternatives(open[i]) {
-			if chosen[i] = s; s == open[i] {
+			chosen[i] = s
+			if s == open[i] {
 				try(i+1, cost)
 				continue
 			}

@@ -51,7 +51,8 @@ func score(p *model.Problem, options *model.Options, promotions []model.Promotio
 	counts := map[tally]float64{}
 	for _, shard := range replay.Ending.Problem.Shards {
 		if shard.Primary && options.BalancePrimaries {
-			if counts[tally{shard.Home, allIndexes}]++; shard.Index != model.NoIndex {
+			counts[tally{shard.Home, allIndexes}]++
+			if shard.Index != model.NoIndex {
 				counts[tally{shard.Home, shard.Index}]++
 			}
 		}

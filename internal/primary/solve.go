@@ -61,11 +61,13 @@ func Solve(ctx context.Context, p *model.Problem, options model.Options, solve f
 		return nil, err
 	}
 	plan := &solution.Plan
-	if plan.Promotions = opening; len(plan.Waves) > 0 {
+	plan.Promotions = opening
+	if len(plan.Waves) > 0 {
 		closing := Choose(ctx, promoted, &options, plan.Placement(p), p.Kept(plan.Returned), len(plan.Waves))
 		plan.Promotions = slices.Concat(opening, closing)
 		merged := *plan
-		if merged.Promotions = merge(opening, closing); len(merged.Promotions) < len(plan.Promotions) && options.Window == 0 {
+		merged.Promotions = merge(opening, closing)
+		if len(merged.Promotions) < len(plan.Promotions) && options.Window == 0 {
 			if _, err := constraints.Verify(p, options.PlanningRules(), &merged); err == nil {
 				*plan = merged
 			}

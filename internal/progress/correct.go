@@ -28,7 +28,8 @@ func (s *Status) correct(g *group, end holders, lost []int, currentWave int) {
 		i := max(0, slices.IndexFunc(strays, func(stray Move) bool { return zone(stray.From) == zone(to) }))
 		move := Move{currentWave, strays[i].Shard, strays[i].From, to}
 		strays = slices.Delete(strays, i, i+1)
-		if s.Strays++; !s.options.Correct {
+		s.Strays++
+		if !s.options.Correct {
 			continue
 		}
 		for _, row := range g.rows {

@@ -62,7 +62,8 @@ func (d *drift) note(kind, id string) {
 		d.changes[kind] = &Change{Kind: kind}
 	}
 	change := d.changes[kind]
-	if change.Count++; change.Count <= namedIDs {
+	change.Count++
+	if change.Count <= namedIDs {
 		change.IDs = append(change.IDs, id)
 	}
 }

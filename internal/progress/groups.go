@@ -26,7 +26,8 @@ func (s *Status) findGroups() []*group {
 	for _, source := range []*model.Problem{after, p} {
 		for i, shard := range source.Shards {
 			if _, moves := keys[shard.ID]; moves {
-				if keys[shard.ID] = keyOf(source, i); source == p {
+				keys[shard.ID] = keyOf(source, i)
+				if source == p {
 					named[shard.ID] = model.ShardID(i)
 				}
 			}
@@ -35,7 +36,8 @@ func (s *Status) findGroups() []*group {
 	var groups []*group
 	byKey := map[groupKey]*group{}
 	for row, move := range s.plan.Moves {
-		if s.Copies[row] = named[move.Shard]; s.Copies[row] == NoCopy && s.options.Age != Newer {
+		s.Copies[row] = named[move.Shard]
+		if s.Copies[row] == NoCopy && s.options.Age != Newer {
 			s.faultf(move.Wave, constraints.Violation{Shard: move.Shard}, "shard %s is not in the snapshot", model.Printable(move.Shard))
 			continue
 		}

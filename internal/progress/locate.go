@@ -114,7 +114,8 @@ func (s *Status) count() {
 func (s *Status) currentWave() int {
 	current, last := model.MaxWaves, 1
 	for row, move := range s.plan.Moves {
-		if last = max(last, move.Wave); s.States[row] == Left || s.States[row] == Running {
+		last = max(last, move.Wave)
+		if s.States[row] == Left || s.States[row] == Running {
 			current = min(current, move.Wave)
 		}
 	}

@@ -37,7 +37,8 @@ func (s *Status) promotionRows() []PromotionRow {
 // the primary now, as the engine may have chosen another meanwhile.
 func (s *Status) locatePromotions() {
 	promotions, p := s.plan.Promotions, s.Problem
-	if s.Promotions = slices.Repeat([]State{Left}, len(promotions)); len(promotions) == 0 {
+	s.Promotions = slices.Repeat([]State{Left}, len(promotions))
+	if len(promotions) == 0 {
 		return
 	}
 	copyOf, unfinished := s.copyFinder(), model.MaxWaves+1
@@ -67,7 +68,8 @@ func (s *Status) locatePromotions() {
 			s.faultf(promotion.Wave, constraints.Violation{Rule: constraints.RulePromotion, Shard: promotion.To, Group: promotion.Group},
 				"shard %s is to be promoted in place of %s, but group %s does not have both", model.Printable(promotion.To), model.Printable(promotion.From), model.Printable(promotion.Group))
 		default:
-			if s.Rest.Promotions = append(s.Rest.Promotions, model.Promotion{Wave: promotion.Wave, From: from, To: to}); primaries != nil {
+			s.Rest.Promotions = append(s.Rest.Promotions, model.Promotion{Wave: promotion.Wave, From: from, To: to})
+			if primaries != nil {
 				primaries[p.Shards[to].Group] = to
 			}
 		}

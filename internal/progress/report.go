@@ -59,7 +59,8 @@ func (r *Result) Check(p *model.Problem) (*Report, error) {
 	}
 	if !refused {
 		err = r.checkSchedule(status, replay)
-		if refusal, refused = errors.AsType[*constraints.PlanError](err); err != nil && !refused {
+		refusal, refused = errors.AsType[*constraints.PlanError](err)
+		if err != nil && !refused {
 			return nil, err
 		}
 	}

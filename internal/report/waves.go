@@ -48,7 +48,8 @@ func (t *traffic) add(m model.MachineID) {
 	if m == model.Unassigned {
 		return
 	}
-	if t.moves[m]++; t.moves[m] == 1 {
+	t.moves[m]++
+	if t.moves[m] == 1 {
 		t.machines++
 	}
 	t.busiest = max(t.busiest, t.moves[m])

@@ -58,7 +58,8 @@ func (c *cluster) assess(ctx context.Context, losses []Loss, builder *rebuilder)
 		}
 		c.mark(loss, true)
 		var recoverable []model.ShardID
-		if outcomes[i], recoverable = c.fail(loss); builder != nil {
+		outcomes[i], recoverable = c.fail(loss)
+		if builder != nil {
 			outcomes[i].Rebuild = builder.rebuild(loss, recoverable)
 		}
 		c.mark(loss, false)

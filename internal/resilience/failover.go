@@ -43,7 +43,8 @@ func newCluster(limits *constraints.Limits, at []model.MachineID) *cluster {
 	}
 	all := make([]model.MachineID, len(p.Machines))
 	for m := range all {
-		if all[m] = model.MachineID(m); c.overCapacity(all[m]) {
+		all[m] = model.MachineID(m)
+		if c.overCapacity(all[m]) {
 			c.overloaded = append(c.overloaded, all[m])
 		}
 	}
@@ -98,11 +99,13 @@ func (c *cluster) fail(loss Loss) (outcome Outcome, recoverable []model.ShardID)
 				}
 				c.seen[group] = c.losses
 				known := len(recoverable)
-				if recoverable = c.failOver(group, recoverable); len(recoverable) > known {
+				recoverable = c.failOver(group, recoverable)
+				if len(recoverable) > known {
 					continue
 				}
 			}
-			if outcome.GroupsLost++; outcome.GroupsLost <= examples {
+			outcome.GroupsLost++
+			if outcome.GroupsLost <= examples {
 				outcome.Examples = append(outcome.Examples, cmp.Or(c.p.Groups[group].Name, c.p.Shards[s].ID))
 			}
 		}
@@ -144,7 +147,8 @@ func (c *cluster) failOver(group model.GroupID, recoverable []model.ShardID) []m
 }
 
 func (c *cluster) add(m model.MachineID, r int, amount float64) {
-	if c.extraOn(m)[r] += amount; !c.receiving[m] {
+	c.extraOn(m)[r] += amount
+	if !c.receiving[m] {
 		c.receiving[m], c.receivers = true, append(c.receivers, m)
 	}
 }

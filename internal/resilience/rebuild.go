@@ -66,7 +66,8 @@ func newRebuilder(c *cluster, losses []Loss) *rebuilder {
 	b.asked = max(leastAsked, askedInAll/copies)
 	for _, machine := range c.p.Machines {
 		if key := (poolZone{machine.Pool, machine.Zone}); machine.Serving() {
-			if b.serving[key]++; b.serving[key] == 1 {
+			b.serving[key]++
+			if b.serving[key] == 1 {
 				b.zones[key.pool]++
 			}
 		}
@@ -84,7 +85,8 @@ func (b *rebuilder) rulesAfter(loss Loss) *constraints.Limits {
 	for _, m := range loss.Machines {
 		if machine := &b.p.Machines[m]; machine.Serving() {
 			key := poolZone{machine.Pool, machine.Zone}
-			if lost[key]++; lost[key] == b.serving[key] {
+			lost[key]++
+			if lost[key] == b.serving[key] {
 				zonesLost[key.pool]++
 				changes = changes || b.zones[key.pool]-zonesLost[key.pool] < b.largestGroup
 			}
@@ -153,7 +155,8 @@ func (b *rebuilder) pack(copies []model.ShardID, tightest bool) *Rebuild {
 			continue
 		}
 		short.Add(0, b.p.Demand.Row(int(s)))
-		if result.Unplaced++; !allowed {
+		result.Unplaced++
+		if !allowed {
 			result.Forbidden++
 		}
 	}

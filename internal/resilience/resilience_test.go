@@ -141,7 +141,8 @@ func afterLoss(before *model.Problem, loss Loss) (*model.Problem, []model.ShardI
 	p := *before
 	p.Machines, p.Shards = slices.Clone(p.Machines), slices.Clone(p.Shards)
 	for _, m := range loss.Machines {
-		if p.Machines[m].State = model.Drain; p.Machines[m].Borrowed {
+		p.Machines[m].State = model.Drain
+		if p.Machines[m].Borrowed {
 			p.Machines[m].State = model.Cordon
 		}
 	}

@@ -53,7 +53,8 @@ func hottest(replay *constraints.Replay, bounds [][]peak.Bound) []result.Hottest
 						entry.Bound = &bounds[pool][r]
 					}
 				}
-				if entry.Pool = p.Pools[pool]; found {
+				entry.Pool = p.Pools[pool]
+				if found {
 					list = append(list, entry)
 				}
 			}

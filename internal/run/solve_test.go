@@ -74,7 +74,8 @@ func TestOnlyThePeakIsBoundedWhileViolationsRemain(t *testing.T) {
 	if got := m.Resources[0].PeakBound; got == nil || math.Abs(*got-140) > 1e-5 {
 		t.Errorf("two shards share a machine, but the peak's bound is %v", got)
 	}
-	if m = solved(t, testcluster.Parse("A{70} B{70} D[drain]{70}")); m.Resources[0].PeakBound != nil {
+	m = solved(t, testcluster.Parse("A{70} B{70} D[drain]{70}"))
+	if m.Resources[0].PeakBound != nil {
 		t.Errorf("the drain is left unfinished, but the peak's bound is %v", *m.Resources[0].PeakBound)
 	}
 }

@@ -36,7 +36,8 @@ func TestOneNewMachine(t *testing.T) {
 		for row, move := range s.Moves {
 			if s.Start[row] <= now && now < s.End[row] {
 				copies[move.From]++
-				if copies[move.To]++; max(copies[move.From], copies[move.To]) > 2 {
+				copies[move.To]++
+				if max(copies[move.From], copies[move.To]) > 2 {
 					t.Fatalf("at %v s, the copies in flight are %v", now, copies)
 				}
 			}

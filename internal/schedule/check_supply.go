@@ -49,7 +49,8 @@ func (s *supply) short() (row int32, found bool) {
 		found = false
 		for a, arrival := range s.arrivals {
 			lacks[a] = s.provide(a, lacks[a])
-			if free -= lacks[a]; free < 0 && !found {
+			free -= lacks[a]
+			if free < 0 && !found {
 				row, found = arrival.row, true
 			}
 		}

@@ -63,7 +63,8 @@ func (r rows) dropOverloads(limits *constraints.Limits, drop, vital []bool) (dro
 		before := after.Clone()
 		for ; end < len(r.moves) && r.waves[end] == r.waves[first]; end++ {
 			if move := r.moves[end]; !drop[end] {
-				if after.Add(int(move.To), p.Demand.Row(int(move.Shard))); move.From != model.Unassigned {
+				after.Add(int(move.To), p.Demand.Row(int(move.Shard)))
+				if move.From != model.Unassigned {
 					after.Subtract(int(move.From), p.Demand.Row(int(move.Shard)))
 				}
 			}

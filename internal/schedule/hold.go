@@ -92,7 +92,8 @@ func (h *holds) start(row int32) {
 		h.waited[row] = left
 	}
 	h.loads.Add(int(move.To), h.limits.Problem.Demand.Row(int(move.Shard)))
-	if h.started[row] = true; move.From != model.Unassigned {
+	h.started[row] = true
+	if move.From != model.Unassigned {
 		h.flying[move.From] = append(h.flying[move.From], row)
 	}
 }

@@ -65,7 +65,8 @@ func (r rows) binds(l *ledger) bool {
 	}
 	free := l.limit - l.held
 	for _, arrival := range l.arrivals {
-		if free -= arrival.amount; free < 0 {
+		free -= arrival.amount
+		if free < 0 {
 			return true
 		}
 	}

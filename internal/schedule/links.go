@@ -57,7 +57,8 @@ func (l *lister) speed(r route) float64 {
 // occupy adds a flight to its machines, or with a sign of -1 takes it off.
 func (l *lister) occupy(f flight, sign int32) {
 	r, speed := l.all[l.ofRow[f.row]], float64(float64(sign)*f.speed)
-	if l.links[r.target].receiving += speed; r.sender != model.Unassigned {
+	l.links[r.target].receiving += speed
+	if r.sender != model.Unassigned {
 		l.links[r.sender].sending += speed
 	}
 	for _, m := range l.machines(f.row) {

@@ -64,7 +64,8 @@ func (r *routes) list(needs, waiters lists, order []int32, h *holds) times {
 	}
 	unmet := make([]int32, len(order))
 	for row := range int32(len(order)) {
-		if unmet[row] = int32(len(needs.of(row))); unmet[row] == 0 {
+		unmet[row] = int32(len(needs.of(row)))
+		if unmet[row] == 0 {
 			l.enqueue(row)
 		}
 	}
@@ -78,7 +79,8 @@ func (r *routes) list(needs, waiters lists, order []int32, h *holds) times {
 			l.flights = pop(l.flights, endsFirst)
 			l.land(ended)
 			for _, waiter := range waiters.of(ended.row) {
-				if unmet[waiter]--; unmet[waiter] == 0 {
+				unmet[waiter]--
+				if unmet[waiter] == 0 {
 					l.enqueue(waiter)
 					l.offerRoute(r.ofRow[waiter])
 				}
@@ -134,7 +136,8 @@ func (l *lister) open(route int32) bool {
 	move := l.moves[l.order[l.heads[route]]]
 	awaited := move.From
 	if !l.full(move.From) {
-		if awaited = move.To; !l.holds.holdsBack(l.heads[route]) {
+		awaited = move.To
+		if !l.holds.holdsBack(l.heads[route]) {
 			return true
 		}
 	}
@@ -143,7 +146,8 @@ func (l *lister) open(route int32) bool {
 }
 
 func (l *lister) offerRoute(route int32) {
-	if l.heads[route] = noRank; l.queued[route] > 0 {
+	l.heads[route] = noRank
+	if l.queued[route] > 0 {
 		l.heads[route] = l.queue(route)[0]
 	}
 	if l.open(route) {
@@ -170,7 +174,8 @@ func (l *lister) offerPort(port int32) {
 func (l *lister) startAll() {
 	for len(l.offers) > 0 && len(l.flights) < l.network.MaxConcurrent {
 		next := l.offers[0]
-		if l.offers = pop(l.offers, ranksFirst); next.port != noPort && l.offered[next.port] != next.rank {
+		l.offers = pop(l.offers, ranksFirst)
+		if next.port != noPort && l.offered[next.port] != next.rank {
 			continue
 		}
 		row := l.order[next.rank]

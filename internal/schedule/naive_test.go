@@ -167,7 +167,8 @@ func (t *trial) runEveryOrder(needs func(int) []int32) error {
 			case overtakes:
 				err = fmt.Errorf("row %d overtakes a move of its shard", row)
 			default:
-				if err = t.judge(at, flying, moves[row]); err == nil {
+				err = t.judge(at, flying, moves[row])
+				if err == nil {
 					err = visit(started|1<<row, ended)
 				}
 			}

@@ -30,7 +30,8 @@ func newRoutes(p *model.Problem, moves []model.Move, network *model.Network) *ro
 	r := &routes{problem: p, network: network, moves: moves, ofRow: make([]int32, len(moves))}
 	at, taken, order := p.Homes(), make([]route, len(moves)), make([]int32, len(moves))
 	for row, move := range moves {
-		if taken[row] = (route{network.Sender(move, at), move.To}); taken[row].sender == move.To {
+		taken[row] = (route{network.Sender(move, at), move.To})
+		if taken[row].sender == move.To {
 			taken[row].sender = move.From // only where the plan breaks the conflict rule
 		}
 		at[move.Shard], order[row] = move.To, int32(row)
@@ -77,7 +78,8 @@ func (r *routes) bottleneck() Bottleneck {
 	sent, received := make([]int64, len(r.problem.Machines)), make([]int64, len(r.problem.Machines))
 	for row, move := range r.moves {
 		route, size := r.all[r.ofRow[row]], r.network.Size(move.Shard)
-		if received[route.target] += size; route.sender != model.Unassigned {
+		received[route.target] += size
+		if route.sender != model.Unassigned {
 			sent[route.sender] += size
 		}
 	}

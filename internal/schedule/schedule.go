@@ -72,7 +72,8 @@ func New(limits *constraints.Limits, plan *model.Plan, network *model.Network) *
 		// Room goes, in turns, to the moves that ended first and to those that are due first.
 		graph = rows.graph(limits, network, ranks(ascending([][]float64{now.end, due}[pass%2])))
 		waiters = graph.needs.inverse()
-		if now = routes.list(graph.needs, waiters, ascending(due), holds); now.duration < best.Duration {
+		now = routes.list(graph.needs, waiters, ascending(due), holds)
+		if now.duration < best.Duration {
 			best = &Schedule{graph, now.start, now.end, now.duration, bottleneck, now.waited}
 		}
 	}

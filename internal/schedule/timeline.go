@@ -52,7 +52,8 @@ func (s *Schedule) Timeline(limits *constraints.Limits, kept []bool, steps int) 
 			}
 			move := s.Moves[ends[0]]
 			demand := p.Demand.Row(int(move.Shard))
-			if ends = ends[1:]; move.From != model.Unassigned {
+			ends = ends[1:]
+			if move.From != model.Unassigned {
 				held.Subtract(int(move.From), demand)
 				settled.Subtract(int(move.From), demand)
 			}

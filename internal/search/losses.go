@@ -10,7 +10,8 @@ func (s *Search) CountLosses() {
 	s.RestoreBest()
 	s.untouched.Score.Cost += st.CountLosses(s.Options.Survive)
 	s.best = s.untouched
-	if s.Remember(); s.Options.Resume != nil {
+	s.Remember()
+	if s.Options.Resume != nil {
 		st.Load(&s.Options.Resume.Plan)
 		s.Remember()
 	}

@@ -52,7 +52,8 @@ func newPartitioner(st *state.State) partitioner {
 	}
 	if zones := slices.IndexFunc(st.DomainRules(), func(c constraints.Crowding) bool { return c.Rule == constraints.RuleZone }); zones >= 0 {
 		// Even a few shards that may change zones are worth some rounds.
-		if d.freedom = zoneFreedom(st, zones); d.freedom > 0 || st.Broken() {
+		d.freedom = zoneFreedom(st, zones)
+		if d.freedom > 0 || st.Broken() {
 			d.freedom = max(d.freedom, 0.15)
 		}
 		known := map[[2]int32]int32{}

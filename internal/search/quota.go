@@ -20,7 +20,8 @@ func firstReturned(l *constraints.Limits) ([]model.MachineID, error) {
 	burden := make([]int, len(p.Machines)) // shards to move; a pinned one outweighs all
 	for _, shard := range p.Shards {
 		if shard.Home != model.Unassigned {
-			if burden[shard.Home]++; shard.Pinned {
+			burden[shard.Home]++
+			if shard.Pinned {
 				burden[shard.Home] += len(p.Shards)
 			}
 		}

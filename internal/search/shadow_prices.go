@@ -69,7 +69,8 @@ func (sp *ShadowPrices) Adjust(st *state.State, free, most float64) {
 }
 
 func (p *shadowPrice) adjust(spent bool, most float64) {
-	if p.reached = p.reached || spent; !p.reached {
+	p.reached = p.reached || spent
+	if !p.reached {
 		p.rate, p.step = p.rate*(1-priceFall), most
 		return
 	}
@@ -77,7 +78,8 @@ func (p *shadowPrice) adjust(spent bool, most float64) {
 	if spent == (p.step > 0) {
 		size = math.Abs(p.step) * stepGrowth
 	}
-	if p.step = min(max(size, leastStep*most), most); !spent {
+	p.step = min(max(size, leastStep*most), most)
+	if !spent {
 		p.step = -p.step
 	}
 	p.rate = max(0, p.rate+p.step)

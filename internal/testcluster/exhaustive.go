@@ -59,7 +59,8 @@ func allEndings(l *constraints.Limits, value func(*ending) float64) (endings []e
 	for _, at := range placements {
 		for _, returned := range allReturns(l, at) {
 			end := ending{at: at, returned: returned, severity: constraints.Severity(l, at.machines, l.Problem.Kept(returned))}
-			if end.value = value(&end); !math.IsInf(end.value, 1) {
+			end.value = value(&end)
+			if !math.IsInf(end.value, 1) {
 				endings = append(endings, end)
 			}
 		}

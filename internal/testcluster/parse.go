@@ -165,7 +165,8 @@ func (b builder) shard(shard model.Shard, words []string) {
 	if role != nil && b.PrimaryDemand.Values == nil {
 		b.PrimaryDemand = model.NewMatrix(len(b.Shards), len(b.Resources))
 	}
-	if copy(b.RoleDemand(s), role); shard.Primary {
+	copy(b.RoleDemand(s), role)
+	if shard.Primary {
 		b.Demand.Add(int(s), role)
 	}
 }

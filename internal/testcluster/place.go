@@ -97,7 +97,8 @@ func (g *generator) loosenZones() {
 	for _, shard := range p.Shards {
 		if limit := limits.MaxPerZone[shard.Group]; limit > 0 {
 			key := [2]int32{int32(shard.Group), int32(p.Machines[shard.Home].Zone)}
-			if counts[key]++; counts[key] > limit {
+			counts[key]++
+			if counts[key] > limit {
 				p.Groups[shard.Group].MaxPerZone = max(p.Groups[shard.Group].MaxPerZone, counts[key])
 			}
 		}

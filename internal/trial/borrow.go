@@ -36,7 +36,8 @@ func Borrow(p *model.Problem, count int) *model.Problem {
 	q.Machines, q.Capacity, q.Reserved, q.FillLimit = nil, empty, empty, empty
 	renumbered, taken := make([]model.MachineID, len(p.Machines)), map[string]bool{}
 	for m, machine := range p.Machines {
-		if taken[machine.ID] = true; stays[m] {
+		taken[machine.ID] = true
+		if stays[m] {
 			renumbered[m] = addLike(&q, machine, p, m)
 		}
 	}

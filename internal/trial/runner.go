@@ -59,17 +59,20 @@ func (r *Runner) Obtain(ctx context.Context, q Request, step Step) (outcome *Out
 		return nil, ErrInterrupted
 	}
 	if !r.Fresh {
-		if outcome, err = r.Cache.get(q.Key); err != nil {
+		outcome, err = r.Cache.get(q.Key)
+		if err != nil {
 			return nil, err
 		}
 	}
-	if step.Cached = outcome != nil; step.Cached {
+	step.Cached = outcome != nil
+	if step.Cached {
 		r.Reused++
 	} else {
 		if r.Starting != nil {
 			r.Starting(step)
 		}
-		if outcome, err = execute(ctx, q.problem, q.solver, q.options); err != nil {
+		outcome, err = execute(ctx, q.problem, q.solver, q.options)
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", step.Name, err)
 		}
 		outcome.Key, outcome.Fingerprint, outcome.Part = q.Key, q.fingerprint, r.Part
@@ -78,7 +81,8 @@ func (r *Runner) Obtain(ctx context.Context, q Request, step Step) (outcome *Out
 		}
 		r.Made++
 	}
-	if step.Outcome = outcome; r.Observe != nil {
+	step.Outcome = outcome
+	if r.Observe != nil {
 		r.Observe(step)
 	}
 	return outcome, nil

@@ -98,7 +98,8 @@ func (m *Master) Offer(block int, c Column) {
 		known.value = m.price(known)
 		cheapest, mixed = min(cheapest, known.value), mixed+known.share*known.value
 		if known.share == 0 && !known.Permanent {
-			if unused++; costliest < 0 || known.value > columns[costliest].value {
+			unused++
+			if costliest < 0 || known.value > columns[costliest].value {
 				costliest = n
 			}
 		}

@@ -31,7 +31,8 @@ func (r *Rounds) Run(precision float64, most int) {
 			return
 		}
 		began, damping := r.Meter.Now(), min(3+r.done/8, 12)
-		if r.Round(); r.Meter.Interrupted() {
+		r.Round()
+		if r.Meter.Interrupted() {
 			return
 		}
 		m.endRound(most-r.done <= damping || !r.Meter.Before(r.End-(r.Reserve+float64(damping))*r.RoundTime))

@@ -168,7 +168,8 @@ func (a *ascent) round() {
 	for _, batch := range a.batches {
 		z := a.subproblems[batch[0]].level
 		a.setPrices(m.Prices)
-		if a.fillTable(z); !a.solve(z, batch, roundEffort) {
+		a.fillTable(z)
+		if !a.solve(z, batch, roundEffort) {
 			return
 		}
 		for _, i := range batch {

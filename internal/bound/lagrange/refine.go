@@ -48,7 +48,8 @@ func boundInPlane(p *relax.Pool, v plane, meter *bundle.Meter, end float64) (bes
 		rounds.Run(bundle.Rough, 3*wantedRounds/2)
 		// The next grid takes longer: its table is larger, and with many items it needs more rounds.
 		next := (meter.Now() - began) * max(2, float64(size)/16) * max(1, float64(len(x.items))/manyItems)
-		if last = size == finest || !meter.Before(end-next); last {
+		last = size == finest || !meter.Before(end-next)
+		if last {
 			rounds.Run(bundle.Fine, 4*wantedRounds)
 		}
 		x.setPrices(a.master.Mean)

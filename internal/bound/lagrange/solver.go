@@ -88,7 +88,8 @@ func (t *solver) cheapestArrival(dual point) (best arrival, least float64) {
 	limit, rows := int(t.room[0]), int(t.room[1])+1
 	for j := range rows {
 		cost, i := t.table.cheapestInRow(j, limit, dual[0])
-		if cost += dual[1] * float64(j); cost < least {
+		cost += dual[1] * float64(j)
+		if cost < least {
 			best, least = arrival{point{float64(i), float64(j)}, t.table.value[j*t.table.width+i]}, cost
 		}
 	}

@@ -101,7 +101,8 @@ func (x *relaxation) itemsAt(zoom point) (items []item) {
 	weight := make([]float64, x.nodes())
 	add := func(demands []point, factor point) {
 		for _, demand := range demands {
-			if demand = demand.times(factor); demand.within(point{float64(x.size), float64(x.size)}) {
+			demand = demand.times(factor)
+			if demand.within(point{float64(x.size), float64(x.size)}) {
 				nodes, weights := x.corners(demand)
 				for c, node := range nodes {
 					weight[node] += weights[c]

@@ -138,7 +138,8 @@ func (x *relaxation) round() {
 	x.rounds++
 	for first := 0; first < len(x.shard); first += batch {
 		end := min(first+batch, len(x.shard))
-		if x.setPrices(m.Prices); !x.assign(first, end, stride(x.Pool)) {
+		x.setPrices(m.Prices)
+		if !x.assign(first, end, stride(x.Pool)) {
 			return
 		}
 		for n := first; n < end; n++ {

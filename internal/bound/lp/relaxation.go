@@ -97,7 +97,8 @@ func (x *relaxation) assign(first, end, stride int) bool {
 		}
 		for i := (n + x.rounds) % stride; i < len(x.Machines); i += stride {
 			if cost := dot(amounts, x.toArrive[i*x.width:]); cost < found.leave && int32(i) != home && x.Admits(s, x.Machines[i]) {
-				if cost += x.excessCost(demand, i); cost < found.leave {
+				cost += x.excessCost(demand, i)
+				if cost < found.leave {
 					found.leave, found.at = cost, int32(i)
 				}
 			}
@@ -144,7 +145,8 @@ func (x *relaxation) excessCost(demand []int64, i int) (sum float64) {
 
 // prove returns the bound that the mean prices give, or 0 if it is interrupted.
 func (x *relaxation) prove() float64 {
-	if x.setPrices(x.master.Mean); !x.assign(0, len(x.shard), 1) {
+	x.setPrices(x.master.Mean)
+	if !x.assign(0, len(x.shard), 1) {
 		return 0
 	}
 	clear(x.returns.Kept)

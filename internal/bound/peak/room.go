@@ -68,7 +68,8 @@ func (x *prover) beyondZones(zones int) []float64 {
 	slices.SortFunc(members, func(a, b member) int { return cmp.Or(cmp.Compare(a.group, b.group), cmp.Compare(b.size, a.size)) })
 	beyond, larger := make([]float64, zones), 0
 	for n, next := range members {
-		if larger++; n == 0 || members[n-1].group != next.group {
+		larger++
+		if n == 0 || members[n-1].group != next.group {
 			larger = 0
 		}
 		for filled := range min(zones, 1+larger/int(x.MaxPerZone[next.group])) {

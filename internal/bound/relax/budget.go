@@ -87,7 +87,8 @@ func (p *Pool) Conclude(cost float64, budgetPrices []float64, magnitude float64)
 		cost -= budgetPrices[b] * budget.limit
 		magnitude += budgetPrices[b] * (budget.limit + float64(len(p.Problem.Shards)))
 	}
-	if cost -= perOperation * float64(p.Weight()+withinTerm) * magnitude; cost > 0 && magnitude < mostMagnitude {
+	cost -= perOperation * float64(p.Weight()+withinTerm) * magnitude
+	if cost > 0 && magnitude < mostMagnitude {
 		return cost
 	}
 	return 0 // NaN too

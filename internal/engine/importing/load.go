@@ -64,7 +64,8 @@ func (l Load) AddTo(p *model.Problem, notes *Notes) {
 	}
 	processors, nodes := make([]int64, len(p.Machines)), 0.0
 	for m := range p.Machines {
-		if processors[m] = max(1, l.Processors(model.MachineID(m))) * microsPerMilli * 1000; p.Machines[m].Serving() {
+		processors[m] = max(1, l.Processors(model.MachineID(m))) * microsPerMilli * 1000
+		if p.Machines[m].Serving() {
 			nodes++
 		}
 	}

@@ -89,7 +89,8 @@ func (r Replies) Parse() (*Cluster, error) {
 	indexStats.addTo(c.Stats)
 	maps.DeleteFunc(nodes.Nodes, func(_ string, node *Node) bool { return node == nil })
 	for id, node := range nodes.Nodes {
-		if node.ID = id; node.HoldsData() {
+		node.ID = id
+		if node.HoldsData() {
 			c.Nodes = append(c.Nodes, node)
 		}
 	}

@@ -59,7 +59,8 @@ func (c *Cluster) readFilter(settings Flat, prefix string) Filter {
 func (c Clause) count(node *Node) (matched, all int) {
 	for key, values := range c {
 		for _, value := range values {
-			if all++; node.Matches(key, value) {
+			all++
+			if node.Matches(key, value) {
 				matched++
 			}
 		}

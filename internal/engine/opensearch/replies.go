@@ -58,15 +58,18 @@ func (c *Client) Fetch(ctx context.Context, sample time.Duration) (Replies, erro
 	replies := Replies{}
 	var err error
 	if sample > 0 {
-		if replies[EarlierFile], err = c.Do(ctx, http.MethodGet, statsPath, nil); err != nil {
+		replies[EarlierFile], err = c.Do(ctx, http.MethodGet, statsPath, nil)
+		if err != nil {
 			return nil, err
 		}
-		if err = rest.Sleep(ctx, sample); err != nil {
+		err = rest.Sleep(ctx, sample)
+		if err != nil {
 			return nil, err
 		}
 	}
 	for _, request := range Requests() {
-		if replies[request.File], err = c.Do(ctx, http.MethodGet, request.Path, nil); err != nil {
+		replies[request.File], err = c.Do(ctx, http.MethodGet, request.Path, nil)
+		if err != nil {
 			return nil, err
 		}
 	}

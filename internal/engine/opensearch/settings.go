@@ -50,7 +50,8 @@ func (f Flat) add(prefix string, tree map[string]any) {
 func (f Flat) List(key string) []string {
 	var items []string
 	for item := range strings.SplitSeq(f[key], ",") {
-		if item = strings.TrimSpace(item); item != "" {
+		item = strings.TrimSpace(item)
+		if item != "" {
 			items = append(items, item)
 		}
 	}
@@ -93,7 +94,8 @@ func (s *Settings) With(change Change) Settings {
 		patched := Flat{}
 		maps.Copy(patched, layer)
 		for key, value := range values {
-			if delete(patched, key); value != nil {
+			delete(patched, key)
+			if value != nil {
 				patched[key] = *value
 			}
 		}

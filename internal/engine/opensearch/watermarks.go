@@ -38,7 +38,8 @@ func (s *Settings) Watermarks() (low, high Watermark, err error) {
 	if settings[AllocationPrefix+"disk.threshold_enabled"] == "false" {
 		return low, high, nil
 	}
-	if low, err = s.watermark(settings, "low", "85%"); err == nil {
+	low, err = s.watermark(settings, "low", "85%")
+	if err == nil {
 		high, err = s.watermark(settings, "high", "90%")
 	}
 	return low, high, err

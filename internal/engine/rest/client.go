@@ -47,14 +47,17 @@ func NewClient(config Config, identity Identity, getenv func(string) string) (*C
 	c := &Client{identity: identity, backoff: config.Backoff}
 	c.credentials = func() (string, []string, error) { return config.credentials(getenv) }
 	var err error
-	if c.authorization, c.secrets, err = c.credentials(); err != nil {
+	c.authorization, c.secrets, err = c.credentials()
+	if err != nil {
 		return nil, err
 	}
-	if c.addresses, err = config.addresses(c.authorization != ""); err != nil {
+	c.addresses, err = config.addresses(c.authorization != "")
+	if err != nil {
 		return nil, err
 	}
 	transport := &http.Transport{IdleConnTimeout: time.Minute, Proxy: tunnelOnly}
-	if transport.TLSClientConfig, err = config.tls(); err != nil {
+	transport.TLSClientConfig, err = config.tls()
+	if err != nil {
 		return nil, err
 	}
 	c.http = &http.Client{
@@ -99,7 +102,8 @@ func (c *Client) Call(ctx context.Context, method, path string, body, result any
 // Once sends a request one time. After a retryable failure, the next one goes to the next address.
 func (c *Client) Once(ctx context.Context, method, path string, body any) (reply []byte, err error) {
 	for renewed := false; ; renewed = true {
-		if err = c.checkAddress(ctx); err == nil {
+		err = c.checkAddress(ctx)
+		if err == nil {
 			reply, err = c.send(ctx, method, path, body)
 		}
 		if renewed || !c.renew(err) {

@@ -127,7 +127,8 @@ func readSecret(path string, secret *string) error {
 	if err != nil {
 		return err
 	}
-	if *secret = strings.TrimRight(string(text), "\r\n"); *secret == "" || strings.ContainsAny(*secret, "\r\n") {
+	*secret = strings.TrimRight(string(text), "\r\n")
+	if *secret == "" || strings.ContainsAny(*secret, "\r\n") {
 		return fmt.Errorf("%s must hold the secret alone, on one line", path)
 	}
 	return nil
@@ -140,7 +141,8 @@ func (c *Config) tls() (*tls.Config, error) {
 		if err != nil {
 			return nil, err
 		}
-		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(text) {
+		config.RootCAs = x509.NewCertPool()
+		if !config.RootCAs.AppendCertsFromPEM(text) {
 			return nil, fmt.Errorf("%s holds no PEM certificate", c.CACert)
 		}
 	}

@@ -60,7 +60,8 @@ type system struct {
 func (c *Client) Read(ctx context.Context, sample time.Duration) (cluster *Cluster, err error) {
 	cluster = &Cluster{}
 	if sample > 0 {
-		if cluster, err = c.read(ctx, true); err != nil {
+		cluster, err = c.read(ctx, true)
+		if err != nil {
 			return nil, err
 		}
 		if err := rest.Sleep(ctx, sample); err != nil {
@@ -68,7 +69,8 @@ func (c *Client) Read(ctx context.Context, sample time.Duration) (cluster *Clust
 		}
 	}
 	earlier := cluster.Stats
-	if cluster, err = c.read(ctx, sample > 0); err == nil {
+	cluster, err = c.read(ctx, sample > 0)
+	if err == nil {
 		cluster.Earlier = earlier
 	}
 	return cluster, err
@@ -103,7 +105,8 @@ func (c *Client) read(ctx context.Context, withLoad bool) (*Cluster, error) {
 			cluster.Nodes, names = append(cluster.Nodes, parseNode(name, data, systems[name])), append(names, name)
 		}
 	}
-	if cluster.Stats, err = c.stats(ctx, names, withLoad); err != nil {
+	cluster.Stats, err = c.stats(ctx, names, withLoad)
+	if err != nil {
 		return nil, err
 	}
 	for _, node := range cluster.Nodes {

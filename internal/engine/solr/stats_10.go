@@ -38,7 +38,8 @@ func (c *Client) readPrometheus(ctx context.Context, stats Stats, nodes []string
 		if err != nil {
 			return err
 		}
-		if stats[name], err = parsePrometheus(reply); err != nil {
+		stats[name], err = parsePrometheus(reply)
+		if err != nil {
 			return fmt.Errorf("the metrics of node %q: %w", name, err)
 		}
 	}

@@ -96,7 +96,8 @@ func capsHold(t *testing.T, engine Engine) {
 			return false
 		})
 		s.Caps = caps
-		if s.MustApply(); most != min(caps.PerNode, caps.Total) {
+		s.MustApply()
+		if most != min(caps.PerNode, caps.Total) {
 			t.Errorf("%+v: %d copies were in flight at once", caps, most)
 		}
 	}
@@ -110,7 +111,8 @@ func deletedIndex(t *testing.T, engine Engine) {
 		s.Delete("big")
 		s.Delete("small")
 	})
-	if s.MustApply(); !strings.Contains(fmt.Sprint(s.Notes), "skipped the move of") {
+	s.MustApply()
+	if !strings.Contains(fmt.Sprint(s.Notes), "skipped the move of") {
 		t.Errorf("the notes are %q", s.Notes)
 	}
 	s.Want("pair:BD")
@@ -128,7 +130,8 @@ func stalePlan(t *testing.T, engine Engine) {
 				s.Rules.MaxUtilization = map[string]float64{"disk": 50}
 			}
 			s.Plan("", "big A>D", "big D>C")
-			if s.Midway(func() { change(s) }); started == 0 {
+			s.Midway(func() { change(s) })
+			if started == 0 {
 				change(s)
 			}
 			if err := s.MustFail(reason); !errors.As(err, new(*execute.StaleError)) || s.Started() != started {

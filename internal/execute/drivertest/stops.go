@@ -21,7 +21,8 @@ func eachKill(t *testing.T, engine Engine, then func(*Scene)) {
 		})
 		_, err := s.Apply(t.Context())
 		s.Intercept(nil)
-		if then(s); t.Failed() {
+		then(s)
+		if t.Failed() {
 			t.Fatalf("after a kill at request %d, which gave: %v", kill, err)
 		}
 		if err == nil {
@@ -67,7 +68,8 @@ func interrupted(t *testing.T, engine Engine) {
 		t.Errorf("the status is %+v", status)
 	}
 	s.Stall("big", false)
-	if s.MustApply(); s.Started() != 2 {
+	s.MustApply()
+	if s.Started() != 2 {
 		t.Errorf("%d moves started", s.Started())
 	}
 	s.Want("big:C")
@@ -107,7 +109,8 @@ func lostNode(t *testing.T, engine Engine) {
 		s := Standard(t, engine)
 		s.Plan("", "big A>D", "big D>B")
 		s.Midway(func() { s.Stop(node) })
-		if _ = s.MustFail(`node "` + node + `" has left the cluster`); s.Started() != 1 {
+		_ = s.MustFail(`node "` + node + `" has left the cluster`)
+		if s.Started() != 1 {
 			t.Errorf("without %s, the run went on to start %d moves", node, s.Started())
 		}
 		s.Want(left)

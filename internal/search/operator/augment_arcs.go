@@ -63,7 +63,8 @@ func (f *pathFinder) expandShard(s model.ShardID, moves int32) {
 
 // send reaches node n by a move of shard s to machine m, if that move is safe alone.
 func (f *pathFinder) send(s model.ShardID, m model.MachineID, n node, moves int32) {
-	if moves += away(f.st, s, m) - 1; !f.improves(n, moves) || !mayEndOn(f.st, s, m) {
+	moves += away(f.st, s, m) - 1
+	if !f.improves(n, moves) || !mayEndOn(f.st, s, m) {
 		return
 	}
 	if w := earliestWave(f.search, s, m); w > 0 && !slices.Contains(f.avoided, pathMove{s, w, m}) {

@@ -65,7 +65,8 @@ func (f *pathFinder) arrival() node                  { return f.sink() + 1 }
 
 // find returns the moves of a path, the last first, or none.
 func (f *pathFinder) find(from node, to goal) []pathMove {
-	if f.goal = to; f.deadEnd[from] && !f.goalInDeadEnd() {
+	f.goal = to
+	if f.deadEnd[from] && !f.goalInDeadEnd() {
 		return nil
 	}
 	for i := range f.queues {

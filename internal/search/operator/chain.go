@@ -46,7 +46,8 @@ func (c *Chain) Close() bool {
 			e.Rescore()
 			return true
 		}
-		if e.Work += state.WorkPerMachine; links == 0 || !c.eject(o) {
+		e.Work += state.WorkPerMachine
+		if links == 0 || !c.eject(o) {
 			break
 		}
 	}
@@ -145,7 +146,8 @@ func (c *Chain) blocker(o state.Obstacle) (chosen model.ShardID, found bool) {
 	}
 	c.edit.EachBlocker(o, func(s model.ShardID) {
 		if s != spared && !c.st.Problem.Shards[s].Pinned {
-			if seen++; c.rng.IntN(seen) == 0 {
+			seen++
+			if c.rng.IntN(seen) == 0 {
 				chosen = s
 			}
 		}

@@ -17,7 +17,8 @@ func (c *Chain) Start(s model.ShardID, to model.MachineID) {
 		if !found || next == s {
 			return
 		}
-		if s = next; c.rng.IntN(3) > 0 {
+		s = next
+		if c.rng.IntN(3) > 0 {
 			c.send(s, from)
 			return
 		}
@@ -28,7 +29,8 @@ func (c *Chain) Start(s model.ShardID, to model.MachineID) {
 func (c *Chain) send(s model.ShardID, to model.MachineID) {
 	st, w := c.st, c.wave()
 	if to == model.Unassigned {
-		if to = c.destination(s, w); st.End(s) != st.At(0, s) && c.rng.IntN(8) == 0 {
+		to = c.destination(s, w)
+		if st.End(s) != st.At(0, s) && c.rng.IntN(8) == 0 {
 			to = st.At(0, s)
 		}
 	}
@@ -92,7 +94,8 @@ func (c *Chain) destination(s model.ShardID, w int) model.MachineID {
 		if next == st.At(w, s) || barred || st.Closed(next) && w == st.Waves() && len(e.Exchanged()) > 0 {
 			continue
 		}
-		if m = next; st.HasRoom(w, s, m) || c.rng.IntN(4) == 0 {
+		m = next
+		if st.HasRoom(w, s, m) || c.rng.IntN(4) == 0 {
 			break
 		}
 	}

@@ -34,7 +34,8 @@ func (c *Compact) advanceAlone(shard model.ShardID, w int) bool {
 	st := c.search.State
 	for earlier := 1; earlier < w; earlier++ {
 		if st.At(earlier-1, shard) == st.At(w-1, shard) && st.HasRoom(earlier, shard, st.At(w, shard)) {
-			if c.advance(shard, w, earlier); c.search.Edit.KeepIfNoWorse() {
+			c.advance(shard, w, earlier)
+			if c.search.Edit.KeepIfNoWorse() {
 				return true
 			}
 		}

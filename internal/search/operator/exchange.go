@@ -43,7 +43,8 @@ func (x *Exchange) Return(returned []model.MachineID) {
 	}
 	if len(waiting) > len(all)/4 {
 		partly := s.Save()
-		if s.Restore(&start); !x.handOverTogether(all) {
+		s.Restore(&start)
+		if !x.handOverTogether(all) {
 			s.Restore(&partly)
 		}
 	}
@@ -89,14 +90,16 @@ func (x *Exchange) bulk(m model.MachineID) float64 {
 func (x *Exchange) handOver(h handover, insert *Insert) bool {
 	st, e := x.search.State, x.search.Edit
 	before := st.Severity()
-	if e.Exchange(h.leaving, h.staying); !e.End(e.Evaluate()) {
+	e.Exchange(h.leaving, h.staying)
+	if !e.End(e.Evaluate()) {
 		return false
 	}
 	shards := x.largestFirst(st.Residents(h.leaving, nil))
 	var paths [][]model.MachineID
 	for _, shard := range shards {
 		paths = append(paths, slices.Clone(e.Path(shard)))
-		if e.Direct(shard, 1, h.staying); !e.End(e.Evaluate()) && !insert.Place(shard) || x.search.Pace.Overdue() {
+		e.Direct(shard, 1, h.staying)
+		if !e.End(e.Evaluate()) && !insert.Place(shard) || x.search.Pace.Overdue() {
 			break
 		}
 	}

@@ -44,7 +44,8 @@ func (in *Insert) Place(shard model.ShardID) bool {
 	pool := s.State.Candidates(shard)
 	start, choices := s.Rand.IntN(max(1, len(pool))), 0
 	for i := 0; i < len(pool) && (choices < insertChoices || in.BestFit) && in.probes > 0; i++ {
-		if in.probes--; in.try(shard, pool[(start+i)%len(pool)]) {
+		in.probes--
+		if in.try(shard, pool[(start+i)%len(pool)]) {
 			choices++
 		}
 	}
@@ -57,7 +58,8 @@ func (in *Insert) Place(shard model.ShardID) bool {
 // try reports whether machine m accepts the shard in some wave, and notes it if it is the best yet.
 func (in *Insert) try(shard model.ShardID, m model.MachineID) bool {
 	st, e := in.search.State, in.search.Edit
-	if e.Work += state.WorkPerProbe; st.Closed(m) || m == st.End(shard) {
+	e.Work += state.WorkPerProbe
+	if st.Closed(m) || m == st.End(shard) {
 		return false
 	}
 	for w := 1; w <= st.Waves(); w++ {
@@ -77,7 +79,8 @@ func (in *Insert) try(shard model.ShardID, m model.MachineID) bool {
 		if accepts && (!in.found || e.Change.Better(&in.change)) {
 			in.found, in.wave, in.machine, in.change = true, w, m, e.Change
 		}
-		if e.Rollback(); accepts {
+		e.Rollback()
+		if accepts {
 			return true
 		}
 	}

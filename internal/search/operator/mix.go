@@ -53,7 +53,8 @@ func (x *Mix) Choose() (chosen model.ShardID, found bool) {
 		copies := losses.Copies(shard)
 		if i := slices.IndexFunc(copies, func(s model.ShardID) bool { return losses.Takes(pair.Loss, s) }); stays && i >= 0 {
 			amount := st.Problem.TakenOver(copies[i:i+1], 1, pair.Resource)
-			if sum += amount; rng.Float64()*sum < amount {
+			sum += amount
+			if rng.Float64()*sum < amount {
 				chosen = [...]model.ShardID{shard, copies[i]}[rng.IntN(2)]
 			}
 		}
@@ -79,7 +80,8 @@ func (x *Mix) resident(m model.MachineID, incoming bool) (model.ShardID, bool) {
 // Move tries one shift or swap of a shard. It keeps it if the penalized cost changes by less than threshold.
 func (x *Mix) Move(shard model.ShardID, penalty *state.Penalty, threshold float64) bool {
 	st, e := x.search.State, x.search.Edit
-	if e.Work += workPerMixDraw; !movable(st, shard) {
+	e.Work += workPerMixDraw
+	if !movable(st, shard) {
 		return false
 	}
 	best, found := x.cheapest(shard)
@@ -104,7 +106,8 @@ func (x *Mix) Move(shard model.ShardID, penalty *state.Penalty, threshold float6
 }
 
 func (x *Mix) route(s mixMove, wave, otherWave int) {
-	if x.search.Edit.Direct(s.shard, wave, s.to); s.other != s.shard {
+	x.search.Edit.Direct(s.shard, wave, s.to)
+	if s.other != s.shard {
 		x.search.Edit.Direct(s.other, otherWave, s.from)
 	}
 }

@@ -114,7 +114,8 @@ func (sp *SpreadPrimaries) relay(shard model.ShardID) bool {
 				return true
 			}
 		}
-		if e.SetPath(shard, paths[shard]); s.partner != model.NoShard {
+		e.SetPath(shard, paths[shard])
+		if s.partner != model.NoShard {
 			e.SetPath(s.partner, paths[s.partner])
 			sp.shift(s.partner, from, via)
 		}

@@ -44,7 +44,8 @@ func (sp *SpreadPrimaries) cheapest(shard model.ShardID, targets []model.Machine
 				if safe && e.Repairs() >= 0 && e.Change.Cost < least {
 					best, least, found = s, e.Change.Cost, true
 				}
-				if e.Rollback(); safe {
+				e.Rollback()
+				if safe {
 					break
 				}
 			}
@@ -55,7 +56,8 @@ func (sp *SpreadPrimaries) cheapest(shard model.ShardID, targets []model.Machine
 
 func (sp *SpreadPrimaries) make(s swap) {
 	from := sp.search.State.End(s.primary)
-	if sp.shift(s.primary, from, s.to); s.partner != model.NoShard {
+	sp.shift(s.primary, from, s.to)
+	if s.partner != model.NoShard {
 		sp.shift(s.partner, s.to, from)
 	}
 	sp.search.Edit.End(sp.propose(s, from))
@@ -63,7 +65,8 @@ func (sp *SpreadPrimaries) make(s swap) {
 
 func (sp *SpreadPrimaries) propose(s swap, from model.MachineID) (safe bool) {
 	e := sp.search.Edit
-	if e.Direct(s.primary, s.wave, s.to); s.partner != model.NoShard {
+	e.Direct(s.primary, s.wave, s.to)
+	if s.partner != model.NoShard {
 		e.Direct(s.partner, s.partnerWave, from)
 	}
 	return e.Evaluate()

@@ -30,11 +30,13 @@ func (p *Prune) drop(shard model.ShardID, w int) bool {
 	for leaves := next; leaves >= w && (leaves == next || next <= st.Waves()); leaves-- {
 		path := e.Path(shard)
 		for i := w; i < next; i++ {
-			if path[i] = path[w-1]; i >= leaves {
+			path[i] = path[w-1]
+			if i >= leaves {
 				path[i] = path[next]
 			}
 		}
-		if e.SetPath(shard, path); e.KeepIfNoWorse() {
+		e.SetPath(shard, path)
+		if e.KeepIfNoWorse() {
 			return true
 		}
 	}

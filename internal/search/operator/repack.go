@@ -95,7 +95,8 @@ func (rp *Repack) machinesFor(s model.ShardID) []model.MachineID {
 	}
 	for i := 0; i < min(len(pool), repackProbes) && len(list) < repackMachines; i++ {
 		m := pool[(start+i)%len(pool)]
-		if rp.search.Edit.Work += state.WorkPerProbe; rp.admits(s, m) && st.FitsAlone(s, m) {
+		rp.search.Edit.Work += state.WorkPerProbe
+		if rp.admits(s, m) && st.FitsAlone(s, m) {
 			list = append(list, m)
 		}
 	}
@@ -113,13 +114,15 @@ func (rp *Repack) force(s model.ShardID) {
 	best, least := from, 0.0
 	for _, m := range rp.machinesFor(s) {
 		if added := rp.overload(m, demand) - rp.overload(m, nil); best == from || added < least {
-			if e.Direct(s, 1, m); !e.Crowds(s) {
+			e.Direct(s, 1, m)
+			if !e.Crowds(s) {
 				best, least = m, added
 			}
 			e.Direct(s, 1, from)
 		}
 	}
-	if e.Direct(s, 1, best); best != from {
+	e.Direct(s, 1, best)
+	if best != from {
 		rp.watch(best)
 	}
 }

@@ -20,7 +20,8 @@ type arrivals struct {
 // relieve makes the best trade between machine m and the first other with which one lessens the overload.
 func (rp *Repack) relieve(m model.MachineID) bool {
 	a, b := &rp.sides[0], &rp.sides[1]
-	if rp.list(a, m, model.Unassigned); len(a.shards) == 0 {
+	rp.list(a, m, model.Unassigned)
+	if len(a.shards) == 0 {
 		return false
 	}
 	others := rp.machinesFor(a.shards[rp.rng.IntN(len(a.shards))])
@@ -28,7 +29,8 @@ func (rp *Repack) relieve(m model.MachineID) bool {
 	for i := range others {
 		if other := others[(start+i)%len(others)]; other != m {
 			rp.list(a, m, other)
-			if rp.list(b, other, m); rp.trade(a, b) {
+			rp.list(b, other, m)
+			if rp.trade(a, b) {
 				rp.watch(other)
 				return true
 			}

@@ -58,7 +58,8 @@ func (sh *Shed) Pass() (shed []bool) {
 func (sh *Shed) cramped(m model.MachineID, e *state.Edit) bool {
 	st, fitting := sh.st, 0
 	for _, o := range st.Occupants(m) {
-		if e.Work += state.WorkPerProbe; st.HasRoom(1, o.Shard, m) {
+		e.Work += state.WorkPerProbe
+		if st.HasRoom(1, o.Shard, m) {
 			fitting++
 		}
 	}
@@ -71,7 +72,8 @@ func (sh *Shed) place(from model.MachineID, shards []model.ShardID, block *searc
 	for _, s := range shards {
 		to, least := from, math.Inf(1)
 		for _, m := range block.Machines {
-			if e.Work += 2 * state.WorkPerProbe; cramped[m] || !st.HasRoom(1, s, m) {
+			e.Work += 2 * state.WorkPerProbe
+			if cramped[m] || !st.HasRoom(1, s, m) {
 				continue
 			}
 			if cost := st.CostOfHolding(m, s, 1); cost < least && !e.Bars(1, s, m) {
@@ -125,7 +127,8 @@ func (d *departures) branch(from int) {
 	for r, load := range d.load.Values {
 		deviation := d.st.Measure.Deviation(d.machine, r, load)
 		term := d.st.Cost.OfDeviation(d.machine, r, deviation)
-		if cost += term; deviation < 0 {
+		cost += term
+		if deviation < 0 {
 			bound += term
 		}
 	}

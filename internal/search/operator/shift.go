@@ -87,7 +87,8 @@ func (sh *Shift) fitIndex(index model.IndexID, shards []model.ShardID) {
 	}
 	rng.Shuffle(len(shards), func(i, j int) { shards[i], shards[j] = shards[j], shards[i] })
 	for _, s := range shards {
-		if sh.search.Edit.Work += state.WorkPerCount; movable(st, s) && st.IndexCountChange(st.End(s), index, -1) < 0 && !sh.stop() {
+		sh.search.Edit.Work += state.WorkPerCount
+		if movable(st, s) && st.IndexCountChange(st.End(s), index, -1) < 0 && !sh.stop() {
 			lacking = sh.offerWhile(s, lacking, lacks)
 			sh.short = sh.offerWhile(s, sh.short, sh.isShort)
 			sh.offer(s, st.Candidates(s))
@@ -110,14 +111,16 @@ func (sh *Shift) fitIndex(index model.IndexID, shards []model.ShardID) {
 // fitMachine moves shard s if that brings the counts closer to their ranges by gain.
 func (sh *Shift) fitMachine(s model.ShardID, gain int32) {
 	st := sh.st
-	if sh.search.Edit.Work += state.WorkPerProbe; !movable(st, s) {
+	sh.search.Edit.Work += state.WorkPerProbe
+	if !movable(st, s) {
 		return
 	}
 	leaving := st.CountChange(st.End(s), -1)
 	if leaving > 1-gain || leaving == 0 && len(sh.short) == 0 || st.IndexCountChange(st.End(s), st.Problem.Shards[s].Index, -1) > 0 {
 		return
 	}
-	if sh.short = sh.offerWhile(s, sh.short, sh.isShort); leaving == -gain {
+	sh.short = sh.offerWhile(s, sh.short, sh.isShort)
+	if leaving == -gain {
 		sh.offer(s, st.Candidates(s))
 	}
 	sh.takeBest()

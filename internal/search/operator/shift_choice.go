@@ -25,7 +25,8 @@ type shiftChoice struct {
 func (sh *Shift) offerWhile(s model.ShardID, list []model.MachineID, wants func(model.MachineID) bool) []model.MachineID {
 	for i := 0; i < min(len(list), shiftSample); {
 		j := i + sh.search.Rand.IntN(len(list)-i)
-		if list[i], list[j] = list[j], list[i]; wants(list[i]) {
+		list[i], list[j] = list[j], list[i]
+		if wants(list[i]) {
 			sh.consider(s, list[i])
 			i++
 		} else {
@@ -46,7 +47,8 @@ func (sh *Shift) offer(s model.ShardID, machines []model.MachineID) {
 func (sh *Shift) consider(s model.ShardID, to model.MachineID) {
 	st, p := sh.st, sh.st.Problem
 	from, index := st.End(s), p.Shards[s].Index
-	if sh.search.Edit.Work += 2 * state.WorkPerCount; !movable(st, s) || !mayEndOn(st, s, to) {
+	sh.search.Edit.Work += 2 * state.WorkPerCount
+	if !movable(st, s) || !mayEndOn(st, s, to) {
 		return
 	}
 	c := shiftChoice{shard: s, to: to}
@@ -81,7 +83,8 @@ func (sh *Shift) takeBest() bool {
 	})
 	for _, c := range choices {
 		if w := earliestWave(sh.search, c.shard, c.to); w > 0 {
-			if e.Direct(c.shard, w, c.to); e.End(e.Evaluate()) {
+			e.Direct(c.shard, w, c.to)
+			if e.End(e.Evaluate()) {
 				return sh.count.Record(true)
 			}
 		}

@@ -29,12 +29,14 @@ func away(st *state.State, s model.ShardID, m model.MachineID) int32 {
 func earliestWave(s *search.Search, shard model.ShardID, m model.MachineID) int {
 	st, e := s.State, s.Edit
 	for w := 1; w <= st.Waves(); w++ {
-		if e.Work += state.WorkPerProbe; m != st.At(0, shard) && (!st.HasRoom(w, shard, m) || e.Bars(w, shard, m)) {
+		e.Work += state.WorkPerProbe
+		if m != st.At(0, shard) && (!st.HasRoom(w, shard, m) || e.Bars(w, shard, m)) {
 			continue
 		}
 		e.Direct(shard, w, m)
 		safe := e.Evaluate() && !e.Change.Severity.BeyondCounts()
-		if e.Rollback(); safe {
+		e.Rollback()
+		if safe {
 			return w
 		}
 	}

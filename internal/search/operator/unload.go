@@ -55,7 +55,8 @@ func (u *Unload) Pass(limit model.Matrix) (moved bool) {
 		if s, found := u.takeShard(&hot, limit); found {
 			moved = u.count.Record(u.insert.Place(s)) || moved
 		}
-		if hot.excess = u.excess(hot.machine, limit); hot.excess > 0 && len(hot.shards) > 0 {
+		hot.excess = u.excess(hot.machine, limit)
+		if hot.excess > 0 && len(hot.shards) > 0 {
 			place, _ := slices.BinarySearchFunc(queue, hot, cooler)
 			queue = slices.Insert(queue, place, hot)
 		}

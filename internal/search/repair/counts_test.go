@@ -99,7 +99,8 @@ func TestTheFlowMeetsTheRangesWheneverAnyPlanDoes(t *testing.T) {
 	for seed := range uint64(600) {
 		p := randomRanges(seed)
 		s := repaired(t.Context(), t, p, options)
-		if paths += s.Counter("augmenting path").Gains; !s.State.Broken() {
+		paths += s.Counter("augmenting path").Gains
+		if !s.State.Broken() {
 			continue
 		}
 		if best := testcluster.Exhaustive(p, options.Rules); best.Severity.None() {

@@ -44,7 +44,8 @@ func (rp *repairer) eject(stage search.Stage) {
 	patience := chainsPerOffender*(len(q.offenders)+len(q.miscounted)) + chainsPerShard*max(0, len(st.Problem.Shards)-20)
 	idle := pace.Stage(idleShare)
 	for step, failed := 0, 0; failed < patience && len(q.offenders)+len(q.miscounted) > 0 && st.Broken(); step++ {
-		if failed++; q.try() {
+		failed++
+		if q.try() {
 			failed, idle = 0, pace.Stage(idleShare)
 		}
 		if rp.stop() || step%64 == 63 && st.Severity().Stranded == 0 && (stage.Over() || idle.Over()) {
@@ -62,7 +63,8 @@ func (q *ejection) list(shard model.ShardID) {
 // try makes one chain, and reports whether it repaired something.
 func (q *ejection) try() bool {
 	e := q.search.Edit
-	if e.Work += state.WorkPerStep; !q.propose() || !q.chain.Close() {
+	e.Work += state.WorkPerStep
+	if !q.propose() || !q.chain.Close() {
 		return false
 	}
 	repairs := e.Repairs()

@@ -105,7 +105,8 @@ func TestADrainOfALevelClusterMovesNothingElse(t *testing.T) {
 	level := solve(t, p, func(o *model.Options) { o.Pure = true })
 	held := 0
 	for s, m := range level.Placement {
-		if p.Shards[s].Home = m; m < zones {
+		p.Shards[s].Home = m
+		if m < zones {
 			held++
 		}
 	}

@@ -78,7 +78,8 @@ func (rp *repairer) run(afresh bool) {
 // tick accounts for the work done, and reports progress. No edit may be open.
 func (rp *repairer) tick() {
 	e := rp.search.Edit
-	if rp.work += e.Work; rp.unpaced {
+	rp.work += e.Work
+	if rp.unpaced {
 		e.Work = 0
 	}
 	rp.search.Tick()

@@ -41,7 +41,8 @@ func TestARepairEndsSoonAfterAnInterrupt(t *testing.T) {
 			checked, options := int64(-1), model.DefaultOptions()
 			options.MaxUtilization = c.ceiling
 			options.Observe = func(model.Progress) {
-				if ticks--; ticks == 0 {
+				ticks--
+				if ticks == 0 {
 					checked = s.Edit.Evaluations
 					cancel()
 				}

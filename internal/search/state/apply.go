@@ -13,7 +13,8 @@ func (e *Edit) apply(s model.ShardID, first int, path []model.MachineID) {
 		old, next := now.at[s], path[w]
 		arrived, arrives := old != previous, next != path[w-1]
 		was, is := model.Move{Shard: s, From: previous, To: old}, model.Move{Shard: s, From: path[w-1], To: next}
-		if previous = old; was != is && (arrived || arrives) {
+		previous = old
+		if was != is && (arrived || arrives) {
 			e.pending.count(st, was, -1)
 			e.pending.count(st, is, 1)
 			e.recountTraffic(was, is)
@@ -55,7 +56,8 @@ func (e *Edit) leave(m model.MachineID, s model.ShardID, w int) {
 		e.Work += st.countShard(m, s, -1)
 	}
 	o := st.occupant(m, s)
-	if o.Layers &^= 1 << w; o.Layers == 0 {
+	o.Layers &^= 1 << w
+	if o.Layers == 0 {
 		st.removeIncoming(m, o)
 	}
 }

@@ -79,7 +79,8 @@ func (e *Edit) Route(s model.ShardID, w int, m model.MachineID) {
 func (e *Edit) Direct(s model.ShardID, w int, m model.MachineID) {
 	path := e.Path(s)
 	for i := range path {
-		if path[i] = path[0]; i >= w {
+		path[i] = path[0]
+		if i >= w {
 			path[i] = m
 		}
 	}
@@ -175,7 +176,8 @@ func (e *Edit) end() {
 	}
 	e.steps, e.paths, e.exchanged, e.touched, e.refused = e.steps[:0], e.paths[:0], e.exchanged[:0], e.touched[:0], false
 	e.pending.Reset(0)
-	if e.epoch++; e.epoch == 0 {
+	e.epoch++
+	if e.epoch == 0 {
 		clear(e.stamps)
 		e.epoch = 1
 	}

@@ -73,7 +73,8 @@ func TestChangesEqualARecount(t *testing.T) {
 		st, e := c.st, c.edit
 		for range 60 {
 			before, plan := st.Score(), st.Plan()
-			if c.mutate(); !e.End(e.Evaluate() && c.rng.IntN(3) > 0) {
+			c.mutate()
+			if !e.End(e.Evaluate() && c.rng.IntN(3) > 0) {
 				if !reflect.DeepEqual(plan, st.Plan()) || !sameScore(before, st.Score()) {
 					t.Fatalf("seed %d: a rollback changed the state", seed)
 				}
@@ -86,7 +87,8 @@ func TestChangesEqualARecount(t *testing.T) {
 			fresh := New(st.Limits, &c.options, plan.Returned)
 			fresh.Load(&plan)
 			kept := st.Score()
-			if st.RankMachines(); !sameScore(predicted, kept) || !sameScore(st.Score(), fresh.Score()) || kept.Cost < st.Score().Cost-1e-6 {
+			st.RankMachines()
+			if !sameScore(predicted, kept) || !sameScore(st.Score(), fresh.Score()) || kept.Cost < st.Score().Cost-1e-6 {
 				t.Fatalf("seed %d: predicted %+v, kept %+v, recounted %+v", seed, predicted, st.Score(), fresh.Score())
 			}
 			naive := constraints.Severity(st.Limits, plan.Placement(st.Problem), st.Problem.Kept(plan.Returned))
@@ -122,10 +124,12 @@ func TestCountChangesForeseeAMove(t *testing.T) {
 			}
 			before := naive()
 			foreseen := st.CountChange(from, -1) + st.IndexCountChange(from, index, -1) + st.CountChange(to, 1) + st.IndexCountChange(to, index, 1)
-			if e.Direct(s, 1, to); float64(foreseen) != naive()-before {
+			e.Direct(s, 1, to)
+			if float64(foreseen) != naive()-before {
 				t.Fatalf("seed %d: foresaw a change of %d, but it is %v", seed, foreseen, naive()-before)
 			}
-			if e.End(e.Evaluate()); foreseen != 0 {
+			e.End(e.Evaluate())
+			if foreseen != 0 {
 				changes++
 			}
 		}

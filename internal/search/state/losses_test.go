@@ -24,7 +24,8 @@ func TestTheCostOfLossesFollowsEveryEdit(t *testing.T) {
 				st.Load(&start)
 			}
 			want, losses := st.Score().Cost, st.costOfLosses()
-			if c.mutate(); e.End(e.Evaluate() && c.rng.IntN(3) > 0) {
+			c.mutate()
+			if e.End(e.Evaluate() && c.rng.IntN(3) > 0) {
 				want += e.Change.Cost
 			}
 			kept, plan := st.Score().Cost, st.Plan()

@@ -69,7 +69,8 @@ func (e *Edit) pathObstacle(step step) Obstacle {
 		}
 		e.Work += int64(len(st.Incoming(m))) * WorkPerOccupant
 		o := Obstacle{Machine: m, Shard: s}
-		if o.Wave = st.groupCrowded(s, shard.Group, m); o.Wave > 0 {
+		o.Wave = st.groupCrowded(s, shard.Group, m)
+		if o.Wave > 0 {
 			o.Kind = GroupCrowded
 		} else if o.Wave = e.indexCrowded(shard.Index, m); o.Wave > 0 {
 			o.Kind = IndexCrowded

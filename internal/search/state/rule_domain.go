@@ -106,7 +106,8 @@ func (e *Edit) setDomains(s model.ShardID, w int, m model.MachineID) {
 		if from == to {
 			continue
 		}
-		if places[s] = to; w < st.Waves() || limit == 0 {
+		places[s] = to
+		if w < st.Waves() || limit == 0 {
 			continue
 		}
 		if from >= 0 && st.inDomain(d, g, from, w) >= limit {

@@ -45,7 +45,8 @@ func (st *State) waitsTooLong(m model.MachineID) bool {
 	for w := 1; w < st.Waves(); w++ {
 		arriving := st.layers[w].arriving.Values[i]
 		left += st.layers[w-1].load.Values[i] + arriving - st.layers[w].load.Values[i]
-		if later -= arriving; later > 0 && left+later > n.Allowance(m, st.trafficSeconds) {
+		later -= arriving
+		if later > 0 && left+later > n.Allowance(m, st.trafficSeconds) {
 			return true
 		}
 	}

@@ -78,7 +78,8 @@ func (st *State) clearCounts() {
 // countShard records that shard s now ends on machine m (sign 1), or no longer does (sign -1). It
 // returns the work.
 func (st *State) countShard(m model.MachineID, s model.ShardID, sign int32) (work int64) {
-	if st.counts[m] += sign; !st.violations.counted {
+	st.counts[m] += sign
+	if !st.violations.counted {
 		return 0
 	}
 	c, shard := &st.violations.machines[m], &st.Problem.Shards[s]
@@ -103,7 +104,8 @@ func (st *State) countShard(m model.MachineID, s model.ShardID, sign int32) (wor
 // addCount keeps no zeros, so that a map grows with the machine's shards and not with the search.
 func addCount[K comparable](counts map[K]int32, key K, change int32) (was, is int32) {
 	was = counts[key]
-	if is = was + change; is == 0 {
+	is = was + change
+	if is == 0 {
 		delete(counts, key)
 	} else {
 		counts[key] = is

@@ -26,7 +26,8 @@ func Run(s *search.Search) {
 	if s.Options.Survive == "" || len(st.Problem.Shards) == 0 {
 		return
 	}
-	if s.Pace.Release(); s.Pace.Late() && s.Options.Resume == nil {
+	s.Pace.Release()
+	if s.Pace.Late() && s.Options.Resume == nil {
 		return
 	}
 	s.Phase = "survive"
@@ -76,7 +77,8 @@ func addWave(s *search.Search) {
 	if st.Waves() == st.Limits.Rules.Waves || !busy() {
 		return
 	}
-	if operator.NewCompact(s).Pass(); busy() {
+	operator.NewCompact(s).Pass()
+	if busy() {
 		st.OpenWave(st.Waves() + 1)
 	}
 }

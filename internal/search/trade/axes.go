@@ -31,7 +31,8 @@ func newAxes(st *state.State) []axis {
 			other := model.ShardID(s * 7919 % len(p.Shards)) // a prime stride passes over replicas
 			a.spread += math.Abs(float64(p.Demand.Row(s)[r] - p.Demand.Row(int(other))[r]))
 		}
-		if a.spread *= a.unit * resource.Weight; a.transient {
+		a.spread *= a.unit * resource.Weight
+		if a.transient {
 			a.spread *= transientBonus
 		}
 		axes[r] = a

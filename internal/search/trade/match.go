@@ -101,7 +101,8 @@ func (t *Trader) change(n neighbours) float32 {
 	for k := range sumsA {
 		flow := sumsA[k] - sumsB[k]
 		onA, onB := balancesA[k].deviation-flow, balancesB[k].deviation+flow
-		if change += balancesA[k].linear(onA) + balancesB[k].linear(onB); t.scan.Convex {
+		change += balancesA[k].linear(onA) + balancesB[k].linear(onB)
+		if t.scan.Convex {
 			change += balancesA[k].convex(onA) + balancesB[k].convex(onB)
 		}
 	}

@@ -46,7 +46,8 @@ func (g *grid) neighbours(yield func([]neighbours) bool) {
 			pairs[kept] = n
 			kept += count(cells[n.a] == cells[n.b]) & count(n.b > 0)
 		}
-		if pairs = pairs[:kept]; !yield(pairs) {
+		pairs = pairs[:kept]
+		if !yield(pairs) {
 			return
 		}
 	}

@@ -156,7 +156,8 @@ func (t *Trader) best(p *pair, careful bool, threshold float64) (best swap, foun
 		}
 		if careful {
 			acceptable := t.acceptable(&p.a.side, &p.b.side, d, threshold)
-			if e.Rollback(); !acceptable {
+			e.Rollback()
+			if !acceptable {
 				refused++
 				continue
 			}
@@ -177,7 +178,8 @@ func (t *Trader) barred(p *pair, d swap) bool {
 func (t *Trader) sideBarred(from, to *table, bundle uint64, checked, barred *uint64) bool {
 	for unknown := bundle &^ *checked; unknown != 0 && bundle&*barred == 0; unknown &= unknown - 1 {
 		i := bits.TrailingZeros64(unknown)
-		if *checked |= 1 << i; t.block.Edit.Bars(t.settings.Wave, from.offers[i].shard, to.machine) {
+		*checked |= 1 << i
+		if t.block.Edit.Bars(t.settings.Wave, from.offers[i].shard, to.machine) {
 			*barred |= 1 << i
 		}
 	}

@@ -69,7 +69,8 @@ func (t *Trader) weigh(sd *side) {
 			peak := st.Peak(m, a.resource)
 			balance.ramps = [...]kernel.Ramp{ramp(peak.Threshold, peak.Slope), ramp(st.SafeDeviation(m, a.resource), st.Cost.Overfill(a.resource))}
 		}
-		if sd.cost += balance.linear(balance.deviation); st.Cost.Convex {
+		sd.cost += balance.linear(balance.deviation)
+		if st.Cost.Convex {
 			sd.cost += balance.convex(balance.deviation)
 		}
 	}

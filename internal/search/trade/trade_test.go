@@ -61,7 +61,8 @@ func TestTradeIsTheBestRepartitionOfThePair(t *testing.T) {
 				trader.Trade(0, 1, -state.Noise)
 				got = s.State.Score().Cost - before // before the round's end ranks the machines anew
 			})
-			if got += settings.Penalty.On(s.State.Moves()-moves, nil); math.Abs(got-want) > 1e-3+1e-5*math.Abs(want) {
+			got += settings.Penalty.On(s.State.Moves()-moves, nil)
+			if math.Abs(got-want) > 1e-3+1e-5*math.Abs(want) {
 				t.Fatalf("seed %d: the trade changes the cost by %v, the best repartition by %v", seed, got, want)
 			}
 		}

@@ -54,7 +54,8 @@ func (r *reader) measureDisks() error {
 		}
 		stats := r.cluster.Stats[node.ID]
 		var err error
-		if stats.Disk, err = estimateDisk(sizes, row.cells["disk.percent"], held[node.ID]); err != nil {
+		stats.Disk, err = estimateDisk(sizes, row.cells["disk.percent"], held[node.ID])
+		if err != nil {
 			return row.errorf("node %q %v", node.Name, err)
 		}
 		count, _ := strconv.Atoi(row.cells["shards"])

@@ -54,7 +54,8 @@ func (l *layout) isHeader(words []word) bool {
 func (l *layout) parse(words []word) map[string]string {
 	cells := make([]string, len(l.columns))
 	if !l.printed || !l.byPosition(words, cells) {
-		if clear(cells); !l.byContent(words, cells, 0, map[[2]int]bool{}) {
+		clear(cells)
+		if !l.byContent(words, cells, 0, map[[2]int]bool{}) {
 			return nil
 		}
 	}
@@ -102,7 +103,8 @@ func (l *layout) byContent(words []word, cells []string, from int, failed map[[2
 	}
 	for try := 1; try <= most+1; try++ {
 		count := try % (most + 1)
-		if cells[from] = join(words[:count]); c.admits(cells[from]) && l.byContent(words[count:], cells, from+1, failed) {
+		cells[from] = join(words[:count])
+		if c.admits(cells[from]) && l.byContent(words[count:], cells, from+1, failed) {
 			return true
 		}
 	}

@@ -26,7 +26,8 @@ func (r *reader) readShards() error {
 	rows, err := readTable(r.source.Shards, shardsSchema(isNode), "index", "shard", "store", "node")
 	if err != nil {
 		// With any name allowed, the row of a node that is missing gets a better message below.
-		if rows, err = readTable(r.source.Shards, shardsSchema(nil), "index", "shard", "store", "node"); err != nil {
+		rows, err = readTable(r.source.Shards, shardsSchema(nil), "index", "shard", "store", "node")
+		if err != nil {
 			return err
 		}
 	}

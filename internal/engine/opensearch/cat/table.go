@@ -67,7 +67,8 @@ func (s *schema) parseJSON(path string, text []byte) ([]row, error) {
 		for _, key := range slices.Sorted(maps.Keys(object)) {
 			c, known := s.column(key)
 			if cell := fmt.Sprint(object[key]); known && object[key] != nil && cell != "" {
-				if r.cells[c.name] = cell; c.accepts != nil && !c.accepts(cell) {
+				r.cells[c.name] = cell
+				if c.accepts != nil && !c.accepts(cell) {
 					return nil, r.errorf("%s is %q, which %s does not print there", key, cell, s.api)
 				}
 			}

@@ -61,7 +61,8 @@ func (r *reader) spreadOver(attribute string) bool {
 		for _, held := range copies {
 			if node := r.nodes[held.Destination()]; node != nil {
 				zone := node.Attributes[attribute]
-				if inZone[zone]++; len(copies) < len(r.cluster.Nodes) && inZone[zone] > constraints.EvenShare(int32(len(copies)), int32(len(zones))) {
+				inZone[zone]++
+				if len(copies) < len(r.cluster.Nodes) && inZone[zone] > constraints.EvenShare(int32(len(copies)), int32(len(zones))) {
 					return false
 				}
 			}

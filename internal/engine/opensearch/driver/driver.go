@@ -40,7 +40,8 @@ func (d *Driver) Inspect(ctx context.Context, view execute.View) (*execute.Clust
 		ID: cluster.UUID, Name: cluster.Name, Placement: d.placement(ctx, cluster.Routing),
 		Lag: 2 * cmp.Or(interval, 30*time.Second),
 	}
-	if described.Balancing, err = cluster.BalancerOn(); err != nil {
+	described.Balancing, err = cluster.BalancerOn()
+	if err != nil {
 		return nil, err
 	}
 	filter := cluster.Filter()

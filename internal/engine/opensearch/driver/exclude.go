@@ -76,7 +76,8 @@ func (d *Driver) Refuses(ctx context.Context, node string) (bool, error) {
 		if err != nil {
 			failure = err
 		}
-		if asked++; asked == probes {
+		asked++
+		if asked == probes {
 			break
 		}
 	}

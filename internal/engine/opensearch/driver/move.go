@@ -116,7 +116,8 @@ func refusalOf(verdicts []opensearch.Verdict) *execute.Refusal {
 	if len(reasons) == 0 {
 		return nil
 	}
-	if refusal.Reason = strings.Join(reasons, "; "); final {
+	refusal.Reason = strings.Join(reasons, "; ")
+	if final {
 		return &execute.Refusal{Reason: refusal.Reason}
 	}
 	return refusal

@@ -21,7 +21,8 @@ func TestElasticsearch(t *testing.T) { drivertest.Run(t, engine(true)) }
 func TestElasticsearchIsNeverSentADryRun(t *testing.T) {
 	s, c := standard(t, true)
 	s.Plan("D>C", "small C>D")
-	if s.MustApply(); !s.Status().Finished() || c.DryRuns > 0 {
+	s.MustApply()
+	if !s.Status().Finished() || c.DryRuns > 0 {
 		t.Errorf("%d dry runs", c.DryRuns)
 	}
 }
@@ -75,7 +76,8 @@ func TestMoveIsTakenBackFromABackupWhateverBecomesOfItsReply(t *testing.T) {
 			if !isMove(r) || c.BackedUp["big"] {
 				return 0
 			}
-			if c.BackedUp["big"], c.Stalled["big"] = true, true; lost {
+			c.BackedUp["big"], c.Stalled["big"] = true, true
+			if lost {
 				c.Copies[0].Target = "D"
 				return http.StatusGatewayTimeout
 			}
@@ -100,8 +102,10 @@ func TestFreezeIsRespected(t *testing.T) {
 			s, c := standard(t, false)
 			s.Plan("", "big A>D, tiny B>C")
 			s.Caps.Total = 1
-			if s.Midway(func() { freeze(c) }); started == 0 {
-				if freeze(c); s.Status().Runnable {
+			s.Midway(func() { freeze(c) })
+			if started == 0 {
+				freeze(c)
+				if s.Status().Runnable {
 					t.Errorf("%s: the status sees no freeze", name)
 				}
 			}
@@ -118,7 +122,8 @@ func TestLargestCopyArrivesLastOnATightNode(t *testing.T) {
 	s, c := standard(t, false)
 	s.Plan("", "big A>D, tiny B>D")
 	s.Fill("D", 560)
-	if s.MustApply(); len(c.Refused) > 0 || c.Sent[1].Index != "big" {
+	s.MustApply()
+	if len(c.Refused) > 0 || c.Sent[1].Index != "big" {
 		t.Errorf("sent %+v; refused by %q", c.Sent, c.Refused)
 	}
 }
@@ -168,7 +173,8 @@ func TestRefusalForLackOfDiskIsRetriedForAWhile(t *testing.T) {
 		s, c := standard(t, false)
 		s.Plan("", "big A>D")
 		c.Before = func(r *http.Request) int {
-			if s.Fill("D", 0); r.Method == http.MethodPost && len(c.Refused) < trials {
+			s.Fill("D", 0)
+			if r.Method == http.MethodPost && len(c.Refused) < trials {
 				s.Fill("D", 900)
 			}
 			return 0
@@ -194,7 +200,8 @@ func TestRoomThatIsAboutToBeFreedIsWaitedFor(t *testing.T) {
 		}
 		return 0
 	}
-	if s.MustApply(); reads != 2 || len(c.Refused) > 0 {
+	s.MustApply()
+	if reads != 2 || len(c.Refused) > 0 {
 		t.Errorf("the rest was verified %d times; refused by %q", reads, c.Refused)
 	}
 }
@@ -226,7 +233,8 @@ func TestHarmStopsTheRun(t *testing.T) {
 		s, c := standard(t, false)
 		s.Plan("", "big A>D", "big D>C")
 		s.Midway(func() { harm(c) })
-		if _ = s.MustFail(reason); len(c.Sent) != 1 {
+		_ = s.MustFail(reason)
+		if len(c.Sent) != 1 {
 			t.Errorf("%s: the run went on to send %+v", reason, c.Sent)
 		}
 	}

@@ -90,7 +90,8 @@ func (d *Driver) resume(ctx context.Context) error {
 		return d.client.Update(ctx, change)
 	}
 	if d.cluster == nil {
-		if d.cluster, err = d.client.Read(ctx); err != nil {
+		d.cluster, err = d.client.Read(ctx)
+		if err != nil {
 			return err
 		}
 	}

@@ -26,7 +26,8 @@ func (d *Driver) placement(ctx context.Context, routing *opensearch.Routing) *ex
 		group := make([]execute.Copy, len(copies))
 		for i, held := range copies {
 			c := &group[i]
-			if c.Primary = held.Primary; held.Active() {
+			c.Primary = held.Primary
+			if held.Active() {
 				c.Node = held.Node
 			} else if !isNew(held) {
 				c.Lost = held.Lack.Reason

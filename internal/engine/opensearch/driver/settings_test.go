@@ -38,7 +38,8 @@ func TestBorrowedNodeIsAdmittedAndAnotherIsExcludedOnceEmpty(t *testing.T) {
 	if status := s.Status(); !slices.Equal(status.Admit, []string{"D"}) || c.Writes > 0 {
 		t.Errorf("the status made %d writes and is %+v", c.Writes, status)
 	}
-	if s.MustApply(); c.Persistent[byID] != "id-old,id-C" || c.Persistent[byName] != "" {
+	s.MustApply()
+	if c.Persistent[byID] != "id-old,id-C" || c.Persistent[byName] != "" {
 		t.Errorf("the settings are %v", c.Persistent)
 	}
 }
@@ -49,9 +50,11 @@ func TestBorrowedNodeThatGotNothingIsExcludedAgain(t *testing.T) {
 		s, c := standard(t, false)
 		c.Persistent[byName], c.Transient[byName] = "D", "old,D"
 		s.Plan("D>C", "small C>D")
-		if s.Refuse("D"); killed {
+		s.Refuse("D")
+		if killed {
 			s.Intercept(func() bool { return c.DryRuns > 0 })
-			if _, _ = s.Apply(t.Context()); c.Excludes("D") {
+			_, _ = s.Apply(t.Context())
+			if c.Excludes("D") {
 				t.Fatal("the kill came before the admission")
 			}
 			s.Intercept(nil)
@@ -104,7 +107,8 @@ func TestOperatorsExclusionsStayInForceOnElasticsearch(t *testing.T) {
 			}
 			return false
 		})
-		if s.MustApply(); !c.Excludes("C") || c.Transient[byName] != "E" || c.Persistent[byID] != "id-F,id-C" {
+		s.MustApply()
+		if !c.Excludes("C") || c.Transient[byName] != "E" || c.Persistent[byID] != "id-F,id-C" {
 			t.Errorf("the settings are %v", c.Settings())
 		}
 	}
@@ -115,7 +119,8 @@ func TestExclusionThatElasticsearchHasForgottenIsRevived(t *testing.T) {
 	s.Plan("D>C", "small C>D")
 	s.MustApply()
 	update := httptest.NewRequest(http.MethodPut, "/_cluster/settings", strings.NewReader(`{"persistent":{"`+byName+`":"next-spare"}}`))
-	if c.ServeHTTP(httptest.NewRecorder(), update); c.Excludes("C") || len(s.Status().Released) > 0 {
+	c.ServeHTTP(httptest.NewRecorder(), update)
+	if c.Excludes("C") || len(s.Status().Released) > 0 {
 		t.Fatalf("C counts as excluded under %v", c.Settings())
 	}
 	if outcome := s.MustApply(); len(outcome.Released) != 1 || !c.Excludes("C") || c.Persistent[byID] != "id-C" {

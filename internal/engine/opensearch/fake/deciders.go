@@ -15,7 +15,8 @@ func (c *Cluster) RefusingDecider(moving *Copy, to *Node) string {
 	primary := moving
 	for _, held := range c.Copies {
 		if held != moving && held.Index == moving.Index && held.Shard == moving.Shard {
-			if others = append(others, held); held.Primary {
+			others = append(others, held)
+			if held.Primary {
 				primary = held
 			}
 		}

@@ -62,7 +62,8 @@ func (c *Cluster) get(path string) object {
 		return c.snapshots()
 	case path == PollPath:
 		for _, held := range c.Copies {
-			if held.looks++; held.Target != "" && held.looks >= 2 && !c.Frozen && !c.Stalled[held.Index] {
+			held.looks++
+			if held.Target != "" && held.looks >= 2 && !c.Frozen && !c.Stalled[held.Index] {
 				held.Node, held.Target = held.Target, ""
 			}
 		}

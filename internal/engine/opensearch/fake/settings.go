@@ -9,7 +9,8 @@ import (
 func (c *Cluster) layer(settings map[string]string) object {
 	layer := object{}
 	for key, value := range settings {
-		if layer[key] = value; c.Arrays[key] {
+		layer[key] = value
+		if c.Arrays[key] {
 			layer[key] = strings.Split(value, ",")
 		}
 	}
@@ -29,7 +30,8 @@ func (c *Cluster) update(r *http.Request) (int, object) {
 	for name, layer := range map[string]map[string]string{"persistent": c.Persistent, "transient": c.Transient} {
 		for key, value := range change[name] {
 			delete(c.Arrays, key)
-			if delete(layer, key); value != nil {
+			delete(layer, key)
+			if value != nil {
 				layer[key] = *value
 			}
 		}

@@ -106,7 +106,8 @@ func (b *builder) sharing(group []shardCopy, position int, attribute string) (va
 	value = valueOf(&group[position])
 	for i := range group {
 		if value != "" && valueOf(&group[i]) == value {
-			if all++; i < position {
+			all++
+			if i < position {
 				earlier++
 			}
 		}

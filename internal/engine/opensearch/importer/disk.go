@@ -61,7 +61,8 @@ func (b *builder) bytesHeld() (held, leaving []int64) {
 		}
 		if m, known := b.machines[c.Node]; known && c.Active() {
 			size := b.cluster.Size(c.shard, c.Copy)
-			if held[m] += size; c.InFlight() {
+			held[m] += size
+			if c.InFlight() {
 				leaving[m] += size
 			}
 		}

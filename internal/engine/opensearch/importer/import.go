@@ -96,7 +96,8 @@ func Import(cluster *api.Cluster, options Options) (*Imported, error) {
 	b.findPools()
 	lasting := options.Plan == Lasting
 	if !lasting && options.Plan != Free {
-		if lasting, err = cluster.BalancerOn(); err != nil {
+		lasting, err = cluster.BalancerOn()
+		if err != nil {
 			return nil, err
 		}
 	}

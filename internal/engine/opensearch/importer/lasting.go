@@ -65,7 +65,8 @@ func (b *builder) keepCountsEven() {
 			p.Machines[m].Count = evenRange(c.copies, len(c.serving))
 		}
 		for _, part := range c.parts {
-			if part.count = evenRange(part.copies, len(part.places)); partsOf[part.index] > 1 {
+			part.count = evenRange(part.copies, len(part.places))
+			if partsOf[part.index] > 1 {
 				part.name += " in " + c.name // no index's own name holds a space
 			}
 		}
@@ -88,7 +89,8 @@ func (b *builder) coverUnplaced() {
 		placed := slices.IndexFunc(ix.copies, func(s model.ShardID) bool { return b.copies[s].part != nil })
 		for _, s := range ix.copies {
 			if c := &b.copies[s]; c.part == nil && placed >= 0 {
-				if c.part = b.copies[ix.copies[placed]].part; c.part.name != name && !b.problem.Shards[s].Pinned {
+				c.part = b.copies[ix.copies[placed]].part
+				if c.part.name != name && !b.problem.Shards[s].Pinned {
 					b.pinCopy(c, "the cluster's rules leave them no node to go to")
 				}
 			}
@@ -135,7 +137,8 @@ func (b *builder) peerSets(balanced []model.MachineID, name func(model.MachineID
 			peerSets = append(peerSets, byName[name(m)])
 		}
 		c := byName[name(m)]
-		if c.machines = append(c.machines, m); machine.Serving() {
+		c.machines = append(c.machines, m)
+		if machine.Serving() {
 			c.serving = append(c.serving, m)
 		}
 	}

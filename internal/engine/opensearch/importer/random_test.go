@@ -57,7 +57,8 @@ func (l *layout) build(random *rand.Rand) *fake.Cluster {
 	c.Balance()
 	fullest := int64(0)
 	for i, node := range c.Nodes {
-		if fullest = max(fullest, c.Used(node.Name)); l.versions != "" {
+		fullest = max(fullest, c.Used(node.Name))
+		if l.versions != "" {
 			node.Version = "3.5." + l.versions[i:i+1]
 		}
 	}
@@ -129,7 +130,8 @@ func (l *layout) rebalance(t *testing.T, c *fake.Cluster, random *rand.Rand) (mo
 			if decider := c.RefusingDecider(held, c.Node(to)); decider != "" {
 				t.Fatalf("%s refuses to move %s from %s to %s", decider, shard, from, to)
 			}
-			if held.Target = to; random.IntN(3) == 0 {
+			held.Target = to
+			if random.IntN(3) == 0 {
 				c.Land()
 			}
 		}

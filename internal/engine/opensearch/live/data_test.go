@@ -90,7 +90,8 @@ func (c *cluster) copiesOf(index string, content func(id string) string) map[str
 		}
 		c.must("GET /"+index+"/_search?size=10000&preference=_shards:"+r.Shard+"%7C_only_nodes:"+r.Node, "", &reply)
 		for _, hit := range reply.Hits.Hits {
-			if copies[hit.ID]++; hit.Source.Blob != content(hit.ID) {
+			copies[hit.ID]++
+			if hit.Source.Blob != content(hit.ID) {
 				c.Fatalf("document %s of %s has changed on %s", hit.ID, index, r.Node)
 			}
 		}

@@ -54,11 +54,13 @@ func TestBalancerThatWeighsBytes(t *testing.T) {
 	}
 
 	c.set(weight + "8e-8")
-	if job(); c.imbalance() > 0.1 || c.strays() > 2 {
+	job()
+	if c.imbalance() > 0.1 || c.strays() > 2 {
 		c.Error("the plan did not keep the bytes even")
 	}
 	c.set(weight + "0")
-	if job(); c.strays() > 0 || c.imbalance() < 0.25 || job() > 0 {
+	job()
+	if c.strays() > 0 || c.imbalance() < 0.25 || job() > 0 {
 		c.Errorf("with the weight at 0, the plan did not fill the disks equally for good: %v", c.bytes())
 	}
 }

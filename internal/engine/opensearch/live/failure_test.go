@@ -58,7 +58,8 @@ func (c *cluster) wantClearFailure(run *exec.Cmd, output *bytes.Buffer) {
 	c.Helper()
 	err := run.Wait()
 	reason := clearFailure.FindString(output.String())
-	if c.Log(reason); err == nil || reason == "" {
+	c.Log(reason)
+	if err == nil || reason == "" {
 		c.Errorf("apply ended with %v:\n%s", run.ProcessState, output)
 	}
 	if settings := c.settings(); len(settings) != 1 || settings[rebalanceKey] != "" {
@@ -82,7 +83,8 @@ func fullTarget(c *cluster) {
 		file, err := os.Create(filler(node))
 		c.check(err)
 		defer file.Close()
-		if _, err = io.CopyN(file, rand.NewChaCha8([32]byte{}), 1<<30); !errors.Is(err, syscall.ENOSPC) {
+		_, err = io.CopyN(file, rand.NewChaCha8([32]byte{}), 1<<30)
+		if !errors.Is(err, syscall.ENOSPC) {
 			c.Fatalf("filling the disk ended with %v", err)
 		}
 	}, func(node string) {

@@ -22,7 +22,8 @@ func TestDrainDoesNoHarm(t *testing.T) {
 	primaries, node := map[string]int{}, ""
 	for _, r := range c.rows() {
 		if size, _ := strconv.Atoi(r.Store); r.Prirep == "p" {
-			if primaries[r.Node] += size; primaries[r.Node] > primaries[node] {
+			primaries[r.Node] += size
+			if primaries[r.Node] > primaries[node] {
 				node = r.Node
 			}
 		}
@@ -80,7 +81,8 @@ func interruptedDrain(c *cluster, node string) {
 		c.Errorf("%s went from %d copies back to %d, and the run said:\n%s", node, left, count(), said)
 	}
 	c.execute(c.sra("apply", "--abort", "--url", c.url))
-	if c.settle(); len(c.settings()) > 0 || count() <= left {
+	c.settle()
+	if len(c.settings()) > 0 || count() <= left {
 		c.Errorf("after --abort the settings are %v, and the balancer has left %s with %d copies", c.settings(), node, count())
 	}
 }
@@ -111,7 +113,8 @@ func arrayExclusion(c *cluster, node string) {
 	}
 	released := c.finish().Released
 	c.set(off + "null")
-	if c.settle(); !slices.Equal(released, []string{node}) || c.bytes()[node] > 0 {
+	c.settle()
+	if !slices.Equal(released, []string{node}) || c.bytes()[node] > 0 {
 		c.Errorf("%q were released, and the nodes hold %v", released, c.bytes())
 	}
 }

@@ -88,7 +88,8 @@ func (c *cluster) rebalance() float64 {
 		c.Errorf("the settings went from %v to %v", usual, now)
 	}
 	after := c.imbalance()
-	if c.Logf("imbalance %.3f -> %.3f", before, after); after > before/5 || c.strays() > 0 {
+	c.Logf("imbalance %.3f -> %.3f", before, after)
+	if after > before/5 || c.strays() > 0 {
 		c.Errorf("the imbalance went from %.3f to %.3f, and %d copies are astray", before, after, c.strays())
 	}
 	return before

@@ -85,7 +85,8 @@ func (d *Driver) deleteSuccessor(ctx context.Context, f found) error {
 	if down && d.Abandon == nil {
 		return fmt.Errorf("node %q is down, and would keep the files of a replica that is deleted now", f.Successor.Node)
 	}
-	if err = d.client.Delete(ctx, f.deletionID(), f.shard, f.Successor); err == nil && down {
+	err = d.client.Delete(ctx, f.deletionID(), f.shard, f.Successor)
+	if err == nil && down {
 		d.Abandon(f.Successor.Node, f.Successor.Core)
 	}
 	return err

@@ -35,7 +35,8 @@ func (d *Driver) placement(state *solr.State, stats solr.Stats) *execute.Placeme
 				}
 			case held.State != solr.Active:
 				// One that this run has brought here has arrived, even if the next leader makes it recover.
-				if health = max(health, execute.Yellow); held.State == solr.Recovering && d.successors[held.Properties[solr.MarkProperty]] == nil {
+				health = max(health, execute.Yellow)
+				if held.State == solr.Recovering && d.successors[held.Properties[solr.MarkProperty]] == nil {
 					c.Node, c.Target = "", held.Node
 				}
 			}

@@ -61,7 +61,8 @@ func (d *Driver) elect(ctx context.Context, shard *solr.Shard, chosen *solr.Repl
 			sent = time.Now()
 			brief, cancel := context.WithTimeout(ctx, interval)
 			err := d.client.RebalanceLeaders(brief, shard.Collection)
-			if cancel(); err != nil && time.Since(sent) < interval {
+			cancel()
+			if err != nil && time.Since(sent) < interval {
 				return err
 			}
 		}

@@ -44,7 +44,8 @@ func TestLeadersEndAsPlanned(t *testing.T) {
 func TestNoLeaderIsChangedUnasked(t *testing.T) {
 	s := drivertest.Standard(t, engine("9.10.1"))
 	s.Plan("", "pair A>D")
-	if s.MustApply(); s.Cluster.(*harness).Elections > 0 {
+	s.MustApply()
+	if s.Cluster.(*harness).Elections > 0 {
 		t.Error("a leader was changed")
 	}
 }
@@ -59,7 +60,8 @@ func TestAnUnsafePromotionIsRefused(t *testing.T) {
 	} {
 		s, h := promoting(t)
 		change(h)
-		if _ = s.MustFail(reason); !h.on("pair", "A").Leader {
+		_ = s.MustFail(reason)
+		if !h.on("pair", "A").Leader {
 			t.Errorf("%s: the leader was changed", reason)
 		}
 	}
@@ -71,7 +73,8 @@ func TestAnElectionThatDidNotStartIsAskedForAgain(t *testing.T) {
 	asked := 0
 	h.Before = func(r *http.Request) int {
 		if r.URL.Query().Get("action") == "REBALANCELEADERS" {
-			if asked++; asked == 1 {
+			asked++
+			if asked == 1 {
 				return http.StatusOK
 			}
 		}

@@ -66,7 +66,8 @@ func TestAFlickerRestartsTheWait(t *testing.T) {
 		seen.activeSince = seen.activeSince.Add(-time.Hour)
 	}
 	for i, state := range []string{"active", "recovering", "active"} {
-		if h.on("big", "D").State = state; ready() != (i == 0) {
+		h.on("big", "D").State = state
+		if ready() != (i == 0) {
 			t.Errorf("look %d, at a replica that is %s, is wrong", i, state)
 		}
 	}
@@ -105,7 +106,8 @@ func TestTheLastGoodCopyIsNotCancelled(t *testing.T) {
 func TestAnEmptyCopyIsCancelledWhenItsSourceDies(t *testing.T) {
 	s, h := scene(t)
 	s.Midway(func() { s.Stop("A") })
-	if _ = s.MustFail(`node "A" has left`); len(h.Of("big", shard)) != 1 {
+	_ = s.MustFail(`node "A" has left`)
+	if len(h.Of("big", shard)) != 1 {
 		t.Error("the empty replica was kept")
 	}
 }
@@ -115,7 +117,8 @@ func TestAMoveToADeadNodeWaitsForIt(t *testing.T) {
 	s.Midway(func() { s.Stop("D") })
 	_ = s.MustFail("would keep the files")
 	h.Node("D").Killed, h.Node("D").Gone, s.Options.Observe = false, false, func(execute.Progress) {}
-	if s.MustApply(); s.Started() != 1 {
+	s.MustApply()
+	if s.Started() != 1 {
 		t.Errorf("%d replicas were added", s.Started())
 	}
 	s.Want("big:D")
@@ -141,7 +144,8 @@ func TestAQueuedAdditionIsAwaitedAndNotRepeated(t *testing.T) {
 		polls++
 		h.Locked = polls < 5
 	}
-	if s.MustApply(); s.Started() != 1 || !strings.Contains(fmt.Sprint(s.Notes), "such as a backup") {
+	s.MustApply()
+	if s.Started() != 1 || !strings.Contains(fmt.Sprint(s.Notes), "such as a backup") {
 		t.Errorf("%d replicas were added, with the notes %q", s.Started(), s.Notes)
 	}
 	s.Want("big:D")
@@ -162,7 +166,8 @@ func TestACancelledMoveCanBeMadeAgain(t *testing.T) {
 func TestAReplicaKeepsItsTypeAndProperties(t *testing.T) {
 	s, h := scene(t)
 	h.on("big", "A").Type, h.on("big", "A").Properties["owner"] = "TLOG", "search"
-	if s.MustApply(); h.on("big", "D").Type != "TLOG" || h.on("big", "D").Properties["owner"] != "search" {
+	s.MustApply()
+	if h.on("big", "D").Type != "TLOG" || h.on("big", "D").Properties["owner"] != "search" {
 		t.Errorf("got %+v", h.on("big", "D"))
 	}
 }

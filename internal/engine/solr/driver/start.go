@@ -24,10 +24,12 @@ type found struct {
 
 func (d *Driver) find(ctx context.Context, move execute.Move) (f found, err error) {
 	collection, _, _ := strings.Cut(move.Group, "/")
-	if f.state, err = d.client.StateOf(ctx, collection); err != nil {
+	f.state, err = d.client.StateOf(ctx, collection)
+	if err != nil {
 		return f, err
 	}
-	if f.shard = f.state.Shard(move.Group); f.shard == nil {
+	f.shard = f.state.Shard(move.Group)
+	if f.shard == nil {
 		return f, nil
 	}
 	for _, c := range f.shard.Copies() {

@@ -23,7 +23,8 @@ func (c *Cluster) command(query url.Values) (reply map[string]any, err error) {
 		c.tasks[id] = &task{query: query, state: "submitted"}
 		c.queue = append(c.queue, c.tasks[id])
 	case "REQUESTSTATUS":
-		if c.runQueue(); t == nil {
+		c.runQueue()
+		if t == nil {
 			t = &task{state: "notfound"}
 		}
 		return map[string]any{"status": map[string]any{"state": t.state}, "exception": map[string]any{"msg": t.reason}}, nil
@@ -58,7 +59,8 @@ func (c *Cluster) runQueue() {
 		if t.query.Get("action") == "DELETEREPLICA" {
 			run = c.deleteReplica
 		}
-		if t.state, t.reason = "completed", run(t.query); t.reason != "" {
+		t.state, t.reason = "completed", run(t.query)
+		if t.reason != "" {
 			t.state = "failed"
 		}
 	}
@@ -109,7 +111,8 @@ func (c *Cluster) rebalanceLeaders(collection string) {
 		}
 		c.Elections++
 		for _, other := range c.Of(collection, r.Shard) {
-			if other.Leader = other == r; other.Type == "TLOG" {
+			other.Leader = other == r
+			if other.Type == "TLOG" {
 				c.Harm = append(c.Harm, "writes to "+collection+" were lost")
 			}
 		}

@@ -75,7 +75,8 @@ func (c *Cluster) prometheus(w http.ResponseWriter, node *Node) {
 	}
 	family(times, "histogram", func(r *Replica) {
 		for labels, count := range map[string]int64{`"QUERY",internal="false"`: r.Searches, `"QUERY",internal="true"`: r.Inner, `"UPDATE"`: r.Updates} {
-			if labels = fmt.Sprintf("{category=%s,core=%q}", labels, r.core()); count > 0 { // a handler has no series before its first request
+			labels = fmt.Sprintf("{category=%s,core=%q}", labels, r.core())
+			if count > 0 { // a handler has no series before its first request
 				fmt.Fprintf(w, "%s_count%s %d\n%s_sum%s %d\n", times, labels, count, times, labels, count*requestMillis)
 			}
 		}

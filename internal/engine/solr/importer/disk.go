@@ -61,7 +61,8 @@ func (b *builder) bytesHeld() []int64 {
 	held := make([]int64, len(b.machines))
 	count := func(r *solr.Replica) {
 		if core := b.cluster.Stats.Core(r); core != nil {
-			if held[b.machines[r.Node]] += max(core.Size(), core.Downloaded); b.planning {
+			held[b.machines[r.Node]] += max(core.Size(), core.Downloaded)
+			if b.planning {
 				held[b.machines[r.Node]] += core.Log + max(0, core.Index-core.Size())
 			}
 		}

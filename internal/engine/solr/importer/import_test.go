@@ -48,7 +48,8 @@ func (s *scene) try(options Options) error {
 	if reads := 0; s.between != nil {
 		sample, s.Before = 1, func(r *http.Request) int {
 			if r.URL.Query().Get("action") == "CLUSTERSTATUS" {
-				if reads++; reads == 2 {
+				reads++
+				if reads == 2 {
 					s.between()
 				}
 			}
@@ -62,7 +63,8 @@ func (s *scene) try(options Options) error {
 	for node, earlier := range cluster.Earlier {
 		earlier.Time = cluster.Stats[node].Time.Add(-time.Second)
 	}
-	if s.Imported, err = Import(cluster, options); err != nil {
+	s.Imported, err = Import(cluster, options)
+	if err != nil {
 		return err
 	}
 	return s.Problem.Validate()

@@ -29,7 +29,8 @@ func (b *builder) followZones() {
 	if p := b.problem; b.varies(zoneOf) {
 		p.Zones = nil
 		for m, node := range b.cluster.Nodes {
-			if p.Machines[m].Zone = model.ZoneID(importing.Intern(&p.Zones, zoneOf(node))); zoneOf(node) == none {
+			p.Machines[m].Zone = model.ZoneID(importing.Intern(&p.Zones, zoneOf(node)))
+			if zoneOf(node) == none {
 				b.notes.Add("these have no "+zoneProperty+", so they count as one more zone", node.Name)
 			}
 		}

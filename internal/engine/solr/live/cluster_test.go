@@ -106,7 +106,8 @@ func (c *cluster) await(try func() error) {
 	c.Helper()
 	deadline := time.Now().Add(patience)
 	for err := try(); err != nil; err = try() {
-		if time.Sleep(200 * time.Millisecond); time.Now().After(deadline) {
+		time.Sleep(200 * time.Millisecond)
+		if time.Now().After(deadline) {
 			c.Fatal(err)
 		}
 	}

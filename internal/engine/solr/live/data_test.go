@@ -76,11 +76,13 @@ func (c *cluster) underTraffic(work func()) {
 			sent, failed := 0, 0
 			for ; ctx.Err() == nil; time.Sleep(100 * time.Millisecond) {
 				collection := collections[sent%len(collections)]
-				if sent++; request(collection.name, collection.documents) != nil {
+				sent++
+				if request(collection.name, collection.documents) != nil {
 					failed++
 				}
 			}
-			if c.Logf("%d of %d %s failed", failed, sent, kind); failed*5 >= sent {
+			c.Logf("%d of %d %s failed", failed, sent, kind)
+			if failed*5 >= sent {
 				c.Error("that is too many")
 			}
 		})
@@ -126,7 +128,8 @@ func (c *cluster) checkCopies() {
 			if err := call(r.Base+"/"+r.Core+"/select?q=*:*&fl=id&rows=100000&distrib=false", "", &reply); err != nil {
 				return err
 			}
-			if types[r.Collection] = append(types[r.Collection], r.Type); found[r.Collection] == nil {
+			types[r.Collection] = append(types[r.Collection], r.Type)
+			if found[r.Collection] == nil {
 				found[r.Collection] = map[string]int{}
 			}
 			for _, document := range reply.Response.Docs {

@@ -99,7 +99,8 @@ func (c *cluster) mustFail(run *exec.Cmd, output *bytes.Buffer, reason string) {
 	c.Helper()
 	_ = run.Wait()
 	_, said, _ := strings.Cut(output.String(), "sra: ")
-	if c.Log(said); run.ProcessState.ExitCode() != 1 || !regexp.MustCompile(reason).MatchString(said) {
+	c.Log(said)
+	if run.ProcessState.ExitCode() != 1 || !regexp.MustCompile(reason).MatchString(said) {
 		c.Fatalf("apply ended with %v, want %q:\n%s", run.ProcessState, reason, output)
 	}
 }
@@ -109,7 +110,8 @@ func balance(c *cluster) {
 	c.plan()
 	c.finish()
 	after := c.imbalance()
-	if c.Logf("imbalance %.3f -> %.3f", before, after); before < 0.1 || after > before/5 {
+	c.Logf("imbalance %.3f -> %.3f", before, after)
+	if before < 0.1 || after > before/5 {
 		c.Error("want at most a fifth of an imbalance of at least 0.1")
 	}
 }

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/sra/sra/internal/page"
+	"github.com/sra/sra/internal/report/page"
 	"github.com/sra/sra/internal/trial"
 )
 

@@ -3,7 +3,7 @@ package bench
 import (
 	"time"
 
-	"github.com/sra/sra/internal/page"
+	"github.com/sra/sra/internal/report/page"
 	"github.com/sra/sra/internal/trial"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/exp/stats"
 
-	"github.com/sra/sra/internal/page"
+	"github.com/sra/sra/internal/report/page"
 	"github.com/sra/sra/internal/run"
 	"github.com/sra/sra/internal/trial"
 )

@@ -7,7 +7,7 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 
-	"github.com/sra/sra/internal/page"
+	"github.com/sra/sra/internal/report/page"
 	"github.com/sra/sra/internal/trial"
 	"github.com/sra/sra/model"
 )

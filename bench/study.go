@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/sra/sra/internal/page"
+	"github.com/sra/sra/internal/report/page"
 	"github.com/sra/sra/internal/trial"
 	"github.com/sra/sra/model"
 )

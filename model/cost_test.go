@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/sra/sra/internal/testcluster"
+	"github.com/sra/sra/internal/testkit/testcluster"
 	"github.com/sra/sra/model"
 )
 

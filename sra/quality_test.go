@@ -7,7 +7,7 @@ import (
 
 	"github.com/sra/sra/constraints"
 	"github.com/sra/sra/datasets"
-	"github.com/sra/sra/internal/testcluster"
+	"github.com/sra/sra/internal/testkit/testcluster"
 	"github.com/sra/sra/model"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/sra/sra/constraints"
 	"github.com/sra/sra/internal/resilience"
-	"github.com/sra/sra/internal/testcluster"
+	"github.com/sra/sra/internal/testkit/testcluster"
 	"github.com/sra/sra/model"
 	"github.com/sra/sra/sra"
 )

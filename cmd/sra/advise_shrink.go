@@ -10,7 +10,7 @@ import (
 
 	"github.com/sra/sra/constraints"
 	"github.com/sra/sra/internal/advise"
-	"github.com/sra/sra/internal/page"
+	"github.com/sra/sra/internal/report/page"
 	"github.com/sra/sra/internal/resilience"
 	"github.com/sra/sra/internal/run"
 	"github.com/sra/sra/internal/trial"

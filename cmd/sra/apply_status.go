@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/sra/sra/internal/execute"
-	"github.com/sra/sra/internal/page"
+	"github.com/sra/sra/internal/report/page"
 	"github.com/sra/sra/model"
 )
 

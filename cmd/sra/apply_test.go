@@ -6,12 +6,12 @@ import (
 	"os"
 	"testing"
 
-	"github.com/sra/sra/internal/engine/opensearch/fake"
+	"github.com/sra/sra/internal/testkit/fakeopensearch"
 )
 
 // The reader of a pipe, such as tee, can end first. The next note must not kill the run.
 func TestClosedPipeDoesNotLeaveTheBalancerPaused(t *testing.T) {
-	cluster, dir, failed := fake.New(1000, "A", "B"), t.TempDir(), false
+	cluster, dir, failed := fakeopensearch.New(1000, "A", "B"), t.TempDir(), false
 	cluster.Add("x", 200, "A")
 	cluster.Add("y", 200, "A")
 	cluster.Before = func(r *http.Request) int {

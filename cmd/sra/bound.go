@@ -12,7 +12,7 @@ import (
 
 	"github.com/sra/sra/internal/bound"
 	"github.com/sra/sra/internal/bound/mip"
-	"github.com/sra/sra/internal/page"
+	"github.com/sra/sra/internal/report/page"
 	"github.com/sra/sra/model"
 )
 

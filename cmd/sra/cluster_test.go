@@ -11,7 +11,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/sra/sra/internal/engine/opensearch/fake"
+	"github.com/sra/sra/internal/testkit/fakeopensearch"
 )
 
 // TestClusterScripts gives each scenario in testdata/cluster a fake cluster at $URL, which wants the
@@ -20,7 +20,7 @@ func TestClusterScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/cluster",
 		Setup: func(env *testscript.Env) error {
-			cluster := fake.New(1000, "A", "B")
+			cluster := fakeopensearch.New(1000, "A", "B")
 			for i, node := range []string{"A", "A", "B", "B"} {
 				cluster.Add(fmt.Sprint("index", i), []int64{200, 200, 10, 10}[i], node)
 			}
@@ -44,7 +44,7 @@ func TestClusterScripts(t *testing.T) {
 
 // steerCluster is the script command "cluster WORD". The word "show" prints the fake's state.
 func steerCluster(ts *testscript.TestScript, _ bool, args []string) {
-	cluster := ts.Value("cluster").(*fake.Cluster)
+	cluster := ts.Value("cluster").(*fakeopensearch.Cluster)
 	cluster.Lock()
 	defer cluster.Unlock()
 	switch args[0] {

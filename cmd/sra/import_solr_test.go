@@ -8,7 +8,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/sra/sra/internal/engine/solr"
-	"github.com/sra/sra/internal/engine/solr/fake"
+	"github.com/sra/sra/internal/testkit/fakesolr"
 )
 
 // TestSolrScripts gives each scenario in testdata/solr a fake cloud at $URL. A and B each hold a
@@ -17,7 +17,7 @@ func TestSolrScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/solr",
 		Setup: func(env *testscript.Env) error {
-			cluster := fake.New("10.0.0", 1000, "A:1_solr", "B:1_solr", "C:1_solr")
+			cluster := fakesolr.New("10.0.0", 1000, "A:1_solr", "B:1_solr", "C:1_solr")
 			for i := range 4 {
 				cluster.Add(fmt.Sprint("c", i), "shard1", 100, "A:1_solr", "B:1_solr")
 			}
@@ -33,7 +33,7 @@ func TestSolrScripts(t *testing.T) {
 
 // strandMove is the script command "strand". It leaves a move to C in flight, with that node down.
 func strandMove(ts *testscript.TestScript, _ bool, _ []string) {
-	cluster := ts.Value("cluster").(*fake.Cluster)
+	cluster := ts.Value("cluster").(*fakesolr.Cluster)
 	cluster.Lock()
 	defer cluster.Unlock()
 	r := cluster.Add("c0", "shard1", 100, "C:1_solr")[0]

@@ -11,7 +11,7 @@ import (
 
 	"github.com/sra/sra/constraints"
 	"github.com/sra/sra/datasets"
-	"github.com/sra/sra/internal/page"
+	"github.com/sra/sra/internal/report/page"
 	"github.com/sra/sra/model"
 )
 

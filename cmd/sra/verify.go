@@ -10,8 +10,8 @@ import (
 
 	"github.com/sra/sra/constraints"
 	"github.com/sra/sra/datasets"
-	"github.com/sra/sra/internal/page"
 	"github.com/sra/sra/internal/progress"
+	"github.com/sra/sra/internal/report/page"
 	"github.com/sra/sra/model"
 )
 

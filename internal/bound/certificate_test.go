@@ -12,7 +12,7 @@ import (
 	"github.com/sra/sra/internal/bound"
 	"github.com/sra/sra/internal/bound/peak"
 	"github.com/sra/sra/internal/bound/relax"
-	"github.com/sra/sra/internal/testcluster"
+	"github.com/sra/sra/internal/testkit/testcluster"
 	"github.com/sra/sra/model"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/sra/sra/datasets"
 	"github.com/sra/sra/internal/bound"
-	"github.com/sra/sra/internal/testcluster"
+	"github.com/sra/sra/internal/testkit/testcluster"
 	"github.com/sra/sra/model"
 )
 

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/sra/sra/constraints"
-	"github.com/sra/sra/internal/testcluster"
+	"github.com/sra/sra/internal/testkit/testcluster"
 	"github.com/sra/sra/model"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	"github.com/sra/sra/datasets"
 	"github.com/sra/sra/internal/execute"
-	"github.com/sra/sra/internal/execute/drivertest"
+	"github.com/sra/sra/internal/testkit/drivertest"
 	"github.com/sra/sra/model"
 )
 

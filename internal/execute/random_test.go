@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/sra/sra/constraints"
-	"github.com/sra/sra/internal/execute/drivertest"
+	"github.com/sra/sra/internal/testkit/drivertest"
 	"github.com/sra/sra/model"
 )
 

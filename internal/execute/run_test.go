@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/sra/sra/internal/execute"
-	"github.com/sra/sra/internal/execute/drivertest"
+	"github.com/sra/sra/internal/testkit/drivertest"
 )
 
 func TestEngineThatAddsThenDeletes(t *testing.T) { drivertest.Run(t, newMemory) }

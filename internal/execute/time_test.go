@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/sra/sra/internal/execute"
-	"github.com/sra/sra/internal/execute/drivertest"
+	"github.com/sra/sra/internal/testkit/drivertest"
 )
 
 // advance shares each node's rate fairly: in small steps, every copy whose two nodes have some left

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sra/sra/internal/testcluster"
+	"github.com/sra/sra/internal/testkit/testcluster"
 	"github.com/sra/sra/model"
 )
 

@@ -1,6 +1,6 @@
 package report
 
-import "github.com/sra/sra/internal/page"
+import "github.com/sra/sra/internal/report/page"
 
 func (v *view) changes() *page.Section {
 	if v.Metrics.MachinesChanged == 0 {

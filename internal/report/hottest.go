@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sra/sra/internal/page"
+	"github.com/sra/sra/internal/report/page"
 	"github.com/sra/sra/internal/result"
 	"github.com/sra/sra/model"
 )

@@ -7,7 +7,7 @@ import (
 
 	"github.com/sra/sra/constraints"
 	"github.com/sra/sra/internal/diagnose"
-	"github.com/sra/sra/internal/page"
+	"github.com/sra/sra/internal/report/page"
 	"github.com/sra/sra/internal/result"
 	"github.com/sra/sra/internal/schedule"
 	"github.com/sra/sra/model"

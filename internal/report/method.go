@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sra/sra/internal/page"
+	"github.com/sra/sra/internal/report/page"
 )
 
 // method says how the plan was made.

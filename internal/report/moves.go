@@ -3,7 +3,7 @@ package report
 import (
 	"slices"
 
-	"github.com/sra/sra/internal/page"
+	"github.com/sra/sra/internal/report/page"
 )
 
 func (v *view) moves() *page.Section {

@@ -1,7 +1,7 @@
 package report
 
 import (
-	"github.com/sra/sra/internal/page"
+	"github.com/sra/sra/internal/report/page"
 )
 
 // summaryPools bounds the summary's lines about primaries.

@@ -13,7 +13,7 @@ import (
 
 	"github.com/sra/sra/internal/report"
 	"github.com/sra/sra/internal/run"
-	"github.com/sra/sra/internal/testcluster"
+	"github.com/sra/sra/internal/testkit/testcluster"
 	"github.com/sra/sra/model"
 )
 

@@ -3,7 +3,7 @@ package report
 import (
 	"strings"
 
-	"github.com/sra/sra/internal/page"
+	"github.com/sra/sra/internal/report/page"
 	"github.com/sra/sra/model"
 )
 

@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/sra/sra/internal/page"
+	"github.com/sra/sra/internal/report/page"
 	"github.com/sra/sra/model"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/sra/sra/internal/diagnose"
-	"github.com/sra/sra/internal/page"
+	"github.com/sra/sra/internal/report/page"
 )
 
 func (v *view) worst() *page.Section {

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"io"
 
-	"github.com/sra/sra/internal/page"
+	"github.com/sra/sra/internal/report/page"
 )
 
 // The caps that bound the page's size.

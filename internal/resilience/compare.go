@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"github.com/sra/sra/constraints"
-	"github.com/sra/sra/internal/page"
+	"github.com/sra/sra/internal/report/page"
 	"github.com/sra/sra/model"
 )
 

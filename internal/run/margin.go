@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/sra/sra/constraints"
-	"github.com/sra/sra/internal/page"
+	"github.com/sra/sra/internal/report/page"
 	"github.com/sra/sra/model"
 )
 

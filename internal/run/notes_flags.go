@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/sra/sra/constraints"
-	"github.com/sra/sra/internal/page"
+	"github.com/sra/sra/internal/report/page"
 	"github.com/sra/sra/internal/result"
 	"github.com/sra/sra/model"
 )

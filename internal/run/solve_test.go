@@ -13,7 +13,7 @@ import (
 	"github.com/sra/sra/constraints"
 	"github.com/sra/sra/internal/bound"
 	"github.com/sra/sra/internal/result"
-	"github.com/sra/sra/internal/testcluster"
+	"github.com/sra/sra/internal/testkit/testcluster"
 	"github.com/sra/sra/model"
 )
 

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/sra/sra/datasets"
-	"github.com/sra/sra/internal/testcluster"
+	"github.com/sra/sra/internal/testkit/testcluster"
 	"github.com/sra/sra/model"
 )
 

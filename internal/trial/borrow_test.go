@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/sra/sra/datasets"
-	"github.com/sra/sra/internal/testcluster"
+	"github.com/sra/sra/internal/testkit/testcluster"
 	"github.com/sra/sra/model"
 )
 

@@ -6,7 +6,7 @@ import (
 	"os"
 	"testing"
 
-	"github.com/sra/sra/internal/testcluster"
+	"github.com/sra/sra/internal/testkit/testcluster"
 	"github.com/sra/sra/model"
 )
 

@@ -17,7 +17,7 @@ import (
 	"github.com/sra/sra/datasets"
 	"github.com/sra/sra/internal/bound"
 	"github.com/sra/sra/internal/bound/mip"
-	"github.com/sra/sra/internal/testcluster"
+	"github.com/sra/sra/internal/testkit/testcluster"
 	"github.com/sra/sra/model"
 )
 

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/sra/sra/constraints"
-	"github.com/sra/sra/internal/testcluster"
+	"github.com/sra/sra/internal/testkit/testcluster"
 )
 
 func TestCostEqualsThePlainSum(t *testing.T) {

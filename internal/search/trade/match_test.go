@@ -10,7 +10,7 @@ import (
 
 	"github.com/sra/sra/internal/search"
 	"github.com/sra/sra/internal/search/state"
-	"github.com/sra/sra/internal/testcluster"
+	"github.com/sra/sra/internal/testkit/testcluster"
 	"github.com/sra/sra/model"
 )
 

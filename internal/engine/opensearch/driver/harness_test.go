@@ -13,11 +13,11 @@ import (
 	"github.com/sra/sra/datasets"
 	"github.com/sra/sra/internal/engine/opensearch"
 	"github.com/sra/sra/internal/engine/opensearch/driver"
-	"github.com/sra/sra/internal/engine/opensearch/fake"
 	"github.com/sra/sra/internal/engine/opensearch/importer"
 	"github.com/sra/sra/internal/engine/rest"
 	"github.com/sra/sra/internal/execute"
-	"github.com/sra/sra/internal/execute/drivertest"
+	"github.com/sra/sra/internal/testkit/drivertest"
+	"github.com/sra/sra/internal/testkit/fakeopensearch"
 )
 
 const (
@@ -28,7 +28,7 @@ const (
 
 // cluster is the fake on loopback, as a drivertest.Cluster.
 type cluster struct {
-	*fake.Cluster
+	*fakeopensearch.Cluster
 	t     *testing.T
 	urls  []string
 	usual [2]map[string]string // the settings when the snapshot was taken
@@ -36,7 +36,7 @@ type cluster struct {
 
 func engine(elastic bool) drivertest.Engine {
 	return func(t *testing.T, disk int64, nodes ...string) drivertest.Cluster {
-		c := &cluster{Cluster: fake.New(disk, nodes...), t: t}
+		c := &cluster{Cluster: fakeopensearch.New(disk, nodes...), t: t}
 		c.Elastic = elastic
 		c.Persistent[rebalanceKey], c.Defaults["cluster.info.update.interval"] = "primaries", "1ms"
 		server := httptest.NewServer(c.Cluster)
@@ -79,7 +79,7 @@ func (c *cluster) Add(index string, bytes int64, nodes ...string) string {
 }
 
 func (c *cluster) Delete(index string) {
-	c.Copies = slices.DeleteFunc(c.Copies, func(held *fake.Copy) bool { return held.Index == index })
+	c.Copies = slices.DeleteFunc(c.Copies, func(held *fakeopensearch.Copy) bool { return held.Index == index })
 }
 
 func (c *cluster) Move(index, from, to string)      { c.Find(index, 0, from).Node = to }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/sra/sra/datasets"
 	"github.com/sra/sra/internal/execute"
-	"github.com/sra/sra/internal/execute/drivertest"
+	"github.com/sra/sra/internal/testkit/drivertest"
 )
 
 func TestOpenSearch(t *testing.T)    { drivertest.Run(t, engine(false)) }

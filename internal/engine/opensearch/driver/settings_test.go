@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/sra/sra/internal/engine/opensearch"
-	"github.com/sra/sra/internal/engine/opensearch/fake"
 	"github.com/sra/sra/internal/execute"
-	"github.com/sra/sra/internal/execute/drivertest"
+	"github.com/sra/sra/internal/testkit/drivertest"
+	"github.com/sra/sra/internal/testkit/fakeopensearch"
 )
 
 func abort(s *drivertest.Scene) {
@@ -93,7 +93,7 @@ func TestNodeThatStillTakesShardsIsNotReleased(t *testing.T) {
 func TestOperatorsExclusionsStayInForceOnElasticsearch(t *testing.T) {
 	for _, borrowedBy := range []string{byID, byName} {
 		s, c := standard(t, true)
-		c.Nodes = append(c.Nodes, &fake.Node{Name: "E", Version: "3.5.0", Disk: 1000}, &fake.Node{Name: "F", Version: "3.5.0", Disk: 1000})
+		c.Nodes = append(c.Nodes, &fakeopensearch.Node{Name: "E", Version: "3.5.0", Disk: 1000}, &fakeopensearch.Node{Name: "F", Version: "3.5.0", Disk: 1000})
 		c.Transient[byName], c.Persistent[byID] = "E", "id-F"
 		if borrowedBy == byID {
 			c.Persistent[byID] += ",id-D"

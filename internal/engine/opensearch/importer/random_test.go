@@ -8,7 +8,7 @@ import (
 
 	"github.com/sra/sra/constraints"
 	api "github.com/sra/sra/internal/engine/opensearch"
-	"github.com/sra/sra/internal/engine/opensearch/fake"
+	"github.com/sra/sra/internal/testkit/fakeopensearch"
 	"github.com/sra/sra/model"
 	"github.com/sra/sra/sra"
 )
@@ -27,10 +27,10 @@ type layout struct {
 	exact        bool // the plan must last, not only be accepted
 }
 
-func (l *layout) build(random *rand.Rand) *fake.Cluster {
-	c := fake.New(1)
+func (l *layout) build(random *rand.Rand) *fakeopensearch.Cluster {
+	c := fakeopensearch.New(1)
 	for i := range len(l.zones) {
-		node := &fake.Node{Name: fmt.Sprint("n", i), Version: "3.5.0", Disk: 1 << 40, Attributes: map[string]string{"zone": l.zones[i : i+1]}}
+		node := &fakeopensearch.Node{Name: fmt.Sprint("n", i), Version: "3.5.0", Disk: 1 << 40, Attributes: map[string]string{"zone": l.zones[i : i+1]}}
 		for name, letters := range map[string]string{"rack": l.racks, "tier": l.tiers} {
 			if letters != "" {
 				node.Attributes[name] = letters[i : i+1]
@@ -100,7 +100,7 @@ func TestPlansAreAcceptedAndLast(t *testing.T) {
 	}
 }
 
-func (l *layout) rebalance(t *testing.T, c *fake.Cluster, random *rand.Rand) (moves int) {
+func (l *layout) rebalance(t *testing.T, c *fakeopensearch.Cluster, random *rand.Rand) (moves int) {
 	cluster, err := c.Replies().Parse()
 	if err != nil {
 		t.Fatal(err)
@@ -137,7 +137,7 @@ func (l *layout) rebalance(t *testing.T, c *fake.Cluster, random *rand.Rand) (mo
 		}
 		c.Land()
 	}
-	c.Nodes = slices.DeleteFunc(c.Nodes, func(n *fake.Node) bool {
+	c.Nodes = slices.DeleteFunc(c.Nodes, func(n *fakeopensearch.Node) bool {
 		return !replay.Kept[slices.IndexFunc(p.Machines, func(m model.Machine) bool { return m.ID == n.Name })]
 	})
 	return solution.Plan.Moves()

@@ -12,17 +12,17 @@ import (
 	"github.com/sra/sra/datasets"
 	"github.com/sra/sra/internal/engine/rest"
 	"github.com/sra/sra/internal/engine/solr"
-	"github.com/sra/sra/internal/engine/solr/fake"
 	"github.com/sra/sra/internal/engine/solr/importer"
 	"github.com/sra/sra/internal/execute"
-	"github.com/sra/sra/internal/execute/drivertest"
+	"github.com/sra/sra/internal/testkit/drivertest"
+	"github.com/sra/sra/internal/testkit/fakesolr"
 )
 
 const shard = "shard1"
 
 // harness is a fake behind a server. Requests come one at a time, so it needs no lock.
 type harness struct {
-	*fake.Cluster
+	*fakesolr.Cluster
 	t          *testing.T
 	url        string
 	options    Options
@@ -31,7 +31,7 @@ type harness struct {
 
 func engine(version string) drivertest.Engine {
 	return func(t *testing.T, disk int64, nodes ...string) drivertest.Cluster {
-		h := &harness{Cluster: fake.New(version, disk, nodes...), t: t, options: Options{Queued: time.Minute, Election: time.Minute}}
+		h := &harness{Cluster: fakesolr.New(version, disk, nodes...), t: t, options: Options{Queued: time.Minute, Election: time.Minute}}
 		server := httptest.NewServer(h.Cluster)
 		t.Cleanup(server.Close)
 		h.url = server.URL
@@ -73,12 +73,12 @@ func (h *harness) Add(index string, bytes int64, nodes ...string) string {
 }
 
 func (h *harness) Delete(index string) {
-	h.Replicas = slices.DeleteFunc(h.Replicas, func(r *fake.Replica) bool { return r.Collection == index })
+	h.Replicas = slices.DeleteFunc(h.Replicas, func(r *fakesolr.Replica) bool { return r.Collection == index })
 }
 
-func (h *harness) on(index, node string) *fake.Replica {
+func (h *harness) on(index, node string) *fakesolr.Replica {
 	replicas := h.Of(index, shard)
-	return replicas[slices.IndexFunc(replicas, func(r *fake.Replica) bool { return r.Node == node })]
+	return replicas[slices.IndexFunc(replicas, func(r *fakesolr.Replica) bool { return r.Node == node })]
 }
 
 func (h *harness) Intercept(fail func() bool) {
@@ -97,7 +97,7 @@ func (h *harness) Holders(index string) (serving, receiving []string) {
 		source, _, _ := strings.Cut(r.Properties[solr.MarkProperty], ".")
 		switch {
 		case h.Node(r.Node).Killed:
-		case r.State != "active" || slices.ContainsFunc(replicas, func(other *fake.Replica) bool { return other.Name == source }):
+		case r.State != "active" || slices.ContainsFunc(replicas, func(other *fakesolr.Replica) bool { return other.Name == source }):
 			receiving = append(receiving, r.Node)
 		default:
 			serving = append(serving, r.Node)

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/sra/sra/internal/engine/solr"
-	"github.com/sra/sra/internal/execute/drivertest"
+	"github.com/sra/sra/internal/testkit/drivertest"
 	"github.com/sra/sra/model"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/sra/sra/datasets"
 	"github.com/sra/sra/internal/execute"
-	"github.com/sra/sra/internal/execute/drivertest"
+	"github.com/sra/sra/internal/testkit/drivertest"
 )
 
 var big = execute.Move{Group: "big/shard1", From: "A", To: "D"}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/sra/sra/internal/engine/rest"
 	"github.com/sra/sra/internal/engine/solr"
-	"github.com/sra/sra/internal/engine/solr/fake"
+	"github.com/sra/sra/internal/testkit/fakesolr"
 	"github.com/sra/sra/model"
 )
 
@@ -19,10 +19,10 @@ const a, b, c, d = "a:1_solr", "b:1_solr", "c:1_solr", "d:1_solr"
 
 // scene has disks of 1,000 bytes, and "x" of 100 on a and b. The replicas are core_node1 and core_node2.
 type scene struct {
-	*fake.Cluster
+	*fakesolr.Cluster
 	*testing.T
 	*Imported
-	x []*fake.Replica
+	x []*fakesolr.Replica
 	// between, unless it is nil, runs between two samples, which then count as a second apart.
 	between func()
 }
@@ -30,7 +30,7 @@ type scene struct {
 func eachRelease(t *testing.T, test func(*scene)) {
 	for _, version := range []string{"9.10.1", "10.0.0"} {
 		t.Run(version, func(t *testing.T) {
-			s := &scene{Cluster: fake.New(version, 1000, a, b, c, d), T: t}
+			s := &scene{Cluster: fakesolr.New(version, 1000, a, b, c, d), T: t}
 			s.x = s.Add("x", "s1", 100, a, b)
 			test(s)
 		})
@@ -108,7 +108,7 @@ func TestAPlainCluster(t *testing.T) {
 		s.Nodes[0].Flags = append(s.Nodes[0].Flags, "-DzkRun")
 		s.x[0].Log, s.Node(a).Other, s.x[1].Bytes, s.x[1].Copied = 70, 30, 90, 90
 		s.x[0].Merged, s.x[1].Merged = 100, 410 // too much for a merge
-		s.Nodes = append(s.Nodes, &fake.Node{Name: "coordinator:1_solr", Disk: 1000, NoData: true})
+		s.Nodes = append(s.Nodes, &fakesolr.Node{Name: "coordinator:1_solr", Disk: 1000, NoData: true})
 		p := s.read(Options{Exchangeable: []string{"d:1"}, Drain: []string{"c:*"}})
 		s.want("sizes", p.Demand.Values, []int64{100, 500})
 		s.want("the unit", p.Resources[disk].Unit, model.Bytes)

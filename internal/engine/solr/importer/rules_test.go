@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/sra/sra/internal/engine/solr"
-	"github.com/sra/sra/internal/engine/solr/fake"
+	"github.com/sra/sra/internal/testkit/fakesolr"
 	"github.com/sra/sra/model"
 )
 
@@ -53,7 +53,7 @@ func TestThePluginsFreeDisk(t *testing.T) {
 func TestNodesOnOneHost(t *testing.T) {
 	eachRelease(t, func(s *scene) {
 		const second = "a:2_solr"
-		s.Nodes = []*fake.Node{s.Node(a), {Name: second, Disk: 1000}, s.Node(b)}
+		s.Nodes = []*fakesolr.Node{s.Node(a), {Name: second, Disk: 1000}, s.Node(b)}
 		s.Add("y", "s1", 100, second)
 		p := s.read(Options{})
 		s.want("hosts", []string{p.Machines[0].Host, p.Machines[1].Host, p.Machines[2].Host}, []string{"a", "a", "b"})

@@ -1,4 +1,4 @@
-package fake
+package fakesolr
 
 import (
 	"errors"

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sra/sra/internal/page"
+	"github.com/sra/sra/internal/report/page"
 )
 
 func TestNumbers(t *testing.T) {

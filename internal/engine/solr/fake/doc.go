@@ -1,3 +1,0 @@
-// Package fake is a SolrCloud for tests, as careless as the real one: it deletes a shard's last
-// replica, puts two on one node, and lists a killed node as live.
-package fake

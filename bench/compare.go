@@ -6,20 +6,19 @@ import (
 
 	"github.com/sra/sra/internal/bound"
 	"github.com/sra/sra/internal/report/page"
-	"github.com/sra/sra/internal/trial"
 	"github.com/sra/sra/model"
 )
 
 // Comparison is the benchmark: solvers side by side on snapshots as they are, under any options.
 type Comparison struct {
 	Subjects []*Subject
-	Solvers  []trial.Solver
+	Solvers  []Solver
 	Options  model.Options
 	Seeds    int
-	Reach    trial.Level // the imbalance to which the runs are timed
+	Reach    Level // the imbalance to which the runs are timed
 }
 
-func (c *Comparison) setting(subject *Subject, solver trial.Solver) Setting {
+func (c *Comparison) setting(subject *Subject, solver Solver) Setting {
 	setting := newSetting(subject, AsListed, solver, c.Options.TimeLimit)
 	setting.NoExchange = setting.NoExchange || c.Options.NoExchange
 	return setting
@@ -92,14 +91,14 @@ func (r *Results) comparisonRow(setting Setting, level float64) []string {
 	}
 	return []string{
 		setting.Subject.Name, string(setting.Solver), page.Points(outcomes[0].Before), r.imbalance(setting).String(), gap[0], gap[1],
-		page.Fixed(r.moves(setting), 0), seconds(r.sample(setting, func(o *trial.Outcome) float64 { return o.Seconds }).mean),
+		page.Fixed(r.moves(setting), 0), seconds(r.sample(setting, func(o *Outcome) float64 { return o.Seconds }).mean),
 		page.Points(level), timeToReach(outcomes, level),
-		page.Compact(r.sample(setting, (*trial.Outcome).Speed).mean), model.FormatBytes(float64(memory)),
+		page.Compact(r.sample(setting, (*Outcome).Speed).mean), model.FormatBytes(float64(memory)),
 	}
 }
 
 // timeToReach gives the mean over the seeds that reached the level, and says if some did not.
-func timeToReach(outcomes []*trial.Outcome, level float64) string {
+func timeToReach(outcomes []*Outcome, level float64) string {
 	sum, count := 0.0, 0
 	for _, outcome := range outcomes {
 		if seconds, reached := outcome.Trace.Reached(level); reached {
@@ -118,7 +117,7 @@ func timeToReach(outcomes []*trial.Outcome, level float64) string {
 
 func seconds(value float64) string { return page.Fixed(value, 2) + " s" }
 
-func course(o *trial.Outcome) page.Series {
+func course(o *Outcome) page.Series {
 	series := solverSeries(o.Solver, page.Line)
 	for _, moment := range o.Trace {
 		series.Points = append(series.Points, page.Point{X: moment.Seconds, Y: moment.Imbalance})
@@ -127,7 +126,7 @@ func course(o *trial.Outcome) page.Series {
 }
 
 // solverSeries starts a solver's series, in the colour that it has in every chart.
-func solverSeries(s trial.Solver, style page.Style) page.Series {
-	colors := map[trial.Solver]page.Color{trial.NLS: page.Grey, trial.NoExchange: page.Orange, trial.SRA: page.Blue, trial.LowerBound: page.Green}
+func solverSeries(s Solver, style page.Style) page.Series {
+	colors := map[Solver]page.Color{NLS: page.Grey, NoExchange: page.Orange, SRA: page.Blue, LowerBound: page.Green}
 	return page.Series{Name: s.Title(), Style: style, Color: colors[s]}
 }

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/sra/sra/internal/report/page"
-	"github.com/sra/sra/internal/trial"
 )
 
 // borrowExperiment varies the share of exchangeable machines. NLS and SRA without exchange use
@@ -15,9 +14,9 @@ func borrowExperiment(subjects []*Subject, limit time.Duration) experiment {
 	const linesPerChart = 4
 	percents := []int{1, 3, usualBorrow, 7, 10}
 	row := func(subject *Subject) []Setting {
-		settings := []Setting{usual(subject, trial.NLS, limit), usual(subject, trial.NoExchange, limit)}
+		settings := []Setting{usual(subject, NLS, limit), usual(subject, NoExchange, limit)}
 		for _, percent := range percents {
-			settings = append(settings, newSetting(subject, percent, trial.SRA, limit))
+			settings = append(settings, newSetting(subject, percent, SRA, limit))
 		}
 		return settings
 	}

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/sra/sra/internal/report/page"
-	"github.com/sra/sra/internal/trial"
 )
 
 // boundExperiment measures the solvers against a lower bound, as the paper does against a relaxation.
@@ -14,7 +13,7 @@ func boundExperiment(subjects []*Subject, limit time.Duration, paper *span) expe
 	const boundTime = 4 // times a solver's, as the bound is run only once
 	// A bound with exchange holds for all three solvers.
 	withBound := func(subject *Subject) []Setting {
-		return append(trio(subject, limit), usual(subject, trial.SRA, limit).bound(boundTime*limit))
+		return append(trio(subject, limit), usual(subject, SRA, limit).bound(boundTime*limit))
 	}
 	return experiment{"bound", forEach(subjects, withBound), func(results *Results) (page.Section, []string) {
 		about := "No plan goes below the bound. The gap is the share of SRA's imbalance that lies above it: the most that a better search could gain."
@@ -24,12 +23,12 @@ func boundExperiment(subjects []*Subject, limit time.Duration, paper *span) expe
 			about += " The paper's range is that of its chart's labels, which we take to be gaps to its relaxation."
 		}
 		chart := newRelativeChart("Against the bound", subjectNames(subjects))
-		chart.Series = append(chart.Series, solverSeries(trial.LowerBound, page.Bars))
+		chart.Series = append(chart.Series, solverSeries(LowerBound, page.Bars))
 		var outside []string
 		for _, subject := range subjects {
 			chart.add(results.imbalances(withBound(subject)))
 			row := append([]string{subject.Name}, results.cells(trio(subject, limit))...)
-			least, gap, known := results.gap(usual(subject, trial.SRA, limit))
+			least, gap, known := results.gap(usual(subject, SRA, limit))
 			row = append(row, gapCells(least, gap, known)...)
 			if paper != nil {
 				row = append(row, paper.String())

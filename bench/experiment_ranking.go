@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/sra/sra/internal/report/page"
-	"github.com/sra/sra/internal/trial"
 )
 
 // rankingExperiment is the main comparison: the three solvers on each snapshot.
@@ -21,7 +20,7 @@ func rankingExperiment(name, title string, subjects []*Subject, limit time.Durat
 			chart.add(results.imbalances(settings))
 			row := append([]string{subject.Name, page.Points(results.outcomes[settings[0]][0].Before)}, results.cells(settings)...)
 			table.AddRow(append(row, page.Percent(ours.gainOverNLS()), page.Percent(ours.exchangeGain()),
-				page.Fixed(results.moves(usual(subject, trial.NLS, limit)), 0), page.Fixed(results.moves(usual(subject, trial.SRA, limit)), 0))...)
+				page.Fixed(results.moves(usual(subject, NLS, limit)), 0), page.Fixed(results.moves(usual(subject, SRA, limit)), 0))...)
 		}
 		section := page.Section{Title: title, Paragraphs: []string{about}, Charts: []page.Chart{chart.Chart}, Tables: []page.Table{table}}
 		if paper == nil {
@@ -60,8 +59,8 @@ func addPaper(section *page.Section, results *Results, subjects []*Subject, limi
 }
 
 func (r *Results) ranking(subject *Subject, limit time.Duration) ranking {
-	mean := func(solver trial.Solver) float64 { return r.imbalance(usual(subject, solver, limit)).mean }
-	return ranking{nls: mean(trial.NLS), noExchange: mean(trial.NoExchange), sra: mean(trial.SRA)}
+	mean := func(solver Solver) float64 { return r.imbalance(usual(subject, solver, limit)).mean }
+	return ranking{nls: mean(NLS), noExchange: mean(NoExchange), sra: mean(SRA)}
 }
 
 func (r *Results) imbalances(settings []Setting) (samples []sample) {
@@ -84,7 +83,7 @@ type relativeChart struct{ page.Chart }
 
 func newRelativeChart(title string, categories []string) *relativeChart {
 	chart := page.Chart{Title: title, YLabel: "imbalance, % of NLS's", Categories: categories}
-	for _, solver := range trial.Solvers() {
+	for _, solver := range Solvers() {
 		chart.Series = append(chart.Series, solverSeries(solver, page.Bars))
 	}
 	return &relativeChart{chart}

@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"github.com/sra/sra/internal/report/page"
-	"github.com/sra/sra/internal/trial"
 )
 
 // timeExperiment varies the time limit. A solver paces itself to its limit, so each limit is a
@@ -18,7 +17,7 @@ func timeExperiment(subjects []*Subject, base time.Duration) experiment {
 		section, table := page.Section{Title: "Run time"}, solverTable([]string{"time limit"}, "SRA's gain over NLS")
 		for _, subject := range subjects {
 			chart := page.Chart{Title: subject.Name, XLabel: "time limit, seconds", YLabel: "imbalance", LogX: true}
-			for _, solver := range trial.Solvers() {
+			for _, solver := range Solvers() {
 				series := solverSeries(solver, page.Marked)
 				for _, limit := range limits {
 					series.Points = append(series.Points, results.imbalance(usual(subject, solver, limit)).at(limit.Seconds()))

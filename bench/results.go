@@ -10,17 +10,16 @@ import (
 	"golang.org/x/exp/stats"
 
 	"github.com/sra/sra/internal/report/page"
-	"github.com/sra/sra/internal/run"
-	"github.com/sra/sra/internal/trial"
+	"github.com/sra/sra/planner"
 )
 
 // Results are the outcomes of a batch.
 type Results struct {
 	settings []Setting // in the order of their runs
-	outcomes map[Setting][]*trial.Outcome
+	outcomes map[Setting][]*Outcome
 }
 
-func (r *Results) add(setting Setting, outcome *trial.Outcome) {
+func (r *Results) add(setting Setting, outcome *Outcome) {
 	if r.outcomes[setting] == nil {
 		r.settings = append(r.settings, setting)
 	}
@@ -29,7 +28,7 @@ func (r *Results) add(setting Setting, outcome *trial.Outcome) {
 
 // bound returns the lower bound that holds for a run, or nil if the batch has none or if
 // violations remain.
-func (r *Results) bound(setting Setting, outcome *trial.Outcome) *float64 {
+func (r *Results) bound(setting Setting, outcome *Outcome) *float64 {
 	for _, other := range r.settings {
 		if other == setting.bound(other.TimeLimit) && outcome.Severity.None() {
 			return &r.outcomes[other][0].Imbalance
@@ -63,7 +62,7 @@ func gapCells(bound, percent float64, known bool) []string {
 // sample is a figure over the seeds of one setting.
 type sample struct{ mean, deviation float64 }
 
-func (r *Results) sample(setting Setting, figure func(*trial.Outcome) float64) sample {
+func (r *Results) sample(setting Setting, figure func(*Outcome) float64) sample {
 	var values []float64
 	for _, outcome := range r.outcomes[setting] {
 		values = append(values, figure(outcome))
@@ -76,11 +75,11 @@ func (r *Results) sample(setting Setting, figure func(*trial.Outcome) float64) s
 }
 
 func (r *Results) imbalance(setting Setting) sample {
-	return r.sample(setting, func(o *trial.Outcome) float64 { return o.Imbalance })
+	return r.sample(setting, func(o *Outcome) float64 { return o.Imbalance })
 }
 
 func (r *Results) moves(setting Setting) float64 {
-	return r.sample(setting, func(o *trial.Outcome) float64 { return float64(o.Moves) }).mean
+	return r.sample(setting, func(o *Outcome) float64 { return float64(o.Moves) }).mean
 }
 
 func (s sample) String() string {
@@ -99,7 +98,7 @@ func (s sample) at(x float64) page.Point { return page.Point{X: x, Y: s.mean, Sp
 
 // percentOf scales the sample to a base of 100. Against a base of 0, every result counts as equal.
 func (s sample) percentOf(base float64) sample {
-	if trial.AtMost(base, 0) {
+	if AtMost(base, 0) {
 		return sample{mean: 100}
 	}
 	return sample{100 * s.mean / base, 100 * s.deviation / base}
@@ -120,14 +119,14 @@ func (r *Results) method() string {
 	}
 	return fmt.Sprintf("%s, each on %s, on %s. Figures are the mean ± the standard deviation over %s. sra %s, %s/%s.",
 		page.Counted(len(runs), "run"), page.Counted(threads, "thread"), page.Counted(len(hosts), "host"),
-		page.Counted(seeds, "seed"), run.Version(), runtime.GOOS, runtime.GOARCH)
+		page.Counted(seeds, "seed"), planner.Version(), runtime.GOOS, runtime.GOARCH)
 }
 
 // violationNotes warns of the snapshots on which imbalance alone does not rank the solvers.
 func (r *Results) violationNotes() []string {
 	names := map[string]bool{}
 	for setting, outcomes := range r.outcomes {
-		if slices.ContainsFunc(outcomes, func(o *trial.Outcome) bool { return !o.Severity.None() }) {
+		if slices.ContainsFunc(outcomes, func(o *Outcome) bool { return !o.Severity.None() }) {
 			names[setting.Subject.Name] = true
 		}
 	}

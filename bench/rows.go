@@ -8,7 +8,6 @@ import (
 	"github.com/parquet-go/parquet-go"
 
 	"github.com/sra/sra/internal/report/page"
-	"github.com/sra/sra/internal/trial"
 	"github.com/sra/sra/model"
 )
 
@@ -20,7 +19,7 @@ const (
 )
 
 // Write writes the raw rows, and the document as HTML and as Markdown.
-func Write(folder trial.Folder, rows []Row, document *page.Document) error {
+func Write(folder Folder, rows []Row, document *page.Document) error {
 	return errors.Join(
 		folder.Write(RowsFile, func(w io.Writer) error { return parquet.Write(w, rows, parquet.Compression(&parquet.Zstd)) }),
 		folder.Write(ReportFile, document.WriteHTML),
@@ -63,13 +62,13 @@ type Row struct {
 }
 
 // Rows lists each distinct run of a solver on a snapshot, with the time that it took to reach a level.
-func (r *Results) Rows(reach trial.Level) ([]Row, error) {
+func (r *Results) Rows(reach Level) ([]Row, error) {
 	var rows []Row
 	listed := map[[2]string]bool{}
 	for _, setting := range r.settings {
 		for _, outcome := range r.outcomes[setting] {
 			identity := [2]string{setting.Subject.Name, outcome.Key}
-			if setting.Solver == trial.LowerBound || listed[identity] {
+			if setting.Solver == LowerBound || listed[identity] {
 				continue
 			}
 			listed[identity] = true
@@ -83,7 +82,7 @@ func (r *Results) Rows(reach trial.Level) ([]Row, error) {
 	return rows, nil
 }
 
-func (r *Results) row(setting Setting, o *trial.Outcome, level float64) (Row, error) {
+func (r *Results) row(setting Setting, o *Outcome, level float64) (Row, error) {
 	options, err := json.Marshal(o.Options)
 	row := Row{
 		Snapshot: setting.Subject.Name, Leaves: int64(o.Leaves), Borrowed: int64(o.Borrowed), Shards: int64(o.Shards),
@@ -105,10 +104,10 @@ func (r *Results) row(setting Setting, o *trial.Outcome, level float64) (Row, er
 
 // level returns the imbalance to which the runs on a subject are timed. Unless one is given, it is
 // the worst that any of them ended with, so that each has a time.
-func (r *Results) level(subject *Subject, reach trial.Level) float64 {
+func (r *Results) level(subject *Subject, reach Level) float64 {
 	worst := 0.0
 	for setting, outcomes := range r.outcomes {
-		if setting.Subject != subject || setting.Solver == trial.LowerBound {
+		if setting.Subject != subject || setting.Solver == LowerBound {
 			continue
 		}
 		for _, outcome := range outcomes {

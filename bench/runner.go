@@ -1,76 +1,97 @@
 package bench
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"runtime"
 
-	"github.com/sra/sra/datasets"
-	"github.com/sra/sra/internal/trial"
 	"github.com/sra/sra/model"
+	"github.com/sra/sra/planner"
 )
 
-// Run carries out a part of the batch. The results of a part are incomplete.
-func (b *Batch) Run(ctx context.Context, runner *trial.Runner, part Part) (*Results, error) {
-	runner.Part = part.String()
-	jobs := b.jobs()
-	results := &Results{outcomes: map[Setting][]*trial.Outcome{}}
-	// Two settings can be the same run, as when 1% and 3% of a small cluster are one machine.
-	// Parts are dealt distinct keys, so that no two make it.
-	dealt := map[string]*trial.Outcome{}
-	var current loaded
-	for i, job := range jobs {
-		if err := current.load(job.Setting); err != nil {
-			return nil, err
-		}
-		request, err := runner.Identify(current.problem, current.fingerprint, job.Solver, job.options)
+// ErrInterrupted means that the context ended before the last run did.
+var ErrInterrupted = errors.New("interrupted; the finished runs are cached, and the same command resumes")
+
+// Runner makes runs one after another, so that none takes time or memory from another.
+type Runner struct {
+	Cache *Cache
+	Part  string // recorded with each run
+	Fresh bool   // makes every run again, and replaces what the cache holds
+	// Starting, if set, is called before each run that is made, and Observe after each run.
+	Starting, Observe func(Step)
+
+	Made, Reused int // runs so far
+}
+
+// Step tells of a run.
+type Step struct {
+	Number, Of int // from 1
+	Name       string
+	Outcome    *Outcome // nil until it has ended
+	Cached     bool
+}
+
+// Request is a run that has its place in the cache.
+type Request struct {
+	problem     *model.Problem
+	solver      Solver
+	options     model.Options
+	fingerprint string
+	Key         string
+}
+
+// Identify checks a run and gives it its key.
+func (r *Runner) Identify(p *model.Problem, fingerprint string, solver Solver, options model.Options) (Request, error) {
+	if err := options.Validate(p); err != nil {
+		return Request{}, &planner.RequestError{Err: err}
+	}
+	// The key holds the real number of threads, as that decides the speed.
+	options.Threads = cmp.Or(options.Threads, runtime.GOMAXPROCS(0))
+	key, err := r.Cache.key(fingerprint, solver, options)
+	return Request{problem: p, solver: solver, options: options, fingerprint: fingerprint, Key: key}, err
+}
+
+// Obtain takes a run from the cache, or makes it and keeps it.
+func (r *Runner) Obtain(ctx context.Context, q Request, step Step) (outcome *Outcome, err error) {
+	if ctx.Err() != nil {
+		return nil, ErrInterrupted
+	}
+	if !r.Fresh {
+		outcome, err = r.Cache.get(q.Key)
 		if err != nil {
 			return nil, err
 		}
-		outcome, repeat := dealt[request.Key]
-		if !repeat && part.owns(len(dealt)) {
-			outcome, err = runner.Obtain(ctx, request, trial.Step{Number: i + 1, Of: len(jobs), Name: job.String()})
-			if err != nil {
-				return nil, err
-			}
+	}
+	step.Cached = outcome != nil
+	if step.Cached {
+		r.Reused++
+	} else {
+		if r.Starting != nil {
+			r.Starting(step)
 		}
-		dealt[request.Key] = outcome
-		if outcome != nil {
-			results.add(job.Setting, outcome)
-		}
-	}
-	return results, nil
-}
-
-func (j job) String() string {
-	if j.Solver == trial.LowerBound {
-		return j.Setting.String()
-	}
-	return fmt.Sprintf("%s, seed %d", j.Setting, j.options.Seed)
-}
-
-// loaded is the problem of the current run, which the next run often shares.
-type loaded struct {
-	subject       *Subject
-	borrow        int
-	base, problem *model.Problem
-	fingerprint   string
-}
-
-func (l *loaded) load(setting Setting) (err error) {
-	if l.subject == setting.Subject && l.borrow == setting.Borrow {
-		return nil
-	}
-	if l.subject != setting.Subject {
-		*l = loaded{subject: setting.Subject}
-		l.base, err = setting.Subject.Load()
+		outcome, err = execute(ctx, q.problem, q.solver, q.options)
 		if err != nil {
-			return err
+			return nil, fmt.Errorf("%s: %w", step.Name, err)
 		}
+		outcome.Key, outcome.Fingerprint, outcome.Part = q.Key, q.fingerprint, r.Part
+		if err := r.Cache.put(outcome); err != nil {
+			return nil, err
+		}
+		r.Made++
 	}
-	l.borrow, l.problem = setting.Borrow, l.base
-	if setting.Borrow != AsListed {
-		l.problem = trial.Borrow(l.base, trial.MachinesFor(l.base, setting.Borrow))
+	step.Outcome = outcome
+	if r.Observe != nil {
+		r.Observe(step)
 	}
-	l.fingerprint = datasets.Fingerprint(l.problem)
+	return outcome, nil
+}
+
+// InRange reports an option that lies outside its range.
+func InRange(option string, value, least, most int) error {
+	if value < least || value > most {
+		return fmt.Errorf("%s is %d; give %d to %d", option, value, least, most)
+	}
 	return nil
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/sra/sra/internal/trial"
 	"github.com/sra/sra/model"
 )
 
@@ -17,25 +16,25 @@ const AsListed = -1
 type Setting struct {
 	Subject    *Subject
 	Borrow     int // percent of the machines, or AsListed
-	Solver     trial.Solver
+	Solver     Solver
 	NoExchange bool
 	TimeLimit  time.Duration
 }
 
-func newSetting(subject *Subject, borrow int, solver trial.Solver, limit time.Duration) Setting {
-	return Setting{Subject: subject, Borrow: borrow, Solver: solver, NoExchange: solver != trial.SRA, TimeLimit: limit}
+func newSetting(subject *Subject, borrow int, solver Solver, limit time.Duration) Setting {
+	return Setting{Subject: subject, Borrow: borrow, Solver: solver, NoExchange: solver != SRA, TimeLimit: limit}
 }
 
 // bound returns the setting of a lower bound that holds for s.
 func (s Setting) bound(limit time.Duration) Setting {
-	s.Solver, s.TimeLimit = trial.LowerBound, limit
+	s.Solver, s.TimeLimit = LowerBound, limit
 	return s
 }
 
 // String describes the setting in a line of progress.
 func (s Setting) String() string {
 	text := s.Subject.Name + ", " + s.Solver.Title()
-	if s.Solver == trial.LowerBound && s.NoExchange {
+	if s.Solver == LowerBound && s.NoExchange {
 		text += " without exchange"
 	}
 	if s.Borrow != AsListed && !s.NoExchange {
@@ -81,7 +80,7 @@ func (b *Batch) jobs() []job {
 	for _, setting := range settings {
 		options := b.Options
 		options.TimeLimit, options.NoExchange = setting.TimeLimit, setting.NoExchange
-		if setting.Solver == trial.LowerBound {
+		if setting.Solver == LowerBound {
 			options.Seed = 0 // a bound uses none
 			jobs = append(jobs, job{setting, options})
 			continue

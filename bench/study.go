@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/sra/sra/internal/report/page"
-	"github.com/sra/sra/internal/trial"
 	"github.com/sra/sra/model"
 )
 
@@ -128,14 +127,14 @@ func (s *Study) Document(results *Results) *page.Document {
 }
 
 // usual returns the setting of the main comparison, which the other experiments vary.
-func usual(subject *Subject, solver trial.Solver, limit time.Duration) Setting {
+func usual(subject *Subject, solver Solver, limit time.Duration) Setting {
 	return newSetting(subject, usualBorrow, solver, limit)
 }
 
 // trio returns the usual setting for each solver.
 func trio(subject *Subject, limit time.Duration) []Setting {
 	var settings []Setting
-	for _, solver := range trial.Solvers() {
+	for _, solver := range Solvers() {
 		settings = append(settings, usual(subject, solver, limit))
 	}
 	return settings
@@ -154,7 +153,7 @@ func solverTable(before []string, after ...string) page.Table {
 	table := page.Table{}
 	table.AddText("snapshot")
 	table.AddNumbers(before...)
-	for _, solver := range trial.Solvers() {
+	for _, solver := range Solvers() {
 		table.AddNumbers(solver.Title())
 	}
 	table.AddNumbers(after...)

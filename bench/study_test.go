@@ -4,16 +4,15 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sra/sra/internal/trial"
 	"github.com/sra/sra/model"
 )
 
 // invent gives each run of a batch the imbalance that figure chooses, plus and minus 1 by its seed.
 func invent(batch *Batch, figure func(Setting) float64) *Results {
-	results := &Results{outcomes: map[Setting][]*trial.Outcome{}}
+	results := &Results{outcomes: map[Setting][]*Outcome{}}
 	for _, job := range batch.jobs() {
 		spread := map[uint64]float64{1: -1, 3: 1}[job.options.Seed]
-		results.add(job.Setting, &trial.Outcome{Key: job.String(), Solver: job.Solver, Options: job.options, Before: 9000, Imbalance: figure(job.Setting) + spread})
+		results.add(job.Setting, &Outcome{Key: job.String(), Solver: job.Solver, Options: job.options, Before: 9000, Imbalance: figure(job.Setting) + spread})
 	}
 	return results
 }
@@ -21,7 +20,7 @@ func invent(batch *Batch, figure func(Setting) float64) *Results {
 func TestStudyReportsOursBesideThePapers(t *testing.T) {
 	study := PaperStudy(FullScale())
 	document := study.Document(invent(study.Batch(), func(s Setting) float64 {
-		return map[trial.Solver]float64{trial.NLS: 2000, trial.NoExchange: 1250, trial.SRA: 1225 - 5*float64(s.Borrow), trial.LowerBound: 600}[s.Solver]
+		return map[Solver]float64{NLS: 2000, NoExchange: 1250, SRA: 1225 - 5*float64(s.Borrow), LowerBound: 600}[s.Solver]
 	}))
 	var markdown, html strings.Builder
 	if err := document.WriteMarkdown(&markdown); err != nil {
@@ -64,9 +63,9 @@ func TestStudyMeasuresThePapersProblem(t *testing.T) {
 }
 
 func TestComparisonSumsOperatorsOverSeeds(t *testing.T) {
-	comparison := Comparison{Subjects: []*Subject{subject("s", uneven)}, Solvers: []trial.Solver{trial.SRA}, Options: model.DefaultOptions(), Seeds: 3}
-	results := invent(comparison.Batch(), func(s Setting) float64 { return map[trial.Solver]float64{trial.SRA: 2}[s.Solver] })
-	for _, outcome := range results.outcomes[comparison.setting(comparison.Subjects[0], trial.SRA)] {
+	comparison := Comparison{Subjects: []*Subject{subject("s", uneven)}, Solvers: []Solver{SRA}, Options: model.DefaultOptions(), Seeds: 3}
+	results := invent(comparison.Batch(), func(s Setting) float64 { return map[Solver]float64{SRA: 2}[s.Solver] })
+	for _, outcome := range results.outcomes[comparison.setting(comparison.Subjects[0], SRA)] {
 		outcome.Operators = []model.OperatorCount{{Name: "swap", Tries: 1000, Gains: 50}}
 	}
 	var markdown strings.Builder

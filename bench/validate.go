@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/sra/sra/datasets"
-	"github.com/sra/sra/internal/trial"
 )
 
 const (
@@ -16,11 +15,11 @@ const (
 )
 
 // ValidateSeeds reports a number of seeds that is out of range.
-func ValidateSeeds(seeds int) error { return trial.InRange("seeds", seeds, 1, maxSeeds) }
+func ValidateSeeds(seeds int) error { return InRange("seeds", seeds, 1, maxSeeds) }
 
 // Validate reports every field that is out of range.
 func (s *Scale) Validate() error {
-	faults := []error{ValidateSeeds(s.Seeds), trial.InRange("leaves", s.Leaves, minLeaves, datasets.MaxMachines)}
+	faults := []error{ValidateSeeds(s.Seeds), InRange("leaves", s.Leaves, minLeaves, datasets.MaxMachines)}
 	if s.Threads < 1 {
 		faults = append(faults, fmt.Errorf("threads is %d; give 1 or more", s.Threads))
 	}

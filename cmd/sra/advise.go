@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/sra/sra/bench"
 	"github.com/sra/sra/datasets"
 	"github.com/sra/sra/internal/advise"
-	"github.com/sra/sra/internal/trial"
 	"github.com/sra/sra/model"
 )
 
@@ -68,7 +68,7 @@ func (a *adviseFlags) run(cmd *cobra.Command, dir string) error {
 	if a.out == "" {
 		return usagef("--out is empty; give a folder")
 	}
-	out := trial.Folder(a.out)
+	out := bench.Folder(a.out)
 	if out.Holds(advise.BorrowedFile, a.source.Exchangeable) {
 		return usagef("the advice would replace %s; give another --out", a.source.Exchangeable)
 	}
@@ -84,7 +84,7 @@ func (a *adviseFlags) run(cmd *cobra.Command, dir string) error {
 		return a.runShrink(cmd, dir)
 	}
 	var advice *advise.Advice
-	err = a.cache.withRunner(cmd, out, func(runner *trial.Runner) (err error) {
+	err = a.cache.withRunner(cmd, out, func(runner *bench.Runner) (err error) {
 		advice, err = advise.Borrowing(cmd.Context(), runner, a.question)
 		return err
 	})

@@ -8,13 +8,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sra/sra/bench"
 	"github.com/sra/sra/constraints"
 	"github.com/sra/sra/internal/advise"
 	"github.com/sra/sra/internal/report/page"
 	"github.com/sra/sra/internal/resilience"
-	"github.com/sra/sra/internal/run"
-	"github.com/sra/sra/internal/trial"
 	"github.com/sra/sra/model"
+	"github.com/sra/sra/planner"
 )
 
 type shrinkFlags struct {
@@ -34,8 +34,8 @@ func (a *adviseFlags) runShrink(cmd *cobra.Command, dir string) error {
 	if !a.shrink.asked {
 		return usagef("--survive goes with --shrink")
 	}
-	p, out := a.question.Problem, trial.Folder(a.out)
-	job := run.Job{Source: a.source, Algorithm: run.SRA, Options: a.question.Options, Out: out.Path(advise.ResultFolder), Command: os.Args}
+	p, out := a.question.Problem, bench.Folder(a.out)
+	job := planner.Job{Source: a.source, Algorithm: planner.SRA, Options: a.question.Options, Out: out.Path(advise.ResultFolder), Command: os.Args}
 	job.Source.Dir = dir
 	if a.shrink.survive != "" {
 		if _, err := resilience.Select(constraints.NewLimits(p, job.Options.Rules), []string{a.shrink.survive}); err != nil {

@@ -4,7 +4,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sra/sra/bench"
-	"github.com/sra/sra/internal/trial"
 )
 
 func newBenchCommand() *cobra.Command {
@@ -53,7 +52,7 @@ stopped study resumes, and a changed one makes only the runs that changed.`,
 					return withStatus(exitUsage, err)
 				}
 			}
-			return batch.run(cmd, study, trial.Level{})
+			return batch.run(cmd, study, bench.Level{})
 		},
 	}
 	flags := cmd.Flags()

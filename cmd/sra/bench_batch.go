@@ -12,7 +12,6 @@ import (
 	"github.com/sra/sra/bench"
 	"github.com/sra/sra/datasets"
 	"github.com/sra/sra/internal/report/page"
-	"github.com/sra/sra/internal/trial"
 	"github.com/sra/sra/model"
 )
 
@@ -28,7 +27,7 @@ func (c *cacheFlags) add(flags *pflag.FlagSet) {
 }
 
 // withRunner does work with a runner that shows its progress, and then says how much was cached.
-func (c *cacheFlags) withRunner(cmd *cobra.Command, out trial.Folder, work func(*trial.Runner) error) error {
+func (c *cacheFlags) withRunner(cmd *cobra.Command, out bench.Folder, work func(*bench.Runner) error) error {
 	if c.dir == "" {
 		home, err := os.UserCacheDir()
 		if err != nil {
@@ -36,7 +35,7 @@ func (c *cacheFlags) withRunner(cmd *cobra.Command, out trial.Folder, work func(
 		}
 		c.dir = filepath.Join(home, "sra", "runs")
 	}
-	cache, err := trial.OpenCache(c.dir)
+	cache, err := bench.OpenCache(c.dir)
 	if err == nil && out != "" {
 		err = out.Prepare()
 	}
@@ -45,11 +44,11 @@ func (c *cacheFlags) withRunner(cmd *cobra.Command, out trial.Folder, work func(
 	}
 	bar, log := startProgress(cmd), newLogger(cmd)
 	defer bar.stop()
-	runner := &trial.Runner{Cache: cache, Fresh: c.fresh}
-	runner.Starting = func(step trial.Step) {
+	runner := &bench.Runner{Cache: cache, Fresh: c.fresh}
+	runner.Starting = func(step bench.Step) {
 		bar.update(fmt.Sprintf("run %d of %d", step.Number, step.Of), float64(step.Number-1)/float64(step.Of), step.Name)
 	}
-	runner.Observe = func(step trial.Step) {
+	runner.Observe = func(step bench.Step) {
 		log.Info("run", "name", step.Name, "cached", step.Cached, "imbalance", step.Outcome.Imbalance, "key", step.Outcome.Key)
 	}
 	if err := work(runner); err != nil {
@@ -102,15 +101,15 @@ type design interface {
 	Document(*bench.Results) *page.Document
 }
 
-func (b *batchFlags) run(cmd *cobra.Command, design design, reach trial.Level) error {
-	out := trial.Folder(b.out)
+func (b *batchFlags) run(cmd *cobra.Command, design design, reach bench.Level) error {
+	out := bench.Folder(b.out)
 	if !b.part.Whole() {
 		out = ""
 	} else if out == "" {
 		return usagef("--out is empty; give a folder")
 	}
 	var results *bench.Results
-	err := b.cache.withRunner(cmd, out, func(runner *trial.Runner) (err error) {
+	err := b.cache.withRunner(cmd, out, func(runner *bench.Runner) (err error) {
 		results, err = design.Batch().Run(cmd.Context(), runner, b.part)
 		return err
 	})

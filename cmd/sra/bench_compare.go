@@ -4,7 +4,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sra/sra/bench"
-	"github.com/sra/sra/internal/trial"
 	"github.com/sra/sra/model"
 )
 
@@ -27,7 +26,7 @@ A solver has the whole time limit to itself: the lower bound is a run of its own
 			return arguments("SNAPSHOT")(cmd, dirs[:min(1, len(dirs))])
 		},
 		RunE: func(cmd *cobra.Command, dirs []string) (err error) {
-			comparison.Solvers, err = trial.ParseSolvers(solvers)
+			comparison.Solvers, err = bench.ParseSolvers(solvers)
 			if err != nil {
 				return withStatus(exitUsage, err)
 			}

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/sra/sra/datasets"
-	"github.com/sra/sra/internal/run"
+	"github.com/sra/sra/planner"
 )
 
 // exitStatus is what the process returns. A command that has already said all there is to say
@@ -49,7 +49,7 @@ func statusOf(err error) exitStatus {
 		bare    exitStatus
 		marked  *statusError
 		input   *datasets.InputError
-		request *run.RequestError
+		request *planner.RequestError
 	)
 	switch {
 	case errors.As(err, &bare):

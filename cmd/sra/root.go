@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sra/sra/internal/run"
+	"github.com/sra/sra/planner"
 )
 
 func newRootCommand() *cobra.Command {
@@ -23,7 +23,7 @@ written but violations remain; 4 a plan does not verify.`,
 		Example: `  sra generate c1 --out c1
   sra solve c1 --out result
   sra verify c1 result`,
-		Version:       run.Version(),
+		Version:       planner.Version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}

@@ -8,12 +8,12 @@ import (
 
 	"github.com/sra/sra/constraints"
 	"github.com/sra/sra/internal/report/page"
-	"github.com/sra/sra/internal/run"
 	"github.com/sra/sra/model"
+	"github.com/sra/sra/planner"
 )
 
 func newSolveCommand() *cobra.Command {
-	job := run.Job{Algorithm: run.SRA, Options: model.DefaultOptions()}
+	job := planner.Job{Algorithm: planner.SRA, Options: model.DefaultOptions()}
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "solve SNAPSHOT --out DIR",
@@ -60,16 +60,16 @@ was written but violations remain.`,
 	addRuleFlags(flags, &job.Options.Rules)
 	addTimingFlags(flags, &job.Options.Timing)
 	addSnapshotFlags(flags, &job.Source)
-	flags.Var(newChoice(&job.Algorithm, run.SRA, run.NLS), "algorithm", "the solver; nls is a baseline that borrows no machine")
+	flags.Var(newChoice(&job.Algorithm, planner.SRA, planner.NLS), "algorithm", "the solver; nls is a baseline that borrows no machine")
 	addSearchFlags(flags, &job.Options)
 	flags.StringVar(&job.Checkpoint, "checkpoint", "", "save the search to `FILE` as it goes, and resume from there")
 	require(cmd, "out")
 	return cmd
 }
 
-func solve(cmd *cobra.Command, job *run.Job, asJSON bool) error {
+func solve(cmd *cobra.Command, job *planner.Job, asJSON bool) error {
 	log := newLogger(cmd)
-	log.Info("started", "version", run.Version(), "snapshot", job.Source.Paths(), "out", job.Out)
+	log.Info("started", "version", planner.Version(), "snapshot", job.Source.Paths(), "out", job.Out)
 	bar := startProgress(cmd)
 	job.Notify = func(message string) { bar.notef("%s", message) }
 	job.Options.Observe = func(progress model.Progress) { showSearch(bar, progress) }
@@ -95,9 +95,9 @@ func solve(cmd *cobra.Command, job *run.Job, asJSON bool) error {
 
 func showSearch(bar *progressBar, progress model.Progress) {
 	switch progress.Phase {
-	case run.PhaseRead, run.PhaseBound, run.PhaseSearch, run.PhaseVerify, run.PhaseWrite:
+	case planner.PhaseRead, planner.PhaseBound, planner.PhaseSearch, planner.PhaseVerify, planner.PhaseWrite:
 		bar.update(progress.Phase, unknownShare, "")
 	default:
-		bar.update(run.PhaseSearch, progress.Done, fmt.Sprintf("imbalance %s, %s", page.Points(progress.Imbalance), page.Counted(progress.Moves, "move")))
+		bar.update(planner.PhaseSearch, progress.Done, fmt.Sprintf("imbalance %s, %s", page.Points(progress.Imbalance), page.Counted(progress.Moves, "move")))
 	}
 }

@@ -7,8 +7,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/sra/sra/bench"
 	"github.com/sra/sra/datasets"
-	"github.com/sra/sra/internal/trial"
 	"github.com/sra/sra/model"
 )
 
@@ -26,7 +26,7 @@ type Question struct {
 	MostBorrowed int
 	MostWaves    int
 	Trials       int
-	Target       trial.Level // without one, the advice is the knee
+	Target       bench.Level // without one, the advice is the knee
 }
 
 // UsualMostBorrowed asks for a tenth of the cluster, but no fewer than three machines or than the
@@ -65,8 +65,8 @@ type Trial struct {
 }
 
 // Borrowing makes trials, each picked from those before it, and recommends one of them.
-func Borrowing(ctx context.Context, runner *trial.Runner, q Question) (*Advice, error) {
-	a := &adviser{Question: q, counts: q.counts(), outcomes: map[cell]*trial.Outcome{}, before: model.NewMeasure(q.Problem).ImbalanceBefore()}
+func Borrowing(ctx context.Context, runner *bench.Runner, q Question) (*Advice, error) {
+	a := &adviser{Question: q, counts: q.counts(), outcomes: map[cell]*bench.Outcome{}, before: model.NewMeasure(q.Problem).ImbalanceBefore()}
 	a.grid.last = cell{len(a.counts) - 1, q.MostWaves}
 	for len(a.outcomes) < q.Trials {
 		next, more := a.pick()
@@ -83,9 +83,9 @@ func Borrowing(ctx context.Context, runner *trial.Runner, q Question) (*Advice, 
 
 // counts returns the number of machines at each step. Those that hold shards are borrowed already.
 func (q *Question) counts() []int {
-	least, most := len(trial.InUse(q.Problem)), q.MostBorrowed
+	least, most := len(datasets.InUse(q.Problem)), q.MostBorrowed
 	if most == UsualMostBorrowed {
-		most = max(fewestConsidered, trial.MachinesFor(q.Problem, 10), len(q.Problem.Borrowed()))
+		most = max(fewestConsidered, datasets.MachinesFor(q.Problem, 10), len(q.Problem.Borrowed()))
 	}
 	var counts []int
 	for step := range adviceSteps + 1 {
@@ -102,12 +102,12 @@ func (q *Question) setting(borrowed, waves int) (*model.Problem, model.Options) 
 	if borrowed == 0 {
 		return q.Problem, options
 	}
-	return trial.Borrow(q.Problem, borrowed), options
+	return datasets.Borrow(q.Problem, borrowed), options
 }
 
 // WriteBorrowed writes the exchangeable table of a trial and returns its path, or "" if the trial
 // borrowed nothing.
-func (q *Question) WriteBorrowed(folder trial.Folder, tried Trial) (string, error) {
+func (q *Question) WriteBorrowed(folder bench.Folder, tried Trial) (string, error) {
 	if tried.Borrowed == 0 {
 		return "", nil
 	}
@@ -119,11 +119,11 @@ func (q *Question) WriteBorrowed(folder trial.Folder, tried Trial) (string, erro
 func (q *Question) Validate() error {
 	faults := []error{
 		q.Options.Validate(q.Problem),
-		trial.InRange("max-waves", q.MostWaves, 1, model.MaxWaves),
-		trial.InRange("trials", q.Trials, 1, (adviceSteps+1)*model.MaxWaves),
+		bench.InRange("max-waves", q.MostWaves, 1, model.MaxWaves),
+		bench.InRange("trials", q.Trials, 1, (adviceSteps+1)*model.MaxWaves),
 	}
 	if q.MostBorrowed != UsualMostBorrowed {
-		faults = append(faults, trial.InRange("max-borrowed", q.MostBorrowed, 0, max(fewestConsidered, len(q.Problem.Machines))))
+		faults = append(faults, bench.InRange("max-borrowed", q.MostBorrowed, 0, max(fewestConsidered, len(q.Problem.Machines))))
 	}
 	return errors.Join(faults...)
 }

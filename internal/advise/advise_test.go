@@ -4,9 +4,9 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/sra/sra/bench"
 	"github.com/sra/sra/datasets"
 	"github.com/sra/sra/internal/testkit/testcluster"
-	"github.com/sra/sra/internal/trial"
 	"github.com/sra/sra/model"
 )
 
@@ -28,7 +28,7 @@ func TestTheBorrowedTableRepeatsTheTrial(t *testing.T) {
 		question := Question{Problem: read()}
 		tried := Trial{Borrowed: 1 + int(seed%5), Waves: 1}
 		var err error
-		source.Exchangeable, err = question.WriteBorrowed(trial.Folder(t.TempDir()), tried)
+		source.Exchangeable, err = question.WriteBorrowed(bench.Folder(t.TempDir()), tried)
 		if err != nil {
 			t.Fatal(err)
 		}

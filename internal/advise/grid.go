@@ -4,7 +4,7 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/sra/sra/internal/trial"
+	"github.com/sra/sra/bench"
 )
 
 // cell is a setting on the grid that advice searches: a step of machines from 0, and waves from 1.
@@ -62,7 +62,7 @@ func (g *grid) cells() []cell {
 
 func (g *grid) meets(c cell) bool {
 	imbalance, tried := g.tried[c]
-	return tried && trial.AtMost(imbalance, g.level)
+	return tried && bench.AtMost(imbalance, g.level)
 }
 
 func (g *grid) firstUntried(cells []cell) (cell, bool) {

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sra/sra/bench"
 	"github.com/sra/sra/internal/report/page"
-	"github.com/sra/sra/internal/trial"
 )
 
 func describeTrial(borrowed, waves int) string {
@@ -63,7 +63,7 @@ func (a *Advice) Table(bars bool) *page.Table {
 }
 
 // Write writes the advice as a page, with the command that carries it out.
-func (a *Advice) Write(folder trial.Folder, snapshot, command string) error {
+func (a *Advice) Write(folder bench.Folder, snapshot, command string) error {
 	document := page.Document{
 		Title: "How much to borrow for " + snapshot, Verdict: a.Verdict(), Tone: page.Good, Notes: []string{"To make that plan: " + command},
 		Subtitle: fmt.Sprintf("%s, each a verified plan. Fewer machines count as cheaper, then fewer waves.", page.Counted(len(a.Trials), "trial")),

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/sra/sra/bench"
 	"github.com/sra/sra/datasets"
-	"github.com/sra/sra/internal/trial"
 	"github.com/sra/sra/model"
 )
 
@@ -15,7 +15,7 @@ type adviser struct {
 	Question
 	counts   []int
 	before   float64
-	outcomes map[cell]*trial.Outcome // nil for a trial that could not pay the quota
+	outcomes map[cell]*bench.Outcome // nil for a trial that could not pay the quota
 	grid     grid
 	severity model.Severity // the least that any trial left
 }
@@ -40,13 +40,13 @@ func (a *adviser) pick() (cell, bool) {
 	return g.firstUntried(g.cells()) // which may move the knee
 }
 
-func (a *adviser) try(ctx context.Context, runner *trial.Runner, c cell) error {
+func (a *adviser) try(ctx context.Context, runner *bench.Runner, c cell) error {
 	p, options := a.setting(a.counts[c.step], c.waves)
-	request, err := runner.Identify(p, datasets.Fingerprint(p), trial.SRA, options)
+	request, err := runner.Identify(p, datasets.Fingerprint(p), bench.SRA, options)
 	if err != nil {
 		return err
 	}
-	step := trial.Step{Number: len(a.outcomes) + 1, Of: a.Trials, Name: describeTrial(a.counts[c.step], c.waves)}
+	step := bench.Step{Number: len(a.outcomes) + 1, Of: a.Trials, Name: describeTrial(a.counts[c.step], c.waves)}
 	a.outcomes[c], err = runner.Obtain(ctx, request, step)
 	if errors.Is(err, model.ErrQuota) {
 		return nil
@@ -82,7 +82,7 @@ func (a *adviser) rescore() {
 
 func (a *adviser) advice() (*Advice, error) {
 	g := &a.grid
-	advice := &Advice{Leaves: len(trial.Serving(a.Problem)), Before: a.before, Target: g.level, Knee: !a.Target.Given}
+	advice := &Advice{Leaves: len(datasets.Serving(a.Problem)), Before: a.before, Target: g.level, Knee: !a.Target.Given}
 	lowest := math.Inf(1)
 	for _, c := range g.cells() {
 		outcome := a.outcomes[c]

@@ -7,8 +7,8 @@ import (
 	"sort"
 
 	"github.com/sra/sra/constraints"
-	"github.com/sra/sra/internal/run"
 	"github.com/sra/sra/model"
+	"github.com/sra/sra/planner"
 )
 
 // ResultFolder is where the plan of a Shrinking goes, within the folder of the advice.
@@ -19,7 +19,7 @@ type Shrinking struct {
 	Problem *model.Problem
 	// Job solves that problem. Each trial drains more machines, and the result of each that succeeds
 	// replaces the last, so an interrupt leaves the best so far.
-	Job     run.Job
+	Job     planner.Job
 	Survive string // a kind of loss that the smaller cluster must survive, or ""
 	Trials  int    // the most solves for each pool
 	// Starting, if set, is told of each trial.
@@ -34,7 +34,7 @@ type Retirement struct {
 	Survives    bool `json:"survives"`
 	Interrupted bool `json:"interrupted"`
 
-	Plan *run.Result `json:"-"` // drains the machines
+	Plan *planner.Result `json:"-"` // drains the machines
 }
 
 // PoolRetirement is the answer for one pool.
@@ -64,7 +64,7 @@ func Shrink(ctx context.Context, q Shrinking) (*Retirement, error) {
 		s.Job.Options.Survive = q.Survive
 	}
 	s.fixMargin()
-	s.Job.Accept = func(first *run.Result) bool {
+	s.Job.Accept = func(first *planner.Result) bool {
 		s.first = first.Replay
 		s.answer.Survives, s.rebuilds = s.assess(ctx, first.Replay)
 		return true

@@ -4,12 +4,12 @@ import (
 	"context"
 	"slices"
 
+	"github.com/sra/sra/bench"
 	"github.com/sra/sra/constraints"
 	"github.com/sra/sra/internal/diagnose"
 	"github.com/sra/sra/internal/resilience"
-	"github.com/sra/sra/internal/run"
-	"github.com/sra/sra/internal/trial"
 	"github.com/sra/sra/model"
+	"github.com/sra/sra/planner"
 )
 
 // lacksRoom reports whether a pool is proven too small without some machines, which takes no solve.
@@ -23,7 +23,7 @@ func (s *shrinker) lacksRoom(pool string, retired []model.MachineID) bool {
 }
 
 func (s *shrinker) try(ctx context.Context, retired []model.MachineID) (succeeded bool, err error) {
-	s.Job.Accept = func(tried *run.Result) bool {
+	s.Job.Accept = func(tried *planner.Result) bool {
 		succeeded = s.withinLimits(tried.Replay, retired)
 		if succeeded {
 			survives, rebuilds := s.assess(ctx, tried.Replay)
@@ -38,7 +38,7 @@ func (s *shrinker) try(ctx context.Context, retired []model.MachineID) (succeede
 	return succeeded, err
 }
 
-func (s *shrinker) solve(ctx context.Context, retired []model.MachineID) (*run.Result, error) {
+func (s *shrinker) solve(ctx context.Context, retired []model.MachineID) (*planner.Result, error) {
 	job := s.Job
 	job.Source.Drain = slices.Concat(job.Source.Drain, s.names(retired))
 	return job.Run(ctx)
@@ -48,7 +48,7 @@ func (s *shrinker) solve(ctx context.Context, retired []model.MachineID) (*run.R
 // first trial and no other machine above a limit. Count ranges were made for more machines, and give way.
 func (s *shrinker) withinLimits(replay *constraints.Replay, retired []model.MachineID) bool {
 	for rank := range model.RankCount {
-		if !trial.AtMost(replay.SeverityAfter[rank], s.first.SeverityAfter[rank]) {
+		if !bench.AtMost(replay.SeverityAfter[rank], s.first.SeverityAfter[rank]) {
 			return false
 		}
 	}

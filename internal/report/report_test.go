@@ -12,19 +12,19 @@ import (
 	"time"
 
 	"github.com/sra/sra/internal/report"
-	"github.com/sra/sra/internal/run"
 	"github.com/sra/sra/internal/testkit/testcluster"
 	"github.com/sra/sra/model"
+	"github.com/sra/sra/planner"
 )
 
 // planned is a plan and what it was made for.
 type planned struct {
-	run.Request
+	planner.Request
 	plan *model.Plan
 }
 
 func input(p *model.Problem, plan *model.Plan) planned {
-	return planned{run.Request{Problem: p, Algorithm: run.SRA, Options: model.DefaultOptions()}, plan}
+	return planned{planner.Request{Problem: p, Algorithm: planner.SRA, Options: model.DefaultOptions()}, plan}
 }
 
 func parsed(cluster, plan string, returned ...string) planned {

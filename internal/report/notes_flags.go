@@ -1,0 +1,143 @@
+package report
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/sra/sra/constraints"
+	"github.com/sra/sra/internal/report/page"
+	"github.com/sra/sra/internal/result"
+	"github.com/sra/sra/model"
+)
+
+const (
+	// looseBudget is how many times all demand a budget must be to suggest a mix-up of units.
+	looseBudget = 100
+	// notableShift is the points by which a limit must differ between the two bases to get a note.
+	notableShift = 0.5
+)
+
+// flagNotes speaks up where a flag did something else than its user is likely to expect.
+func flagNotes(m *result.Metrics, p *model.Problem) []string {
+	var list []string
+	for r := range p.Resources {
+		list = append(list, looseBudgetNote(m, r), ceilingNote(m, p, r))
+		list = append(list, fillLimitNotes(m, p, r)...)
+	}
+	list = append(list, repairOnlyNote(m), pinNote(m), drainNote(m))
+	return slices.DeleteFunc(list, func(note string) bool { return note == "" })
+}
+
+func looseBudgetNote(m *result.Metrics, r int) string {
+	resource := &m.Resources[r]
+	budget := m.Options.MaxMoved[resource.Name]
+	if resource.Demand == 0 || budget <= looseBudget*resource.Demand {
+		return ""
+	}
+	return fmt.Sprintf("--max-moved limits nothing: it allows %s of %s, and all shards together have %s.",
+		resource.Format(budget), model.Printable(resource.Name), resource.Format(resource.Demand))
+}
+
+func ceilingNote(m *result.Metrics, p *model.Problem, r int) string {
+	percent, given := m.Options.MaxUtilization[p.Resources[r].Name]
+	if !given {
+		return ""
+	}
+	return baseNote("--max-utilization", percent, p, r, staying(p))
+}
+
+func fillLimitNotes(m *result.Metrics, p *model.Problem, r int) []string {
+	percent, given := m.Options.FillLimit[p.Resources[r].Name]
+	if !given {
+		return nil
+	}
+	var bound []model.MachineID
+	machines, looser := staying(p), 0
+	for _, machine := range machines {
+		if own := p.FillLimit.Row(int(machine))[r]; own == model.NoLimit {
+			bound = append(bound, machine)
+		} else if 100*float64(own) > (percent+notableShift)*float64(p.Usable(machine, r)) {
+			looser++
+		}
+	}
+	name := p.ResourceName(r)
+	var list []string
+	if looser > 0 {
+		list = append(list, fmt.Sprintf("--fill-limit %s=%g does not hold on %s with a higher fill_limit_%[1]s in the snapshot. --max-utilization holds on all.",
+			name, percent, page.Counted(looser, "machine")))
+	} else if len(bound) == 0 {
+		list = append(list, fmt.Sprintf("--fill-limit %s=%g changes nothing, as every machine has its own fill_limit_%[1]s in the snapshot.", name, percent))
+	}
+	if percent < 100 {
+		list = append(list, baseNote("--fill-limit", percent, p, r, bound))
+	}
+	return list
+}
+
+func staying(p *model.Problem) (machines []model.MachineID) {
+	for m := range model.MachineID(len(p.Machines)) {
+		if p.Machines[m].State != model.Drain {
+			machines = append(machines, m)
+		}
+	}
+	return machines
+}
+
+// baseNote serves a user who copies a level from an alert into a flag. The alert counts the whole
+// capacity and the flag what is usable, so the plan would leave the alert on, or copy too much.
+func baseNote(flag string, percent float64, p *model.Problem, r int, machines []model.MachineID) string {
+	needed := math.Inf(1)
+	for _, m := range machines {
+		if usable := p.Usable(m, r); usable > 0 && !p.Resources[r].BalanceOnly {
+			needed = min(needed, (percent*float64(p.Capacity.Row(int(m))[r])-100*float64(p.Occupied(m, r)))/float64(usable))
+		}
+	}
+	if needed <= 1 || needed > 100 || math.Abs(needed-percent) < notableShift {
+		return ""
+	}
+	return fmt.Sprintf("%s counts usable %s, without what is reserved. If you meant %g%% of the whole, as alerts see it, give %[2]s=%[4]g.",
+		flag, p.ResourceName(r), percent, math.Floor(10*needed)/10)
+}
+
+func repairOnlyNote(m *result.Metrics) string {
+	for _, over := range m.OverFillLimit {
+		if _, hasCeiling := m.Options.MaxUtilization[over.Resource]; m.Options.RepairOnly && over.More == 0 && !hasCeiling {
+			return fmt.Sprintf("Being above a fill limit is no violation, so --repair-only leaves it. To bring %s down, set a ceiling with --max-utilization %s=PERCENT.",
+				model.Printable(over.Machine), model.Printable(over.Resource))
+		}
+	}
+	return ""
+}
+
+// pinNote tells a user who reads that a shard is pinned, and whose snapshot pins none, where that comes from.
+func pinNote(m *result.Metrics) string {
+	var pins []string
+	if len(m.Source.Pools) > 0 {
+		pins = append(pins, "--pool pins the shards of every other pool")
+	}
+	if len(m.Source.PinIndex) > 0 {
+		pins = append(pins, "--pin-index pins the shards of the matching indexes")
+	}
+	if pins == nil || constraints.CountViolations(m.Violations)+len(m.OverFillLimit) == 0 {
+		return ""
+	}
+	return strings.Join(pins, ", and ") + ". They stay even on a machine that is drained or too full."
+}
+
+// drainNote is for "zone=a,pool=hot", which in many tools means the machines that are in both.
+func drainNote(m *result.Metrics) string {
+	attributes := map[string]bool{}
+	for _, selector := range m.Source.Drain {
+		if attribute, _, found := strings.Cut(selector, "="); found {
+			attributes[model.Printable(attribute)] = true
+		}
+	}
+	if len(attributes) < 2 {
+		return ""
+	}
+	return fmt.Sprintf("--drain takes every machine that matches by %s, not only those that match all. For fewer, give ids or globs.",
+		strings.Join(slices.Sorted(maps.Keys(attributes)), " or by "))
+}

@@ -1,0 +1,45 @@
+package planner
+
+import (
+	"context"
+
+	"github.com/sra/sra/internal/bound"
+	"github.com/sra/sra/internal/bound/peak"
+	"github.com/sra/sra/internal/primary"
+	"github.com/sra/sra/model"
+)
+
+// closedGap is the difference, in points, below which an imbalance has met its bound.
+const closedGap = 1e-6
+
+// prove finds the bounds of a search with these options.
+func (r *Request) prove(ctx context.Context, options model.Options) bound.Certificate {
+	if r.SkipBound || primary.Matters(r.Problem, &options) { // the bounds know no promotions
+		return bound.Certificate{}
+	}
+	announce(&options, PhaseBound)
+	options.NoExchange = options.NoExchange || r.Algorithm == NLS // which borrows no machine
+	return bound.Certify(ctx, r.Problem, &options)
+}
+
+// certify adds to the metrics the bounds that hold for the plan.
+func (r *Result) certify(c bound.Certificate) {
+	m := &r.Metrics
+	if len(m.Violations) == 0 {
+		m.LowerBound, m.CostBound, m.Gap = &c.Imbalance, &c.Cost, new(0.0)
+		if above := m.ImbalanceAfter - c.Imbalance; above > closedGap {
+			*m.Gap = above / m.ImbalanceAfter
+		}
+	}
+	if !peak.Holds(&r.Replay.SeverityAfter) {
+		return
+	}
+	r.peaks = c.Peaks
+	for i := range m.Resources {
+		highest := 0.0
+		for _, pool := range c.Peaks {
+			highest = max(highest, pool[i].Percent)
+		}
+		m.Resources[i].PeakBound = &highest
+	}
+}

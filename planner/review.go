@@ -1,0 +1,30 @@
+package planner
+
+import (
+	"slices"
+
+	"github.com/sra/sra/internal/diagnose"
+	"github.com/sra/sra/internal/report"
+	"github.com/sra/sra/internal/resilience"
+)
+
+// Review adds to the metrics what the plan's approver needs, and returns the input of its report
+// and summary. A benchmark has no use for it.
+func (r *Result) Review() *report.Input {
+	m, plan := &r.Metrics, &r.Solution.Plan
+	m.Hottest = hottest(r.Replay, r.peaks)
+	m.LargestChanges, m.MachinesChanged = largestChanges(r.Replay)
+	limits := marginLimits(r.Replay.Limits.Problem, &m.Options)
+	over, breach := checkMargin(limits, plan, r.Replay)
+	m.OverFillLimit, m.MarginHolds = over, breach == ""
+	m.WithinLimits = len(m.Violations) == 0 && len(over) == 0 && m.MarginHolds
+	m.Failures = resilience.Compare(r.Replay, m.Options.Survive)
+
+	diagnosis := diagnose.Outcome(r.Replay, m.Options, r.Solution)
+	m.MainCause, m.Shortfalls, m.Notes = &diagnosis.MainCause, diagnosis.Shortfalls, report.Notes(m, r.Replay.Limits.Problem, diagnosis)
+	m.Notes = append(m.Notes, resilience.Caveats(r.Replay.Limits.Problem, m.Options.Survive, m.Failures)...)
+	if breach != "" {
+		m.Notes = slices.Insert(m.Notes, 0, "The plan passes the margin in "+breach+".")
+	}
+	return &report.Input{Metrics: m, Plan: plan, Replay: r.Replay, Schedule: r.Schedule, Limits: limits, Diagnosis: diagnosis}
+}

@@ -1,0 +1,72 @@
+package planner
+
+import (
+	"context"
+	"testing"
+	"time"
+
+	"github.com/sra/sra/datasets"
+	"github.com/sra/sra/internal/testkit/testcluster"
+	"github.com/sra/sra/model"
+)
+
+func solveTimed(ctx context.Context, t *testing.T, p *model.Problem, window float64) *Result {
+	t.Helper()
+	options := quickOptions()
+	options.Bandwidth.PerSecond, options.Window = 1, time.Duration(window*float64(time.Second))
+	outcome, err := Request{Problem: p, Algorithm: SRA, Options: options, SkipBound: true}.Solve(ctx)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return outcome
+}
+
+// All copies go to one machine, which must never stand idle, nor have more than two in flight.
+func TestOneNewMachine(t *testing.T) {
+	snapshot, err := datasets.Read(datasets.Source{Dir: "../cmd/sra/testdata/cases/one-new-machine"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := solveTimed(t.Context(), t, snapshot.Problem, 0).Schedule
+	if received := float64(s.Bottleneck.Received); received < 1000 || s.Duration > 1.05*received {
+		t.Errorf("it takes %v s, and the bottleneck is %+v", s.Duration, s.Bottleneck)
+	}
+	for _, now := range s.Start {
+		copies := map[model.MachineID]int{}
+		for row, move := range s.Moves {
+			if s.Start[row] <= now && now < s.End[row] {
+				copies[move.From]++
+				copies[move.To]++
+				if max(copies[move.From], copies[move.To]) > 2 {
+					t.Fatalf("at %v s, the copies in flight are %v", now, copies)
+				}
+			}
+		}
+	}
+}
+
+func TestAPlanAlwaysFitsItsWindow(t *testing.T) {
+	cancelled, cancel := context.WithCancel(t.Context())
+	cancel()
+	gained, possible := 0.0, 0.0
+	for seed := range uint64(12) {
+		p, _ := testcluster.Case(seed, testcluster.Small, 1, testcluster.Sound|testcluster.Drains)
+		for m := range p.Machines {
+			p.Machines[m].HalfDuplex = seed%3 == 0
+		}
+		p.Resources[0].Transient = true
+		whole := solveTimed(t.Context(), t, p, 0).Metrics
+		window := *whole.DurationSeconds/2 + 1
+		half := solveTimed(t.Context(), t, p, min(window, 1e9)).Metrics
+		interrupted := solveTimed(cancelled, t, p, min(window, 1e9)).Metrics
+		if max(*half.DurationSeconds, *interrupted.DurationSeconds) > window {
+			t.Errorf("seed %d: %v s, and %v s if interrupted, in a window of %v s", seed, *half.DurationSeconds, *interrupted.DurationSeconds, window)
+		}
+		if len(whole.ViolationsBefore) == 0 && window < 1e9 {
+			gained, possible = gained+half.ImbalanceBefore-half.ImbalanceAfter, possible+whole.ImbalanceBefore-whole.ImbalanceAfter
+		}
+	}
+	if gained < 0.6*possible || possible == 0 {
+		t.Errorf("half the time gains %.0f of %.0f points", gained, possible)
+	}
+}

@@ -35,7 +35,7 @@ large/large. ds1 to ds4 have the sizes of the paper's private clusters.`,
 	}
 	output.addFlags(cmd)
 	flags := cmd.Flags()
-	flags.IntVar(&recipe.Machines, "machines", 0, "make `N` leaves, with shards in proportion (default: the recipe's)")
+	flags.IntVar(&recipe.Machines, "machines", 0, "make `N` machines, with shards in proportion (default: the recipe's)")
 	flags.Float64Var(&recipe.ExchangeablePercent, "exchangeable", 5, "borrow this `PERCENT` of the machines")
 	flags.Uint64Var(&recipe.Seed, "seed", 1, "another `N` gives another cluster")
 	flags.IntVar(&recipe.Shards, "shards", 0, "divide the same demand among `N` shards")

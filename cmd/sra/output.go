@@ -69,11 +69,15 @@ func profiled(cmd *cobra.Command, work func() error) error {
 }
 
 // plainWriter escapes all that is printed, so that no text from a snapshot or a cluster can command
-// the terminal.
-type plainWriter struct{ to io.Writer }
+// the terminal. It remembers a failure, so that printing code need not check each write.
+type plainWriter struct {
+	to     io.Writer
+	failed error
+}
 
-func (w plainWriter) Write(text []byte) (int, error) {
+func (w *plainWriter) Write(text []byte) (int, error) {
 	if _, err := io.WriteString(w.to, model.Escape(string(text), "\t\n")); err != nil {
+		w.failed = err
 		return 0, err
 	}
 	return len(text), nil

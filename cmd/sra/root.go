@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -28,16 +27,12 @@ written but violations remain; 4 a plan does not verify.`,
 		SilenceUsage:  true,
 	}
 	addOutputFlags(root.PersistentFlags())
-	root.SetHelpFunc(withBareSwitches(root.HelpFunc()))
+	groupFlagsInHelp(root)
 
 	addGroup(root, "Plan:", newSolveCommand())
-
 	addGroup(root, "Check:", newInspectCommand(), newExplainCommand(), newVerifyCommand(), newWhatifCommand(), newBoundCommand())
-
 	addGroup(root, "Get a snapshot:", newGenerateCommand(), newImportCommand())
-
 	addGroup(root, "Carry a plan out:", newApplyCommand())
-
 	addGroup(root, "Study:", newAdviseCommand(), newBenchCommand())
 
 	root.SetFlagErrorFunc(suggestFlag)
@@ -56,24 +51,15 @@ func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
 	}
 }
 
-// withBareSwitches blanks the "[=true|false]" that pflag puts after every switch in the help.
-func withBareSwitches(help func(*cobra.Command, []string)) func(*cobra.Command, []string) {
-	const clutter = "[=true|false]"
-	return func(cmd *cobra.Command, args []string) {
-		out, text := cmd.OutOrStdout(), &strings.Builder{}
-		cmd.SetOut(text)
-		help(cmd, args)
-		fmt.Fprint(out, strings.ReplaceAll(text.String(), clutter, strings.Repeat(" ", len(clutter))))
-	}
-}
-
 // runCommand runs the command line and reports its error. An error that comes before a subcommand's
 // RunE is one of usage.
 func runCommand(ctx context.Context, root *cobra.Command) exitStatus {
-	root.SetOut(plainWriter{os.Stdout})
-	root.SetErr(plainWriter{os.Stderr})
+	stdout := &plainWriter{to: os.Stdout}
+	root.SetOut(stdout)
+	root.SetErr(&plainWriter{to: os.Stderr})
 	started := false
 	walk(root, func(cmd *cobra.Command) {
+		cmd.Flags().SortFlags = false
 		guardFlags(cmd)
 		if !cmd.Runnable() && cmd.HasParent() {
 			cmd.Args, cmd.RunE = needSubcommand, func(*cobra.Command, []string) error { return nil }
@@ -90,6 +76,10 @@ func runCommand(ctx context.Context, root *cobra.Command) exitStatus {
 	if err == nil {
 		cmd, err = root.ExecuteContextC(ctx)
 	}
+	_, silent := errors.AsType[exitStatus](err)
+	if stdout.failed != nil && (err == nil || silent) { // the answer was lost
+		err, silent, started = stdout.failed, false, true
+	}
 	if err == nil {
 		return exitDone
 	}
@@ -98,9 +88,8 @@ func runCommand(ctx context.Context, root *cobra.Command) exitStatus {
 		return exitUsage
 	}
 	status := statusOf(err)
-	var silent exitStatus
 	switch {
-	case errors.As(err, &silent):
+	case silent:
 	case logging(cmd):
 		newLogger(cmd).Error(err.Error(), "exit_status", int(status))
 	default:

@@ -4,12 +4,15 @@ import (
 	"bufio"
 	"encoding/json"
 	"errors"
+	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/sra/sra/internal/engine/opensearch/driver"
 	"github.com/sra/sra/internal/engine/rest"
 	"github.com/sra/sra/internal/execute"
+	"github.com/sra/sra/internal/report/live"
 )
 
 type applyFlags struct {
@@ -88,23 +91,10 @@ func (f *applyFlags) run(cmd *cobra.Command, dir string) error {
 	if err != nil {
 		return err
 	}
-	f.caps = plan.Caps()
-	engine, err := engineOf(plan)
-	if err != nil {
-		return err
-	}
-	if f.print && engine.body == nil {
-		return usagef("--print has nothing to print for %s, where no single request moves a copy safely; --status lists the moves", plan.Engine())
-	}
 	if f.print {
-		for _, batch := range plan.Batches() {
-			if err := json.NewEncoder(cmd.OutOrStdout()).Encode(engine.body(batch)); err != nil {
-				return err
-			}
-		}
-		return nil
+		return printBodies(cmd, plan)
 	}
-	driver, err := engine.connect(f.connection)
+	driver, err := connectDriver(plan.Engine(), f.connection, nil)
 	if err != nil {
 		return err
 	}
@@ -114,13 +104,13 @@ func (f *applyFlags) run(cmd *cobra.Command, dir string) error {
 	}
 	switch {
 	case !f.asJSON:
-		f.printStatus(cmd.OutOrStdout(), status, driver)
+		live.Status(cmd.OutOrStdout(), status, f.options.Window)
 	case f.status:
 		return errors.Join(printJSON(cmd, status), status.Obstacle)
 	case status.Finished():
 		return printJSON(cmd, execute.Outcome{Released: status.Released, Finished: true})
 	case !f.yes:
-		f.printStatus(cmd.ErrOrStderr(), status, driver)
+		live.Status(cmd.ErrOrStderr(), status, f.options.Window)
 	}
 	// Even a plan that cannot run must end the pause that a crashed run left.
 	if f.status || status.Finished() || status.Obstacle != nil && !status.Paused {
@@ -131,7 +121,23 @@ func (f *applyFlags) run(cmd *cobra.Command, dir string) error {
 			return err
 		}
 	}
-	return f.carryOut(cmd, plan, driver)
+	outcome, err := f.carryOut(cmd, plan, driver)
+	if err != nil {
+		return err
+	}
+	return answer(cmd, f.asJSON, outcome, func(w io.Writer, o *execute.Outcome) { live.Outcome(w, o, status.Allocates) })
+}
+
+func printBodies(cmd *cobra.Command, plan *execute.Plan) error {
+	if plan.Engine() != openSearchEngine {
+		return usagef("--print has nothing to print for %s, where no single request moves a copy safely; --status lists the moves", plan.Engine())
+	}
+	for _, batch := range plan.Batches() {
+		if err := json.NewEncoder(cmd.OutOrStdout()).Encode(driver.Body(batch)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func confirm(cmd *cobra.Command) error {

@@ -1,6 +1,9 @@
 package main
 
 import (
+	"context"
+	"errors"
+	"net/http"
 	"os"
 
 	"github.com/sra/sra/internal/engine/opensearch/driver"
@@ -10,33 +13,36 @@ import (
 	"github.com/sra/sra/internal/execute"
 )
 
-// engine is what apply needs of one kind of cluster.
-type engine struct {
-	connect func(rest.Config) (execute.Driver, error)
-	body    func([]execute.Move) any // of the request that starts the moves, for --print; or nil
-}
+// The engines, as the origin of a snapshot names them.
+const (
+	openSearchEngine = "opensearch"
+	solrEngine       = "solr"
+)
 
-func engineOf(plan *execute.Plan) (engine, error) {
-	switch plan.Engine() {
-	case "opensearch":
-		return engine{connectOpenSearch, driver.Body}, nil
-	case "solr":
-		return engine{connect: func(config rest.Config) (execute.Driver, error) { return connectSolr(config, nil) }}, nil
+// connectDriver sends nothing. abandon is as in the options of Solr's driver.
+func connectDriver(engine string, config rest.Config, abandon func(node, core string)) (execute.Driver, error) {
+	switch engine {
+	case openSearchEngine:
+		client, err := connect(config)
+		return driver.New(client), err
+	case solrEngine:
+		client, err := solr.NewClient(config, os.Getenv)
+		options := solrdriver.DefaultOptions()
+		options.Abandon = abandon
+		return solrdriver.New(client, options), withStatus(exitUsage, err)
 	}
-	return engine{}, usagef("the plan is for a cluster of the kind %q, which this release of sra cannot drive", plan.Engine())
+	return nil, usagef("the plan is for a cluster of the kind %q, which this release of sra cannot drive", engine)
 }
 
-func connectOpenSearch(config rest.Config) (execute.Driver, error) {
+// detectEngine serves a command that has no plan to name the engine. Solr knows none of OpenSearch's paths.
+func detectEngine(ctx context.Context, config rest.Config) (string, error) {
 	client, err := connect(config)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
-	return driver.New(client), nil
-}
-
-func connectSolr(config rest.Config, abandon func(node, core string)) (execute.Driver, error) {
-	client, err := solr.NewClient(config, os.Getenv)
-	options := solrdriver.DefaultOptions()
-	options.Abandon = abandon
-	return solrdriver.New(client, options), withStatus(exitUsage, err)
+	_, err = client.Settings(ctx)
+	if reply, answered := errors.AsType[*rest.StatusError](err); answered && reply.Status == http.StatusNotFound {
+		return solrEngine, nil
+	}
+	return openSearchEngine, err
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 
 	"github.com/sra/sra/model"
@@ -32,18 +33,10 @@ func FindLeftovers(ctx context.Context, driver Driver) (*Leftovers, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &Leftovers{Cancel: []Flight{}, InFlight: []Flight{}}
-	if allocator, allocates := driver.(Allocator); allocates {
-		l.Paused, err = allocator.Paused(ctx)
-		if err != nil {
-			return nil, err
-		}
-	}
-	var moves []Move
-	for move := range p.inFlight() {
-		moves = append(moves, move)
-	}
-	slices.SortFunc(moves, func(a, b Move) int { return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.To, b.To)) })
+	l := &Leftovers{Paused: p.Paused, Cancel: []Flight{}, InFlight: []Flight{}}
+	moves := slices.SortedFunc(maps.Keys(maps.Collect(p.inFlight())), func(a, b Move) int {
+		return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.To, b.To))
+	})
 	_, needRun := driver.(Finisher)
 	for _, move := range moves {
 		flight := Flight{move.Group, p.name(move.From), p.name(move.To)}

@@ -74,11 +74,7 @@ func (p *Plan) locate(cluster *Cluster, plan progress.Plan, correct bool) *remai
 }
 
 func rowOf(p *model.Problem, wave int, move model.Move) progress.Move {
-	row := progress.Move{Wave: wave, Shard: p.Shards[move.Shard].ID, To: p.Machines[move.To].ID}
-	if move.From != model.Unassigned {
-		row.From = p.Machines[move.From].ID
-	}
-	return row
+	return progress.Move{Wave: wave, Shard: p.Shards[move.Shard].ID, From: progress.MachineID(p, move.From), To: p.Machines[move.To].ID}
 }
 
 // nameMachines gives each node the name that the plan has for it. A node that has joined under the

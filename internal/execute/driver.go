@@ -2,6 +2,7 @@ package execute
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/sra/sra/model"
@@ -39,8 +40,6 @@ type Promoter interface {
 // Allocator is a driver whose cluster places and balances copies by itself. It records what it must
 // undo in the cluster, where a run on another machine finds it after a crash.
 type Allocator interface {
-	// Paused reports whether some run, live or not, has the balancer paused.
-	Paused(ctx context.Context) (bool, error)
 	// Pause stops the balancer, and takes over an earlier run's pause. From then on, Poll fails if
 	// the pause is taken over in turn.
 	Pause(ctx context.Context) error
@@ -55,6 +54,9 @@ type Allocator interface {
 	// settings list is no proof.
 	Refuses(ctx context.Context, node string) (bool, error)
 }
+
+// ErrTakenOver is how an Allocator reports that its pause has passed to another run.
+var ErrTakenOver = errors.New("another run has taken over the cluster, or has aborted this one")
 
 // Move takes a group's copy from one node to another. With no source it places an unassigned copy.
 type Move struct{ Group, From, To string }

@@ -11,6 +11,7 @@ type Placement struct {
 	Members map[string]Member // the live nodes, by id
 	Groups  map[string][]Copy
 	Health  Health
+	Paused  bool // some run, live or not, has an Allocator's balancer paused
 	// Unmeasured is true if the engine did not say how far the copies in flight have come.
 	Unmeasured bool
 }

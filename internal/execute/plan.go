@@ -83,9 +83,6 @@ func Load(dir string, caps Caps) (*Plan, error) {
 	return p, nil
 }
 
-// Caps returns those that a run keeps to.
-func (p *Plan) Caps() Caps { return p.caps }
-
 // Engine returns the kind that the snapshot's importer gave its origin, such as "opensearch".
 func (p *Plan) Engine() string { return p.origin.Kind }
 

@@ -32,6 +32,10 @@ type Status struct {
 	// Obstacle says why the rest cannot run. It is a *StaleError unless an operator can lift it.
 	Obstacle error `json:"-"`
 
+	// Allocates is true if the driver is an Allocator, and so pauses a balancer and excludes nodes.
+	Allocates bool `json:"-"`
+	Caps      Caps `json:"-"`
+
 	rest  *remainder
 	admit []string
 }
@@ -63,15 +67,8 @@ func (p *Plan) Status(ctx context.Context, driver Driver) (*Status, error) {
 			p.origin.ClusterName, model.Printable(p.origin.ClusterID), cluster.Name, model.Printable(cluster.ID))
 	}
 	s := &Status{
-		Cluster: cluster.Name, Health: cluster.Placement.Health.String(), Resuming: p.marker.begun(),
+		Cluster: cluster.Name, Health: cluster.Placement.Health.String(), Paused: cluster.Placement.Paused, Resuming: p.marker.begun(),
 		Moves: len(p.moves), Left: []Step{}, Exclude: []string{}, Released: []string{},
-	}
-	allocator, allocates := driver.(Allocator)
-	if allocates {
-		s.Paused, err = allocator.Paused(ctx)
-		if err != nil {
-			return nil, err
-		}
 	}
 	rest := p.locate(cluster, p.result.Plan, s.Resuming)
 	s.rest, s.Done, s.Running, s.Corrective, s.BytesLeft = rest, rest.Done+rest.Gone, rest.Running, len(rest.Corrective), rest.bytes
@@ -90,6 +87,8 @@ func (p *Plan) Status(ctx context.Context, driver Driver) (*Status, error) {
 	if rest.network != nil && rest.network.Timed {
 		s.SecondsLeft = rest.seconds
 	}
+	allocator, _ := driver.(Allocator)
+	s.Allocates, s.Caps = allocator != nil, p.caps
 	p.findReleased(ctx, s, allocator)
 	return s, nil
 }

@@ -43,7 +43,7 @@ func (r *runner) stop(ctx context.Context, cause error) error {
 			harm = "refill " + nodes
 		}
 		r.outcome.Advice = "The balancer stays paused, or it would " + harm + ". A run that finishes restores it, and so does `sra apply --abort`."
-	case stillPaused != nil || r.pausedElsewhere(brief):
+	case stillPaused != nil || errors.Is(cause, ErrTakenOver):
 	case len(draining) > 0:
 		r.outcome.Advice = "The balancer is on again, and may refill " + nodes + "."
 	case halfway:
@@ -62,14 +62,6 @@ func (r *runner) stop(ctx context.Context, cause error) error {
 		advice = errors.New(r.outcome.Advice)
 	}
 	return errors.Join(cause, inFlight, advice, stillPaused)
-}
-
-func (r *runner) pausedElsewhere(ctx context.Context) bool {
-	if r.allocator == nil {
-		return false
-	}
-	paused, _ := r.allocator.Paused(ctx) // it only chooses the advice
-	return paused
 }
 
 // leaveFlights says which of the plan's moves are still in flight. After a failure it cancels those

@@ -19,8 +19,8 @@ func keyOf(p *model.Problem, s int) groupKey {
 	return groupKey{shard: p.Shards[s].ID}
 }
 
-// machineID returns "" for model.Unassigned, as a plan table does.
-func machineID(p *model.Problem, m model.MachineID) string {
+// MachineID returns "" for model.Unassigned, as a plan table does.
+func MachineID(p *model.Problem, m model.MachineID) string {
 	if m == model.Unassigned {
 		return ""
 	}
@@ -55,7 +55,7 @@ func pairCopies(planned, now *model.Problem, at []model.MachineID) (counterparts
 				k.groupKey = keyOf(p, s)
 			}
 			if by.machine {
-				k.machine = machineID(p, m)
+				k.machine = MachineID(p, m)
 			}
 			if by.id {
 				k.id = p.Shards[s].ID

@@ -114,7 +114,7 @@ func (d *drift) compareShards(end []model.MachineID, moved []model.ShardID) {
 		if d.resized(then, model.ShardID(s), perUnit) {
 			d.note(ShardsResized, id)
 		}
-		if !inPlan[model.ShardID(s)] && machineID(d.now, end[s]) != machineID(d.planned, d.planned.Shards[then].Home) {
+		if !inPlan[model.ShardID(s)] && MachineID(d.now, end[s]) != MachineID(d.planned, d.planned.Shards[then].Home) {
 			d.note(ShardsMoved, id)
 		}
 	}

@@ -53,7 +53,7 @@ func (s *Status) findGroups() []*group {
 	}
 	for i, shard := range after.Shards {
 		if g := byKey[keyOf(after, i)]; g != nil {
-			g.goal = append(g.goal, machineID(after, shard.Home))
+			g.goal = append(g.goal, MachineID(after, shard.Home))
 		}
 	}
 	for i := range p.Shards {

@@ -77,9 +77,9 @@ func Locate(p *model.Problem, plan *Plan, options Options) *Status {
 // destination returns the id of the machine that a copy is on, or is on its way to.
 func (s *Status) destination(shard model.ShardID) string {
 	if flight, moving := s.flights[shard]; moving {
-		return machineID(s.Problem, flight.To)
+		return MachineID(s.Problem, flight.To)
 	}
-	return machineID(s.Problem, s.Problem.Shards[shard].Home)
+	return MachineID(s.Problem, s.Problem.Shards[shard].Home)
 }
 
 func (s *Status) drained(machine string) bool {

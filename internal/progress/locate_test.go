@@ -142,7 +142,7 @@ func TestTheRestOfAValidPlanIsSafeAtEveryStep(t *testing.T) {
 		for i, wave := range whole.Waves {
 			rng.Shuffle(len(wave), func(a, b int) { wave[a], wave[b] = wave[b], wave[a] })
 			for _, move := range wave {
-				plan.Moves = append(plan.Moves, Move{i + 1, p.Shards[move.Shard].ID, machineID(p, move.From), machineID(p, move.To)})
+				plan.Moves = append(plan.Moves, Move{i + 1, p.Shards[move.Shard].ID, MachineID(p, move.From), MachineID(p, move.To)})
 				plan.After.Shards[move.Shard].Home = move.To
 			}
 		}

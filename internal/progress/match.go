@@ -89,7 +89,7 @@ func (s *Status) firstUnderWay(g *group) int {
 	for _, row := range g.rows {
 		for _, shard := range g.copies {
 			flight, moving := s.flights[shard]
-			if move := s.plan.Moves[row]; moving && machineID(s.Problem, flight.From) == move.From && machineID(s.Problem, flight.To) == move.To {
+			if move := s.plan.Moves[row]; moving && MachineID(s.Problem, flight.From) == move.From && MachineID(s.Problem, flight.To) == move.To {
 				return row
 			}
 		}

@@ -24,14 +24,6 @@ func (r *Report) PromotionsLeft() (left int) {
 	return left
 }
 
-func (s *Status) promotionRows() []PromotionRow {
-	rows := make([]PromotionRow, len(s.Promotions))
-	for i, state := range s.Promotions {
-		rows[i] = PromotionRow{s.plan.Promotions[i], state}
-	}
-	return rows
-}
-
 // locatePromotions adds to Rest those that are left. A promotion is done if the moves before it are, and
 // its copy is the primary; so are then the group's earlier ones. The rest start from whichever copy is
 // the primary now, as the engine may have chosen another meanwhile.
@@ -87,13 +79,13 @@ func (s *Status) copyFinder() func(group, id string) model.ShardID {
 	named, ending, planned := map[place]model.ShardID{}, map[place]model.ShardID{}, map[string]string{}
 	for shard, m := range s.Rest.Placement(p) {
 		if group := p.Groups[p.Shards[shard].Group].Name; groups[group] {
-			named[place{group, p.Shards[shard].ID}], ending[place{group, machineID(p, m)}] = model.ShardID(shard), model.ShardID(shard)
+			named[place{group, p.Shards[shard].ID}], ending[place{group, MachineID(p, m)}] = model.ShardID(shard), model.ShardID(shard)
 		}
 	}
 	if after := s.plan.After; after != nil && s.options.Age != Same {
 		for _, shard := range after.Shards {
 			if groups[after.Groups[shard.Group].Name] {
-				planned[shard.ID] = machineID(after, shard.Home)
+				planned[shard.ID] = MachineID(after, shard.Home)
 			}
 		}
 	}

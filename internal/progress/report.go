@@ -72,7 +72,10 @@ func (r *Result) Check(p *model.Problem) (*Report, error) {
 	for i, move := range r.Moves {
 		report.Plan[i] = Row{move, status.States[i]}
 	}
-	report.Promotions = status.promotionRows()
+	report.Promotions = []PromotionRow{}
+	for i, state := range status.Promotions {
+		report.Promotions = append(report.Promotions, PromotionRow{r.Promotions[i], state})
+	}
 	if !refused {
 		p = replay.Ending.Problem // as in after/, the roles are those of the end
 	}

@@ -32,12 +32,13 @@ func (d *Driver) Inspect(ctx context.Context, view execute.View) (*execute.Clust
 		return nil, err
 	}
 	d.cluster = cluster
-	if err := d.checkOwner(); err != nil {
+	paused, err := d.checkOwner(cluster.Settings)
+	if err != nil {
 		return nil, err
 	}
 	interval, _ := time.ParseDuration(cluster.Settings.InForce()["cluster.info.update.interval"])
 	described := &execute.Cluster{
-		ID: cluster.UUID, Name: cluster.Name, Placement: d.placement(ctx, cluster.Routing),
+		ID: cluster.UUID, Name: cluster.Name, Placement: d.placement(ctx, cluster.Routing, paused),
 		Lag: 2 * cmp.Or(interval, 30*time.Second),
 	}
 	described.Balancing, err = cluster.BalancerOn()
@@ -88,14 +89,16 @@ func (d *Driver) Poll(ctx context.Context) (*execute.Placement, error) {
 	}
 	if d.cluster != nil {
 		d.cluster.Routing = routing
-		if _, err := d.settings(ctx); err != nil {
-			return nil, err
-		}
-		if err := d.checkOwner(); err != nil {
-			return nil, err
-		}
 	}
-	return d.placement(ctx, routing), nil
+	settings, err := d.settings(ctx)
+	if err != nil {
+		return nil, err
+	}
+	paused, err := d.checkOwner(settings)
+	if err != nil {
+		return nil, err
+	}
+	return d.placement(ctx, routing, paused), nil
 }
 
 // settings reads the two layers that can change, and keeps the defaults of the last Inspect.

@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/sra/sra/internal/engine/opensearch"
+	"github.com/sra/sra/internal/execute"
 )
 
 // Admit lifts the exclusion of the needed nodes, and records that with the pause.
@@ -18,7 +20,7 @@ func (d *Driver) Admit(ctx context.Context, needed, borrowed []string) error {
 	}
 	pause, err := d.ownPause(&settings)
 	if pause == nil {
-		return errors.Join(err, d.checkOwner())
+		return cmp.Or(err, execute.ErrTakenOver)
 	}
 	admission, err := d.cluster.Admit(d.nodes(needed))
 	if err != nil {

@@ -3,21 +3,11 @@ package driver
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 
 	"github.com/sra/sra/internal/engine/opensearch"
+	"github.com/sra/sra/internal/execute"
 )
-
-// Paused reports whether the cluster holds the record of a pause.
-func (d *Driver) Paused(ctx context.Context) (bool, error) {
-	settings, err := d.settings(ctx)
-	if err != nil {
-		return false, err
-	}
-	pause, err := settings.Paused()
-	return pause != nil, err
-}
 
 // Pause stops the balancer, and records in the same update how to start it again.
 func (d *Driver) Pause(ctx context.Context) error {
@@ -47,15 +37,13 @@ func (d *Driver) ownPause(settings *opensearch.Settings) (*opensearch.Pause, err
 	return pause, nil
 }
 
-func (d *Driver) checkOwner() error {
-	if d.undo == nil {
-		return nil
+// checkOwner reports whether the settings hold a pause, and fails if this driver has lost its own.
+func (d *Driver) checkOwner(settings opensearch.Settings) (paused bool, err error) {
+	pause, err := settings.Paused()
+	if err == nil && d.undo != nil && (pause == nil || pause.Owner != d.owner) {
+		err = execute.ErrTakenOver
 	}
-	pause, err := d.ownPause(&d.cluster.Settings)
-	if pause == nil && err == nil {
-		err = errors.New("another run has taken over the cluster, or has aborted this one")
-	}
-	return err
+	return pause != nil, err
 }
 
 // Resume restores the settings. If it cannot, its error holds the request that does.

@@ -2,6 +2,7 @@ package driver
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,13 +12,13 @@ import (
 )
 
 // placement derives health from the routing table, so that it is of the same moment as the moves.
-func (d *Driver) placement(ctx context.Context, routing *opensearch.Routing) *execute.Placement {
-	p := &execute.Placement{Members: map[string]execute.Member{}, Groups: make(map[string][]execute.Copy, len(routing.Shards))}
+func (d *Driver) placement(ctx context.Context, routing *opensearch.Routing, paused bool) *execute.Placement {
+	p := &execute.Placement{Members: map[string]execute.Member{}, Groups: make(map[string][]execute.Copy, len(routing.Shards)), Paused: paused}
 	for id, member := range routing.Members {
 		p.Members[id] = execute.Member(member)
 	}
 	var recoveries map[opensearch.Arrival]opensearch.Recovery
-	if anyInFlight(routing) {
+	if slices.ContainsFunc(slices.Collect(maps.Values(routing.Shards)), opensearch.Copies.InFlight) {
 		var err error
 		recoveries, err = d.client.Recoveries(ctx) // the user may lack the right, and the run can do without
 		p.Unmeasured = err != nil
@@ -44,15 +45,6 @@ func (d *Driver) placement(ctx context.Context, routing *opensearch.Routing) *ex
 	return p
 }
 
-func anyInFlight(routing *opensearch.Routing) bool {
-	for _, copies := range routing.Shards {
-		if copies.InFlight() {
-			return true
-		}
-	}
-	return false
-}
-
 func healthOf(held opensearch.Copy) execute.Health {
 	switch {
 	case held.Active():
@@ -69,6 +61,15 @@ func isNew(held opensearch.Copy) bool {
 		"NEW_INDEX_RESTORED", "EXISTING_INDEX_RESTORED"}, held.Lack.Reason)
 }
 
+// Body returns the request to opensearch.ReroutePath that starts the moves.
+func Body(moves []execute.Move) any {
+	var commands []opensearch.Move
+	for _, move := range moves {
+		commands = append(commands, moveOf(move))
+	}
+	return opensearch.RerouteBody(commands...)
+}
+
 // moveOf reads a group's name, INDEX/NUMBER. Any other name gives a shard that no cluster has.
 func moveOf(move execute.Move) opensearch.Move {
 	index, text, _ := strings.Cut(move.Group, "/")
@@ -77,13 +78,4 @@ func moveOf(move execute.Move) opensearch.Move {
 		number = -1
 	}
 	return opensearch.Move{Shard: opensearch.Shard{Index: index, Number: number}, From: move.From, To: move.To}
-}
-
-// Body returns the request to opensearch.ReroutePath that starts the moves.
-func Body(moves []execute.Move) any {
-	commands := make([]opensearch.Move, len(moves))
-	for i, move := range moves {
-		commands[i] = moveOf(move)
-	}
-	return opensearch.RerouteBody(commands...)
 }

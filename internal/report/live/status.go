@@ -1,9 +1,11 @@
-package main
+// Package live words what a run on a live cluster will do, is doing and has done.
+package live
 
 import (
 	"fmt"
 	"io"
 	"strings"
+	"time"
 
 	"github.com/sra/sra/internal/execute"
 	"github.com/sra/sra/internal/report/page"
@@ -12,8 +14,8 @@ import (
 
 const stepsShown = 20
 
-// printStatus says what is done, and what a run would do.
-func (f *applyFlags) printStatus(out io.Writer, s *execute.Status, driver execute.Driver) {
+// Status says what is done, and what a run would do within the window, unless that is 0.
+func Status(out io.Writer, s *execute.Status, window time.Duration) {
 	fmt.Fprintf(out, "Cluster %s is %s. Of %s: %d done, %d in flight, %d to send.\n",
 		model.Printable(s.Cluster), s.Health, page.Counted(s.Moves, "move"), s.Done, s.Running, s.Moves-s.Done-s.Running)
 	if s.Paused {
@@ -25,18 +27,17 @@ func (f *applyFlags) printStatus(out io.Writer, s *execute.Status, driver execut
 		return
 	case s.Finished():
 		fmt.Fprintln(out, "Nothing is left to do.")
-		printReleased(out, s.Released, driver)
+		printReleased(out, s.Released, s.Allocates)
 		return
 	}
 	printSteps(out, s.Left)
-	_, allocates := driver.(execute.Allocator)
 	fmt.Fprintln(out, "\nA run will:")
-	if allocates {
+	if s.Allocates {
 		fmt.Fprintln(out, "  pause the cluster's balancer")
 	}
 	printNodes(out, "  lift the exclusion of %s\n", s.Admit)
 	if len(s.Left) > 0 {
-		fmt.Fprintf(out, "  copy %s in %s, at most %d at once and %d on a node\n", byteSize(s.BytesLeft), page.Counted(len(s.Left), "move"), f.caps.Total, f.caps.PerNode)
+		fmt.Fprintf(out, "  copy %s in %s, at most %d at once and %d on a node\n", byteSize(s.BytesLeft), page.Counted(len(s.Left), "move"), s.Caps.Total, s.Caps.PerNode)
 	}
 	if s.Corrective > 0 {
 		fmt.Fprintf(out, "  with %d of them, fetch planned copies that the cluster has moved since the last run\n", s.Corrective)
@@ -47,10 +48,10 @@ func (f *applyFlags) printStatus(out io.Writer, s *execute.Status, driver execut
 	if s.Promotions > 0 {
 		fmt.Fprintf(out, "  then make up to %s, each of which fails writes to its shard for a moment\n", page.Counted(s.Promotions, "promotion"))
 	}
-	if f.options.Window > 0 {
-		fmt.Fprintf(out, "  leave to the next run what would not end within %v\n", f.options.Window)
+	if window > 0 {
+		fmt.Fprintf(out, "  leave to the next run what would not end within %v\n", window)
 	}
-	if !allocates {
+	if !s.Allocates {
 		printNodes(out, "  clear of any newer shards: %s\n", s.Exclude)
 		return
 	}
@@ -73,8 +74,8 @@ func printSteps(out io.Writer, steps []execute.Step) {
 	}
 }
 
-func printReleased(out io.Writer, names []string, driver execute.Driver) {
-	if _, excludes := driver.(execute.Allocator); excludes {
+func printReleased(out io.Writer, names []string, excluded bool) {
+	if excluded {
 		printNodes(out, "Empty and excluded, and ready to be given back: %s\n", names)
 	} else {
 		printNodes(out, "Empty, but this engine cannot exclude a node, so stop now: %s\n", names)

@@ -97,5 +97,5 @@ func (s *Snapshot) withAllPools() *Snapshot {
 	for _, shard := range s.otherPools {
 		p.Shards[shard].Pinned = false
 	}
-	return &Snapshot{Problem: &p, Origin: s.Origin}
+	return &Snapshot{Problem: &p, Origin: s.Origin, Assumptions: s.Assumptions}
 }

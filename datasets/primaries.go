@@ -1,7 +1,6 @@
 package datasets
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -89,17 +88,6 @@ func (r *reader) addPrimaryDemands() {
 	if !slices.ContainsFunc(p.PrimaryDemand.Values, func(amount int64) bool { return amount != 0 }) {
 		p.PrimaryDemand = model.Matrix{}
 	}
-}
-
-// rolesIn reads an origin.json. The first imports from OpenSearch did not forbid promotions themselves.
-func rolesIn(origin json.RawMessage) (noPromotions, elects bool) {
-	var engine struct {
-		Kind         string `json:"kind"`
-		NoPromotions bool   `json:"no_promotions"`
-		Elects       bool   `json:"elects_primaries"`
-	}
-	_ = json.Unmarshal(origin, &engine) // an origin of another shape forbids nothing
-	return engine.NoPromotions || engine.Kind == "opensearch", engine.Elects
 }
 
 // ownDemand returns the demand of a shard without that of its role.

@@ -64,11 +64,12 @@ func read(source Source) (*Snapshot, error) {
 	if !r.readResources(complete) {
 		return nil, r.faults.err()
 	}
-	r.assumeImportedUnit(origin)
+	imported, _ := ParseOrigin(origin) // an origin of another shape forbids nothing
+	r.assumeImportedUnit(imported)
 	r.readMachines(complete)
 	order := r.readShards(complete)
 	r.readAmounts()
-	r.problem.NoPromotions, r.problem.Elects = rolesIn(origin)
+	r.problem.NoPromotions, r.problem.Elects = imported.NoPromotions, imported.Elects
 	r.checkHeaders()
 	r.checkNames()
 	r.checkShardNumbers()
@@ -76,7 +77,7 @@ func read(source Source) (*Snapshot, error) {
 		return nil, err
 	}
 	sortProblem(r.problem, order)
-	snapshot := &Snapshot{Problem: r.problem, IgnoredColumns: r.ignoredColumns(), Origin: origin}
+	snapshot := &Snapshot{Problem: r.problem, IgnoredColumns: r.ignoredColumns(), Origin: origin, Assumptions: imported.Assumptions}
 	r.pinIndexes()
 	snapshot.otherPools = r.pinOtherPools()
 	r.spreadIndexes()

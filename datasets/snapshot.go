@@ -33,6 +33,8 @@ type Snapshot struct {
 	IgnoredColumns []string
 	// Origin is the folder's origin.json, if any. It is carried untouched into results.
 	Origin json.RawMessage
+	// Assumptions are the origin's sentences on what its import could not check. Only Read sets them.
+	Assumptions []string
 	// Maker names the command and the source that made the snapshot. WriteSnapshot replaces only
 	// the untouched work of the same maker. Read leaves it empty.
 	Maker string

@@ -6,35 +6,16 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/sra/sra/datasets"
 	"github.com/sra/sra/internal/progress"
 	"github.com/sra/sra/model"
 )
 
-// originVersion is the latest format_version of an origin.json that this release reads.
-const originVersion = 1
-
-// origin is the part of a snapshot's origin.json that every engine's importer writes.
-type origin struct {
-	Kind          string    `json:"kind"`
-	FormatVersion int       `json:"format_version"`
-	ClusterID     string    `json:"cluster_uuid"`
-	ClusterName   string    `json:"cluster_name"`
-	Taken         time.Time `json:"taken"`
-	NoPromotions  bool      `json:"no_promotions"`
-	Nodes         []struct {
-		Machine  string `json:"machine_id"`
-		ID       string `json:"node_id"`
-		Borrowed bool   `json:"borrowed"`
-	} `json:"nodes"`
-}
-
 // Plan is a result in the cluster's terms.
 type Plan struct {
 	result   *progress.Result
-	origin   origin
+	origin   datasets.Origin
 	moves    []Move            // of each of the result's rows
 	machines map[string]string // the plan's name for each node
 	kept     []string
@@ -62,7 +43,8 @@ func Load(dir string, caps Caps) (*Plan, error) {
 	}
 	caps = Caps{PerNode: cmp.Or(caps.PerNode, timed.MaxPerNode, usual.PerNode), Total: cmp.Or(caps.Total, timed.MaxConcurrent, usual.Total)}
 	p := &Plan{result: result, caps: caps, machines: map[string]string{}}
-	if err := p.origin.parse(result.Stored.Origin); err != nil {
+	p.origin, err = parseOrigin(result.Stored.Origin)
+	if err != nil {
 		return nil, datasets.InputErrorf("%s: %v", dir, err)
 	}
 	machines, err := datasets.ReadPlanMachines(dir)
@@ -86,19 +68,17 @@ func Load(dir string, caps Caps) (*Plan, error) {
 // Engine returns the kind that the snapshot's importer gave its origin, such as "opensearch".
 func (p *Plan) Engine() string { return p.origin.Kind }
 
-func (o *origin) parse(text json.RawMessage) error {
-	if len(text) > 0 {
-		if err := json.Unmarshal(text, o); err != nil {
-			return fmt.Errorf("origin.json: %w", err)
-		}
-	}
+func parseOrigin(text json.RawMessage) (datasets.Origin, error) {
+	origin, err := datasets.ParseOrigin(text)
 	switch {
-	case o.FormatVersion > originVersion:
-		return fmt.Errorf("origin.json has format %d, which needs a later release of sra", o.FormatVersion)
-	case o.Kind == "" || len(o.Nodes) == 0:
-		return errors.New("the plan names no cluster; solve a snapshot that `sra import` wrote, with its origin.json")
+	case err != nil:
+		err = fmt.Errorf("origin.json: %w", err)
+	case origin.FormatVersion > datasets.OriginVersion:
+		err = fmt.Errorf("origin.json has format %d, which needs a later release of sra", origin.FormatVersion)
+	case origin.Kind == "" || len(origin.Nodes) == 0:
+		err = errors.New("the plan names no cluster; solve a snapshot that `sra import` wrote, with its origin.json")
 	}
-	return nil
+	return origin, err
 }
 
 // resolve finds the node of each machine, and the group of each shard that moves.

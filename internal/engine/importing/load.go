@@ -46,36 +46,26 @@ func (r rates) average() rates {
 	return rates{r.mean / max(1, r.count), r.variance / max(1, r.count), 1}
 }
 
-// Load is one kind of work in a problem.
-type Load struct {
-	Name       string
-	Processors func(model.MachineID) int64
-	// Work also names the shard's index, whose copies stand in for a group that has no known work.
-	Work func(model.ShardID) (work Work, index string)
-}
-
-// AddTo adds a resource of which each processor offers 1,000 ms a second, so that a nearly idle
+// MeasureLoad adds a resource of which each processor offers 1,000 ms a second, so that a nearly idle
 // cluster is level, however its little work is spread.
-func (l Load) AddTo(p *model.Problem, notes *Notes) {
-	demand, total := l.demands(p, notes)
+func (b *Builder[N]) MeasureLoad(name string, processors func(N) int64, work func(model.ShardID) Work) {
+	p := b.Problem
+	demand, total := b.demands(work)
 	if total.mean == 0 {
-		notes.Add("no load between the samples, so left out", l.Name)
+		b.Notes.Add("no load between the samples, so left out", name)
 		return
 	}
-	processors, nodes := make([]int64, len(p.Machines)), 0.0
-	for m := range p.Machines {
-		processors[m] = max(1, l.Processors(model.MachineID(m))) * microsPerMilli * 1000
-		if p.Machines[m].Serving() {
+	capacity := func(m model.MachineID) int64 { return max(1, processors(b.Nodes[m])) * microsPerMilli * 1000 }
+	b.AddResource(model.Resource{Name: name, Unit: "ms/s", Weight: 1, Decimals: 3}, capacity, func(s model.ShardID) int64 { return demand[s] })
+	r, loads, nodes := len(p.Resources)-1, p.Loads(p.Homes()), 0.0
+	for m, machine := range p.Machines {
+		if machine.Serving() {
 			nodes++
 		}
-	}
-	AddResource(p, model.Resource{Name: l.Name, Unit: "ms/s", Weight: 1, Decimals: 3}, processors, demand)
-	r, loads := len(p.Resources)-1, p.Loads(p.Homes())
-	for m, capacity := range processors {
 		// The counters measure elapsed time, so they can pass the processors. Then those are no limit.
-		if loads.Row(m)[r] > capacity {
+		if loads.Row(m)[r] > p.Capacity.Row(m)[r] {
 			p.Resources[r].BalanceOnly = true
-			notes.Add(l.Name+" takes more time than the processors have, so it includes waiting, and is balanced on a relative scale", p.Machines[m].ID)
+			b.Notes.Add(name+" takes more time than the processors have, so it includes waiting, and is balanced on a relative scale", machine.ID)
 		}
 	}
 	points := microsPerMilli * model.NewMeasure(p).MeanPerUnit()[r] // of the mean node, per ms a second
@@ -83,16 +73,18 @@ func (l Load) AddTo(p *model.Problem, notes *Notes) {
 	p.Resources[r].Tolerance = math.Ceil(10*(leastTolerance+spread*points)) / 10
 }
 
-// demands returns each shard's work in microseconds a second.
-func (l Load) demands(p *model.Problem, notes *Notes) (demand []int64, total rates) {
+// demands returns each shard's work in microseconds a second. Its index's copies stand in for a group
+// that has no known work.
+func (d *Draft) demands(workOf func(model.ShardID) Work) (demand []int64, total rates) {
+	p := d.Problem
 	groups, indexes := make([]rates, len(p.Groups)), map[string]rates{}
 	for s, shard := range p.Shards {
-		if work, index := l.Work(model.ShardID(s)); work.Known() {
+		if work, index := workOf(model.ShardID(s)), d.IndexOf[s]; work.Known() {
 			groups[shard.Group], indexes[index] = groups[shard.Group].plus(work.rate()), indexes[index].plus(work.rate())
 		}
 	}
 	for s, shard := range p.Shards {
-		work, index := l.Work(model.ShardID(s))
+		work, index := workOf(model.ShardID(s)), d.IndexOf[s]
 		r := indexes[index].average()
 		if work.Known() {
 			r = work.rate()
@@ -100,7 +92,7 @@ func (l Load) demands(p *model.Problem, notes *Notes) (demand []int64, total rat
 			if groups[shard.Group].count > 0 {
 				r = groups[shard.Group].average()
 			}
-			notes.Add("load taken from other copies, as these were not in place for both samples", index)
+			d.Notes.Add("load taken from other copies, as these were not in place for both samples", index)
 		}
 		demand, total = append(demand, int64(math.Round(r.mean*microsPerMilli))), total.plus(r)
 	}

@@ -2,7 +2,6 @@ package importing
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -14,33 +13,49 @@ const namesInNote = 5
 // Notes gather, for each remark, the nodes or indexes that it is about.
 type Notes struct {
 	remarks []string
-	about   map[string]map[string]bool
+	about   map[string][]string
 }
 
-// Add makes a remark, or adds names to one that has been made.
+// Add makes a remark, or adds names to one that has been made. A remark has no capital and no full stop.
 func (n *Notes) Add(remark string, names ...string) {
 	if n.about == nil {
-		n.about = map[string]map[string]bool{}
+		n.about = map[string][]string{}
 	}
-	if n.about[remark] == nil {
-		n.remarks, n.about[remark] = append(n.remarks, remark), map[string]bool{}
+	if _, made := n.about[remark]; !made {
+		n.remarks = append(n.remarks, remark)
 	}
-	for _, name := range names {
-		n.about[remark][model.Printable(name)] = true
-	}
+	n.about[remark] = append(n.about[remark], names...)
 }
 
-// Sentences returns the remarks in their order, each with its first few names.
-func (n *Notes) Sentences() []string {
-	sentences := slices.Clone(n.remarks)
+// Remarks returns them in their order, each with its first few names.
+func (n *Notes) Remarks() []string {
+	remarks := slices.Clone(n.remarks)
 	for i, remark := range n.remarks {
-		names := slices.Sorted(maps.Keys(n.about[remark]))
-		if len(names) > 0 {
-			sentences[i] += ": " + strings.Join(names[:min(len(names), namesInNote)], ", ")
-		}
-		if len(names) > namesInNote {
-			sentences[i] += fmt.Sprintf(" and %d more", len(names)-namesInNote)
+		if names := n.about[remark]; len(names) > 0 {
+			remarks[i] += ": " + Some(names)
 		}
 	}
+	return remarks
+}
+
+// Sentences returns the remarks as whole sentences. The list may be empty, but is never nil.
+func (n *Notes) Sentences() []string {
+	sentences := []string{}
+	for _, remark := range n.Remarks() {
+		sentences = append(sentences, strings.ToUpper(remark[:1])+remark[1:]+".")
+	}
 	return sentences
+}
+
+// Some lists the first few of the distinct names, and counts the rest.
+func Some(names []string) string {
+	names = slices.Compact(slices.Sorted(slices.Values(names)))
+	shown := names[:min(len(names), namesInNote)]
+	for i, name := range shown {
+		shown[i] = model.Printable(name)
+	}
+	if len(names) > len(shown) {
+		return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), len(names)-len(shown))
+	}
+	return strings.Join(shown, ", ")
 }

@@ -32,6 +32,10 @@ type Cluster struct {
 	Earlier  Stats // nil without a first sample
 	// ManagerRead says that Settings.Defaults have the manager's file, and not that of the node that answered.
 	ManagerRead bool
+	// Partial says that the source lacks the settings, the time and maybe some sizes, as _cat does.
+	Partial bool
+	// Assumptions say what stands in for the facts that the source lacks.
+	Assumptions []string
 }
 
 // Index is an index's metadata.

@@ -46,6 +46,15 @@ func (r Replies) Save(dir string) error {
 	return nil
 }
 
+// Load reads the cluster from saved replies, or from a diagnostics bundle.
+func Load(source string) (*Cluster, error) {
+	replies, err := LoadReplies(source)
+	if err != nil {
+		return nil, err
+	}
+	return replies.Parse()
+}
+
 // LoadReplies reads the replies that Save wrote, or a diagnostics bundle, from a folder or a zip file.
 func LoadReplies(source string) (Replies, error) {
 	files := os.DirFS(source)

@@ -69,12 +69,12 @@ func (r *reader) measureDisks() error {
 		}
 	}
 	if listed < reported {
-		r.notef("%s lists %d of about %d copies; the rest count as other files, and even counts may not be even in the cluster", r.source.Shards, listed, reported)
+		r.assume("the file %s lists %d of about %d copies; the rest count as other files, and even counts may not be even in the cluster", r.source.Shards, listed, reported)
 	} else if stored < indexed/500 {
 		return fmt.Errorf("the sizes in %s add up to %d bytes, and those in %s to %d; ask for both with bytes=b", r.source.Shards, stored, r.source.Allocation, indexed)
 	}
 	if rounded {
-		r.notef("the disks' sizes are rounded, by up to a tenth of their unit; bytes=b gives them exactly")
+		r.assume("the disks' sizes are rounded, by up to a tenth of their unit; bytes=b gives them exactly")
 	}
 	return nil
 }

@@ -24,28 +24,26 @@ type reader struct {
 	disks   map[string]row
 	// zone and tier are the attributes that were taken for those, or "".
 	zone, tier string
-	notes      []string
 }
 
-func (r *reader) notef(format string, args ...any) {
-	r.notes = append(r.notes, fmt.Sprintf(format, args...))
+func (r *reader) assume(format string, args ...any) {
+	r.cluster.Assumptions = append(r.cluster.Assumptions, fmt.Sprintf(format, args...))
 }
 
-// Read describes the cluster, and lists what it had to assume. The cluster has no UUID and no time.
-// Any error is one of input.
-func Read(source Source) (cluster *api.Cluster, notes []string, err error) {
+// Read describes the cluster, which has no UUID and no time. Any error is one of input.
+func Read(source Source) (*api.Cluster, error) {
 	r := &reader{source: source, nodes: map[string]*api.Node{}, disks: map[string]row{}, cluster: &api.Cluster{
 		Settings: api.Settings{Defaults: api.Flat{}}, Indexes: map[string]*api.Index{},
-		Routing: &api.Routing{Shards: map[api.Shard]api.Copies{}}, Stats: api.Stats{},
+		Routing: &api.Routing{Shards: map[api.Shard]api.Copies{}}, Stats: api.Stats{}, Partial: true,
 	}}
-	r.notef("_cat shows no settings and no load: this assumes watermarks of 85%% and 90%%, recoveries at 40 MiB/s, " +
+	r.assume("the _cat output shows no settings and no load: this assumes watermarks of 85%% and 90%%, recoveries at 40 MiB/s, " +
 		"shards that do not grow, and no allocation filter, excluded node or limit of shards per node")
 	for _, step := range []func() error{r.readAllocation, r.readNodes, r.readAttributes, r.readShards, r.measureDisks, r.findZones, r.findTiers, r.findBalancer} {
 		if err := step(); err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 	}
-	return r.cluster, r.notes, nil
+	return r.cluster, nil
 }
 
 func (r *reader) readAllocation() error {

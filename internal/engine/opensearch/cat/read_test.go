@@ -42,8 +42,11 @@ func read(t *testing.T, texts ...string) (*api.Cluster, string, error) {
 			}
 		}
 	}
-	cluster, notes, err := Read(Source{Shards: paths[0], Allocation: paths[1], Nodes: paths[2], Attributes: paths[3]})
-	return cluster, strings.Join(notes, "\n"), err
+	cluster, err := Read(Source{Shards: paths[0], Allocation: paths[1], Nodes: paths[2], Attributes: paths[3]})
+	if err != nil {
+		return nil, "", err
+	}
+	return cluster, strings.Join(cluster.Assumptions, "\n"), nil
 }
 
 func mustRead(t *testing.T, texts ...string) (*api.Cluster, string) {

@@ -33,7 +33,7 @@ func (r *reader) readShards() error {
 	}
 	marked := slices.ContainsFunc(rows, func(r row) bool { return r.cells["prirep"] != "" })
 	if !marked {
-		r.notef("%s has no column prirep, so the first copy of each shard is taken for its primary", r.source.Shards)
+		r.assume("the file %s has no column prirep, so the first copy of each shard is taken for its primary", r.source.Shards)
 	}
 	for _, row := range rows {
 		if err := r.addCopy(row, marked); err != nil {

@@ -43,13 +43,13 @@ func (r *reader) findZones() error {
 		if r.source.ZoneAttribute != "" || r.spreadOver(name) {
 			r.cluster.Settings.Defaults[api.AllocationPrefix+"awareness.attributes"] = name
 			r.zone = name
-			r.notef("the attribute %q is taken for the zone", name)
+			r.assume("the attribute %q is taken for the zone", name)
 			return nil
 		}
-		r.notef("replicas are not spread over the attribute %q now, so it is not taken for the zone; --zone-attribute insists", name)
+		r.assume("replicas are not spread over the attribute %q now, so it is not taken for the zone; --zone-attribute insists", name)
 	}
 	if len(names) == 0 {
-		r.notef("no zones are known, so a plan may put all copies of a shard in one; --attributes and --zone-attribute give them")
+		r.assume("no zones are known, so a plan may put all copies of a shard in one; --attributes and --zone-attribute give them")
 	}
 	return err
 }
@@ -80,10 +80,10 @@ func (r *reader) findTiers() error {
 	attribute := cmp.Or(append(names, "tier")...)
 	if len(names) == 0 && !r.setTiers(attribute, func(n *api.Node) string { return strings.Join(n.Tiers(), "+") }) {
 		if found := r.tiersByPlacement(); !r.setTiers(attribute, func(n *api.Node) string { return found[n] }) {
-			r.notef("no tiers are known, so any index may go to any node; --nodes, --attributes and --tier-attribute give them")
+			r.assume("no tiers are known, so any index may go to any node; --nodes, --attributes and --tier-attribute give them")
 			return nil
 		}
-		r.notef("the indexes keep to separate sets of nodes, so each set is taken for a tier; --nodes or --attributes would tell for sure")
+		r.assume("the indexes keep to separate sets of nodes, so each set is taken for a tier; --nodes or --attributes would tell for sure")
 	}
 	r.tier = attribute
 	for _, node := range r.cluster.Nodes {
@@ -126,7 +126,7 @@ func (r *reader) findBalancer() error {
 	for _, counts := range alike {
 		if least, most := slices.Min(counts), slices.Max(counts); most-least > 1+most/20 {
 			r.cluster.Settings.Defaults["cluster.routing.rebalance.enable"] = "none"
-			r.notef("like nodes differ in their numbers of shards, so the cluster's balancer is taken to be off")
+			r.assume("like nodes differ in their numbers of shards, so the cluster's balancer is taken to be off")
 			break
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sra/sra/internal/engine/importing"
 	"github.com/sra/sra/internal/engine/opensearch"
 	"github.com/sra/sra/internal/engine/opensearch/importer"
 	"github.com/sra/sra/internal/execute"
@@ -70,11 +71,11 @@ func (d *Driver) Inspect(ctx context.Context, view execute.View) (*execute.Clust
 	return described, nil
 }
 
-func describe(cluster *opensearch.Cluster, drain []string) (*importer.Imported, error) {
+func describe(cluster *opensearch.Cluster, drain []string) (*importing.Imported, error) {
 	if len(drain) == 0 {
 		return importer.Live(cluster)
 	}
-	return importer.Import(cluster, importer.Options{Drain: drain, Plan: importer.Free})
+	return importer.Import(cluster, importing.Options{Drain: drain, Plan: importing.Free})
 }
 
 func (d *Driver) nodes(ids []string) []*opensearch.Node {

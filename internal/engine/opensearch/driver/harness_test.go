@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/sra/sra/datasets"
+	"github.com/sra/sra/internal/engine/importing"
 	"github.com/sra/sra/internal/engine/opensearch"
 	"github.com/sra/sra/internal/engine/opensearch/driver"
 	"github.com/sra/sra/internal/engine/opensearch/importer"
@@ -66,7 +67,7 @@ func (c *cluster) Import(borrowed []string) (*datasets.Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	imported, err := importer.Import(parsed, importer.Options{Plan: importer.Free, Exchangeable: borrowed})
+	imported, err := importer.Import(parsed, importing.Options{Plan: importing.Free, Exchangeable: borrowed})
 	if err != nil {
 		return nil, err
 	}

@@ -11,10 +11,7 @@ import (
 	"github.com/sra/sra/model"
 )
 
-const (
-	awarenessKey = api.AllocationPrefix + "awareness.attributes"
-	noZone       = "(none)"
-)
+const awarenessKey = api.AllocationPrefix + "awareness.attributes"
 
 // awareness spreads a shard's copies over the values of a node attribute.
 type awareness struct {
@@ -38,7 +35,7 @@ func (b *builder) awareness() []awareness {
 	var all []awareness
 	for _, attribute := range b.settings.List(awarenessKey) {
 		values := b.settings.List(api.AllocationPrefix + "awareness.force." + attribute + ".values")
-		for _, node := range b.cluster.Nodes {
+		for _, node := range b.Nodes {
 			if value, has := node.Attributes[attribute]; has {
 				values = append(values, value)
 			}
@@ -52,14 +49,11 @@ func (b *builder) awareness() []awareness {
 
 // followAwareness makes the coarsest attribute the zone.
 func (b *builder) followAwareness() {
-	p, all := b.problem, b.awareness()
+	p, all := b.Problem, b.awareness()
 	if len(all) == 0 {
 		return
 	}
-	p.Zones = nil
-	for m, node := range b.cluster.Nodes {
-		p.Machines[m].Zone = model.ZoneID(importing.Intern(&p.Zones, cmp.Or(node.Attributes[all[0].attribute], noZone)))
-	}
+	b.SetZones(func(node *api.Node) string { return cmp.Or(node.Attributes[all[0].attribute], importing.None) })
 	for _, group := range b.groups {
 		p.Groups[p.Shards[group[0].id].Group].MaxPerZone = all[0].limit(group)
 	}
@@ -86,7 +80,7 @@ func (b *builder) confineByAwareness() {
 // nested reports whether nodes that agree in the inner attribute agree in the outer one too.
 func (b *builder) nested(inner, outer string) bool {
 	within := map[string]string{}
-	for _, node := range b.cluster.Nodes {
+	for _, node := range b.Nodes {
 		if known, seen := within[node.Attributes[inner]]; seen && known != node.Attributes[outer] {
 			return false
 		}
@@ -98,8 +92,8 @@ func (b *builder) nested(inner, outer string) bool {
 // sharing returns a copy's value, how many of the group have it, and how many of those come first.
 func (b *builder) sharing(group []shardCopy, position int, attribute string) (value string, all, earlier int32) {
 	valueOf := func(c *shardCopy) string {
-		if home := b.problem.Shards[c.id].Home; home != model.Unassigned {
-			return b.cluster.Nodes[home].Attributes[attribute]
+		if home := b.Problem.Shards[c.id].Home; home != model.Unassigned {
+			return b.Nodes[home].Attributes[attribute]
 		}
 		return ""
 	}
@@ -120,22 +114,22 @@ func (b *builder) evictSurplus(group []shardCopy, a awareness) {
 		switch value, all, earlier := b.sharing(group, i, a.attribute); {
 		case all <= a.limit(group):
 		case earlier < a.limit(group):
-			b.pinCopy(&group[i], "their zone holds too many copies, and the others must leave first")
+			b.Pin(group[i].id, "their zone holds too many copies, and the others must leave first")
 		default:
 			group[i].evicted = true
-			b.require(&group[i], a.attribute+"!="+value, func(n *api.Node) bool { return n.Attributes[a.attribute] != value })
+			b.Require(group[i].id, a.attribute+"!="+value, func(n *api.Node) bool { return n.Attributes[a.attribute] != value })
 		}
 	}
 }
 
 func (b *builder) keepValues(group []shardCopy, a awareness) {
 	b.confined = true
-	b.notes.Add(fmt.Sprintf("a snapshot has one kind of zone, so copies keep their value of %q", a.attribute), group[0].index.name)
+	b.Notes.Add(fmt.Sprintf("a snapshot has one kind of zone, so copies keep their value of %q", a.attribute), group[0].index.name)
 	for i := range group {
 		if value, all, _ := b.sharing(group, i, a.attribute); all == 0 || all > a.limit(group) {
-			b.pinCopy(&group[i], fmt.Sprintf("they need another value of %q", a.attribute))
+			b.Pin(group[i].id, fmt.Sprintf("they need another value of %q", a.attribute))
 		} else {
-			b.require(&group[i], a.attribute+"="+value, func(n *api.Node) bool { return n.Attributes[a.attribute] == value })
+			b.Require(group[i].id, a.attribute+"="+value, func(n *api.Node) bool { return n.Attributes[a.attribute] == value })
 		}
 	}
 }

@@ -31,7 +31,7 @@ type balancer struct {
 // and drained nodes by itself, or Unassigned. It shows which counts the rules let the nodes reach.
 // A copy that would change its pool is given the new one.
 func (b *builder) simulateBalancer() []model.MachineID {
-	p := b.problem
+	p := b.Problem
 	b.writeIndexes() // for their limits per node
 	limits := constraints.NewLimits(p, model.DefaultOptions().Rules)
 	t := &balancer{b, constraints.NewPlacement(limits, p.Homes()), make([]int32, len(p.Machines)), make([]int32, len(p.Machines))}
@@ -58,8 +58,8 @@ func (b *builder) simulateBalancer() []model.MachineID {
 }
 
 func (t *balancer) stays(s model.ShardID) bool {
-	shard := &t.importer.problem.Shards[s]
-	return shard.Home != model.Unassigned && t.importer.problem.Machines[shard.Home].Serving() && (shard.Pinned || !t.importer.copies[s].evicted)
+	shard := &t.importer.Problem.Shards[s]
+	return shard.Home != model.Unassigned && t.importer.Problem.Machines[shard.Home].Serving() && (shard.Pinned || !t.importer.copies[s].evicted)
 }
 
 // sweep puts each copy where choose says, and reports whether any moved.
@@ -93,7 +93,7 @@ func (t *balancer) count(m model.MachineID, copies int32) {
 // place finds a node for a copy that has none. One pinned on a borrowed node counts too, as that
 // node will then take the place of a node.
 func (t *balancer) place(s model.ShardID) model.MachineID {
-	shard, machines := &t.importer.problem.Shards[s], t.importer.problem.Machines
+	shard, machines := &t.importer.Problem.Shards[s], t.importer.Problem.Machines
 	assigned := shard.Home != model.Unassigned
 	if t.stays(s) || shard.Pinned && (!assigned || !machines[shard.Home].Borrowed) {
 		return t.placement.At[s]
@@ -106,7 +106,7 @@ func (t *balancer) place(s model.ShardID) model.MachineID {
 }
 
 func (t *balancer) improve(s model.ShardID) model.MachineID {
-	if from := t.placement.At[s]; from != model.Unassigned && !t.importer.problem.Shards[s].Pinned {
+	if from := t.placement.At[s]; from != model.Unassigned && !t.importer.Problem.Shards[s].Pinned {
 		if to := t.lightest(s); to != model.Unassigned && t.weight(from)-t.weight(to) > threshold {
 			return to
 		}
@@ -131,5 +131,5 @@ func (t *balancer) lightest(s model.ShardID) model.MachineID {
 // couldTake leaves out sizes and pools, of which the cluster's balancer knows nothing.
 func (t *balancer) couldTake(m model.MachineID, s model.ShardID) bool {
 	crowds := func(rule constraints.Crowding) bool { return t.placement.Crowds(rule, s, m) }
-	return t.importer.problem.Machines[m].Serving() && t.importer.qualifies(&t.importer.copies[s], m) && !slices.ContainsFunc(t.placement.Limits.Crowdings(), crowds)
+	return t.importer.Problem.Machines[m].Serving() && t.importer.Qualifies(s, m) && !slices.ContainsFunc(t.placement.Limits.Crowdings(), crowds)
 }

@@ -10,37 +10,49 @@ import (
 	"github.com/sra/sra/model"
 )
 
+// followFilters gives each distinct filter, with its data tier, a label of its own.
+func (b *builder) followFilters() {
+	for _, ix := range b.indexes {
+		name := ix.filter.String()
+		for _, s := range ix.copies {
+			home := b.Problem.Shards[s].Home
+			b.Require(s, name, ix.filter.Allows)
+			b.copies[s].evicted = home != model.Unassigned && !ix.allowed[home]
+		}
+	}
+}
+
 // confineByVersion keeps every copy from going to a node older than its primary's, whatever the
 // order of the moves. So a primary keeps its version, unless no other node can offer it; then all
 // the shard's copies go only to the newest.
 func (b *builder) confineByVersion() {
-	nodes := b.cluster.Nodes
+	nodes := b.Nodes
 	newest := slices.MaxFunc(nodes, func(x, y *api.Node) int { return compareVersions(x.Version, y.Version) }).Version
 	if !slices.ContainsFunc(nodes, func(n *api.Node) bool { return n.Version != newest }) {
 		return
 	}
 	b.confined = true
-	b.notes.Add("the nodes run several versions, so a primary keeps its version and no replica goes to an older one")
+	b.Notes.Add("the nodes run several versions, so a primary keeps its version and no replica goes to an older one")
 	receivers := map[string]int{}
 	for m, node := range nodes {
-		if b.problem.Machines[m].State == model.Active {
+		if b.Problem.Machines[m].State == model.Active {
 			receivers[node.Version]++
 		}
 	}
 	for _, group := range b.groups {
 		version := newest
-		if home := b.problem.Shards[group[0].id].Home; home != model.Unassigned {
+		if home := b.Problem.Shards[group[0].id].Home; home != model.Unassigned {
 			others := receivers[nodes[home].Version]
-			if b.problem.Machines[home].State == model.Active {
+			if b.Problem.Machines[home].State == model.Active {
 				others--
 			}
 			if others > 0 {
 				version = nodes[home].Version
 			}
 		}
-		b.require(&group[0], "version="+version, func(n *api.Node) bool { return n.Version == version })
+		b.Require(group[0].id, "version="+version, func(n *api.Node) bool { return n.Version == version })
 		for i := 1; i < len(group); i++ {
-			b.require(&group[i], "version>="+version, func(n *api.Node) bool { return compareVersions(n.Version, version) >= 0 })
+			b.Require(group[i].id, "version>="+version, func(n *api.Node) bool { return compareVersions(n.Version, version) >= 0 })
 		}
 	}
 }
@@ -60,19 +72,17 @@ func compareVersions(x, y string) int {
 // followHosts follows same_shard.host, under which even the moving copy bars its own host.
 func (b *builder) followHosts() {
 	if b.settings[api.AllocationPrefix+"same_shard.host"] == "true" {
-		for m, node := range b.cluster.Nodes {
-			b.problem.Machines[m].Host = cmp.Or(node.IP, node.Host)
+		for m, node := range b.Nodes {
+			b.Problem.Machines[m].Host = cmp.Or(node.IP, node.Host)
 		}
 	}
 }
 
 // pin holds the copies that the cluster would not move now, or by rules that a snapshot lacks.
 func (b *builder) pin() {
-	for _, group := range b.groups {
-		for i := range group {
-			if reason := b.pinReason(&group[i]); reason != "" {
-				b.pinCopy(&group[i], reason)
-			}
+	for s := range b.copies {
+		if reason := b.pinReason(&b.copies[s]); reason != "" {
+			b.Pin(model.ShardID(s), reason)
 		}
 	}
 }
@@ -104,11 +114,6 @@ func (b *builder) pinReason(c *shardCopy) string {
 }
 
 func (b *builder) oneHost() bool {
-	machines := b.problem.Machines
+	machines := b.Problem.Machines
 	return machines[0].Host != "" && !slices.ContainsFunc(machines, func(m model.Machine) bool { return m.Host != machines[0].Host })
-}
-
-func (b *builder) pinCopy(c *shardCopy, reason string) {
-	b.problem.Shards[c.id].Pinned = true
-	b.notes.Add("copies pinned, as "+reason, c.index.name)
 }

@@ -14,12 +14,11 @@ import (
 // shardCopy is what the import knows of a shard beyond the problem's own entry.
 type shardCopy struct {
 	api.Copy
-	id       model.ShardID
-	shard    api.Shard
-	index    *index
-	part     *part // nil unless the plan must last
-	requires []string
-	evicted  bool // the cluster's rules do not let it stay where it is
+	id      model.ShardID
+	shard   api.Shard
+	index   *index
+	part    *part // nil unless the plan must last
+	evicted bool  // the cluster's rules do not let it stay where it is
 }
 
 type index struct {
@@ -38,7 +37,7 @@ type index struct {
 // be emptied, it leaves out the indexes that are on every node: such a copy has nowhere to go, and
 // the cluster drops it when its node is excluded.
 func (b *builder) addCopies(emptying bool) {
-	p := b.problem
+	p := b.Problem
 	var sizes []int
 	for _, shard := range b.cluster.Routing.Sorted() {
 		copies := b.onDataNodes(shard)
@@ -50,7 +49,7 @@ func (b *builder) addCopies(emptying bool) {
 			ix = b.newIndex(shard.Index, len(copies))
 		}
 		if ix.everywhere && emptying {
-			b.notes.Add("left out, as the cluster keeps a copy on every node by itself", ix.name)
+			b.Notes.Add("left out, as the cluster keeps a copy on every node by itself", ix.name)
 			continue
 		}
 		b.indexes[ix.name] = ix
@@ -58,15 +57,12 @@ func (b *builder) addCopies(emptying bool) {
 		sizes = append(sizes, len(copies))
 		group := p.AddGroup(model.Group{Name: shard.String()})
 		for position, held := range copies {
-			home, assigned := b.machines[held.Destination()]
-			if !assigned {
-				home = model.Unassigned
-			}
 			size := b.cluster.Size(shard, held)
 			if b.cluster.Sized(shard) {
 				size = max(1, size) // even an empty copy is refused by a node above the low watermark
 			}
-			s := p.AddShard(model.Shard{ID: copyID(shard, position), Home: home, Group: group, Primary: held.Primary && position == 0}, size)
+			entry := model.Shard{ID: copyID(shard, position), Home: b.Home(held.Destination()), Group: group, Primary: held.Primary && position == 0}
+			s := b.AddShard(entry, ix.name, size)
 			b.copies, ix.copies = append(b.copies, shardCopy{Copy: held, id: s, shard: shard, index: ix}), append(ix.copies, s)
 		}
 	}
@@ -76,17 +72,25 @@ func (b *builder) addCopies(emptying bool) {
 	}
 }
 
+// copyID names the primary "index/0/p", and its replicas "index/0/r1" and so on.
+func copyID(shard api.Shard, position int) string {
+	if position == 0 {
+		return shard.String() + "/p"
+	}
+	return fmt.Sprintf("%s/r%d", shard, position)
+}
+
 // requireSizes refuses a started shard without a size. Only a closed index may have none; it is then
 // pinned, and its bytes are among its node's other files.
 func (b *builder) requireSizes() error {
-	var unsized importing.Notes
+	var unsized []string
 	for _, c := range b.copies {
 		if c.Active() && c.index.State == "open" && !b.cluster.Sized(c.shard) {
-			unsized.Add("the statistics lack the size of these started shards", c.shard.String())
+			unsized = append(unsized, c.shard.String())
 		}
 	}
-	if found := unsized.Sentences(); len(found) > 0 {
-		return fmt.Errorf("%s; ask again, for every index and with level=shards", found[0])
+	if len(unsized) > 0 {
+		return fmt.Errorf("the statistics lack the size of these started shards: %s; ask again, for every index and with level=shards", importing.Some(unsized))
 	}
 	return nil
 }
@@ -94,20 +98,20 @@ func (b *builder) requireSizes() error {
 // onDataNodes lists a shard's copies: the primary, then by node name, the unassigned last.
 func (b *builder) onDataNodes(shard api.Shard) api.Copies {
 	rank := func(c api.Copy) int {
-		m, assigned := b.machines[c.Destination()]
+		m, assigned := b.Machines[c.Destination()]
 		switch {
 		case c.Primary:
 			return -1
 		case assigned:
 			return int(m)
 		}
-		return len(b.machines)
+		return len(b.Machines)
 	}
 	copies := slices.DeleteFunc(slices.Clone(b.cluster.Routing.Shards[shard]), func(c api.Copy) bool {
-		_, known := b.machines[c.Destination()]
+		_, known := b.Machines[c.Destination()]
 		elsewhere := c.SearchOnly || !known && c.Destination() != ""
 		if elsewhere {
-			b.notes.Add("left out, as they live on search or frozen nodes", shard.Index)
+			b.Notes.Add("left out, as they live on search or frozen nodes", shard.Index)
 		}
 		return elsewhere
 	})
@@ -119,11 +123,11 @@ func (b *builder) newIndex(name string, copies int) *index {
 	ix := &index{Index: b.cluster.Indexes[name], name: name}
 	ix.maxPerNode = int32(max(0, ix.Settings.Number("index.routing.allocation.total_shards_per_node")))
 	ix.filter = b.cluster.IndexFilter(ix.Index)
-	ix.allowed = b.label(ix.filter.String(), ix.filter.Allows)
+	ix.allowed = b.Label(ix.filter.String(), ix.filter.Allows)
 	if _, most, expands := strings.Cut(ix.Settings["index.auto_expand_replicas"], "-"); expands {
 		places := 0
 		for m, allowed := range ix.allowed {
-			if allowed && b.problem.Machines[m].Serving() {
+			if allowed && b.Problem.Machines[m].Serving() {
 				places++
 			}
 		}
@@ -135,7 +139,7 @@ func (b *builder) newIndex(name string, copies int) *index {
 
 // writeIndexes gives the problem an index for each of the cluster's, or for each part of one.
 func (b *builder) writeIndexes() {
-	p := b.problem
+	p := b.Problem
 	ids := map[string]model.IndexID{}
 	p.Indexes = p.Indexes[:1]
 	for s, c := range b.copies {

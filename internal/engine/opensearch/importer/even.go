@@ -12,7 +12,7 @@ import (
 // canBeEven assigns the peer set's copies, each index evenly, and reports whether the zones' limits
 // allow that and the nodes' totals end within one of each other.
 func (b *builder) canBeEven(c *peerSet) bool {
-	p := b.problem
+	p := b.Problem
 	totals, zoneTotals, zoneSizes := map[model.MachineID]int{}, make([]int, len(p.Zones)), make([]int, len(p.Zones))
 	for _, m := range c.serving {
 		totals[m] = 0

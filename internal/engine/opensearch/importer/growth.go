@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"golang.org/x/exp/stats"
+
+	"github.com/sra/sra/internal/engine/importing"
 )
 
 // predecessors is how many of a series' latest indexes foretell the size of the next.
@@ -33,16 +35,16 @@ func (b *builder) expectGrowth() {
 			size := 0.0
 			for _, s := range earlier.copies {
 				if b.copies[s].Primary {
-					size += float64(b.problem.Demand.Row(int(s))[Disk])
+					size += float64(b.Problem.Demand.Row(int(s))[importing.Disk])
 				}
 			}
 			sizes = append(sizes, size)
 		}
 		expected := int64(stats.Median(sizes)) / int64(series[last].shards)
 		for _, s := range series[last].copies {
-			if size := &b.problem.Demand.Row(int(s))[Disk]; *size < expected {
+			if size := &b.Problem.Demand.Row(int(s))[importing.Disk]; *size < expected {
 				*size = expected
-				b.notes.Add("still being written, so planned at the size of its predecessors", series[last].name)
+				b.Notes.Add("still being written, so planned at the size of its predecessors", series[last].name)
 			}
 		}
 	}
@@ -105,7 +107,7 @@ func (b *builder) beingWritten(ix, previous *index) bool {
 	if date := namedDate(ix); !date.IsZero() && len(previous.RolledFor) == 0 {
 		// Half a period more allows for time zones, and for months of different lengths.
 		period := max(24*time.Hour, date.Sub(namedDate(previous)))
-		return b.now().Before(date.Add(period * 3 / 2))
+		return b.Origin.Taken.Before(date.Add(period * 3 / 2))
 	}
 	return len(ix.RolledFor) == 0 && (len(ix.Aliases) > 0 || strings.HasPrefix(ix.name, ".ds-"))
 }

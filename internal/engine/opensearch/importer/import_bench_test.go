@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/sra/sra/internal/engine/importing"
 	"github.com/sra/sra/internal/testkit/fakeopensearch"
 )
 
@@ -28,7 +29,7 @@ func BenchmarkImport(b *testing.B) {
 	for b.Loop() {
 		cluster, err := replies.Parse()
 		if err == nil {
-			_, err = Import(cluster, Options{Drain: []string{"7"}})
+			_, err = Import(cluster, importing.Options{Drain: []string{"7"}})
 		}
 		if err != nil {
 			b.Fatal(err)

@@ -38,7 +38,7 @@ type part struct {
 
 // keepCountsEven sets the count ranges that make a plan last.
 func (b *builder) keepCountsEven() {
-	p := b.problem
+	p := b.Problem
 	if !slices.ContainsFunc(p.Shards, func(s model.Shard) bool { return !s.Pinned }) {
 		return
 	}
@@ -73,8 +73,8 @@ func (b *builder) keepCountsEven() {
 	}
 	for s, m := range balanced {
 		if m != model.Unassigned && split[p.Machines[m].Pool] {
-			b.require(&b.copies[s], kinds[m], func(n *api.Node) bool { return kinds[b.machines[n.ID]] == kinds[m] })
-			b.notes.Add("zones, filters or versions force uneven counts, so the lasting plan trades copies only between like nodes")
+			b.Require(model.ShardID(s), kinds[m], func(n *api.Node) bool { return kinds[b.Machines[n.ID]] == kinds[m] })
+			b.Notes.Add("zones, filters or versions force uneven counts, so the lasting plan trades copies only between like nodes")
 		}
 	}
 	b.coverUnplaced()
@@ -90,8 +90,8 @@ func (b *builder) coverUnplaced() {
 		for _, s := range ix.copies {
 			if c := &b.copies[s]; c.part == nil && placed >= 0 {
 				c.part = b.copies[ix.copies[placed]].part
-				if c.part.name != name && !b.problem.Shards[s].Pinned {
-					b.pinCopy(c, "the cluster's rules leave them no node to go to")
+				if c.part.name != name && !b.Problem.Shards[s].Pinned {
+					b.Pin(s, "the cluster's rules leave them no node to go to")
 				}
 			}
 		}
@@ -107,14 +107,10 @@ func evenRange(copies, places int) model.CountRange {
 
 // kinds names, for each machine, the set of those that no rule tells apart from it.
 func (b *builder) kinds() []string {
-	p := b.problem
-	labels := slices.Sorted(maps.Keys(b.holders))
+	p := b.Problem
 	kinds, names := make([]string, len(p.Machines)), map[string]string{}
 	for m, machine := range p.Machines {
-		traits := fmt.Sprint(machine.Pool, machine.Zone)
-		for _, label := range labels {
-			traits += fmt.Sprint(b.holders[label][m])
-		}
+		traits := fmt.Sprintf("%d %d %q", machine.Pool, machine.Zone, b.LabelsOf(model.MachineID(m)))
 		if names[traits] == "" {
 			names[traits] = "like:" + machine.ID
 		}
@@ -127,8 +123,8 @@ func (b *builder) kinds() []string {
 func (b *builder) peerSets(balanced []model.MachineID, name func(model.MachineID) string) []*peerSet {
 	var peerSets []*peerSet
 	byName := map[string]*peerSet{}
-	for m := range model.MachineID(len(b.problem.Machines)) {
-		machine := &b.problem.Machines[m]
+	for m := range model.MachineID(len(b.Problem.Machines)) {
+		machine := &b.Problem.Machines[m]
 		if machine.State == model.Drain {
 			continue
 		}

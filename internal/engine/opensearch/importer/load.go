@@ -29,18 +29,9 @@ func (b *builder) work(c *shardCopy, read counter) importing.Work {
 
 func (b *builder) measureLoad() {
 	if b.cluster.Earlier != nil {
-		b.load("search", searching).AddTo(b.problem, &b.notes)
-		b.load("indexing", indexing).AddTo(b.problem, &b.notes)
+		processors := func(node *api.Node) int64 { return node.OS.Processors }
+		b.MeasureLoad("search", processors, func(s model.ShardID) importing.Work { return b.work(&b.copies[s], searching) })
+		b.MeasureLoad("indexing", processors, func(s model.ShardID) importing.Work { return b.work(&b.copies[s], indexing) })
 		b.markWritten()
-	}
-}
-
-func (b *builder) load(name string, read counter) importing.Load {
-	return importing.Load{
-		Name:       name,
-		Processors: func(m model.MachineID) int64 { return b.cluster.Nodes[m].OS.Processors },
-		Work: func(s model.ShardID) (importing.Work, string) {
-			return b.work(&b.copies[s], read), b.copies[s].index.name
-		},
 	}
 }

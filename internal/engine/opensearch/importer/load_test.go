@@ -4,6 +4,7 @@ import (
 	"math"
 	"testing"
 
+	"github.com/sra/sra/internal/engine/importing"
 	api "github.com/sra/sra/internal/engine/opensearch"
 	"github.com/sra/sra/model"
 )
@@ -15,7 +16,7 @@ func TestLoadIsTheDifferenceOfTwoSamples(t *testing.T) {
 	d1, shard := cluster.Nodes[0].ID, api.Shard{Index: "products"}
 	first, second := cluster.Earlier[d1], cluster.Stats[d1]
 	millis := 184 + 63 - first.Copies[shard].Search.QueryMillis - first.Copies[shard].Search.FetchMillis
-	v := mustImport(t, cluster, Options{})
+	v := mustImport(t, cluster, importing.Options{})
 	want(t, "search load", v.demand("products/0/p")[searchLoad], int64(math.Round(1000*float64(millis)/second.Time.Sub(first.Time).Seconds())))
 	want(t, "the indexing load of what was loaded before", v.demand("reviews/0/p")[indexingLoad], 0)
 	want(t, "events being written", v.demand("events-000003/0/p")[indexingLoad] > 0, true)
@@ -25,12 +26,12 @@ func TestLoadIsTheDifferenceOfTwoSamples(t *testing.T) {
 
 	// Counters that began again would make a hot copy look idle.
 	first.Copies[shard], second.Copies[shard] = second.Copies[shard], first.Copies[shard]
-	moved := mustImport(t, cluster, Options{})
+	moved := mustImport(t, cluster, importing.Options{})
 	want(t, "the load of a copy that moved", moved.demand("products/0/p")[searchLoad], v.demand("products/0/r1")[searchLoad])
 	moved.wantNote("not in place for both samples", "products")
 
 	cluster.Earlier = nil
-	want(t, "the resources without a first sample", len(mustImport(t, cluster, Options{}).Problem.Resources), 1)
+	want(t, "the resources without a first sample", len(mustImport(t, cluster, importing.Options{}).Problem.Resources), 1)
 }
 
 // searched returns the recorded cluster with all its searches on d1, where they took that share of its processors.
@@ -46,7 +47,7 @@ func searched(t *testing.T, share float64, queries int64) *model.Problem {
 			node.Copies[shard] = figures
 		}
 	}
-	return mustImport(t, cluster, Options{}).Problem
+	return mustImport(t, cluster, importing.Options{}).Problem
 }
 
 func TestLoadIsMeasuredAgainstTheProcessors(t *testing.T) {

@@ -12,8 +12,6 @@ import (
 	"github.com/sra/sra/model"
 )
 
-const noPool = "(none)"
-
 // findPools gives each tier its own target. Under a common one, evening out two hot nodes that are
 // both below it would count for nothing.
 func (b *builder) findPools() {
@@ -21,39 +19,16 @@ func (b *builder) findPools() {
 	if attribute == "" {
 		return
 	}
-	p := b.problem
-	p.Pools = nil
-	for m, node := range b.cluster.Nodes {
-		p.Machines[m].Pool = model.PoolID(importing.Intern(&p.Pools, poolName(node, attribute)))
-	}
-	b.notes.Add(fmt.Sprintf("each value of %q is a pool, balanced by itself", attribute), p.Pools...)
-	for _, name := range slices.Sorted(maps.Keys(b.indexes)) {
-		ix := b.indexes[name]
-		open := make([]bool, len(p.Pools))
-		for m, allowed := range ix.allowed {
-			if machine := &p.Machines[m]; allowed && machine.Serving() {
-				open[machine.Pool] = true
-			}
-		}
-		for _, s := range ix.copies {
-			shard := &p.Shards[s]
-			if shard.Home != model.Unassigned {
-				shard.Pool = p.Machines[shard.Home].Pool
-			} else if s > 0 && p.Shards[s-1].Group == shard.Group {
-				shard.Pool = p.Shards[s-1].Pool
-			}
-			if first := slices.Index(open, true); first >= 0 && !open[shard.Pool] && !shard.Pinned {
-				shard.Pool = model.PoolID(first)
-			}
-		}
-	}
+	b.SetPools(poolBy(attribute), func(s model.ShardID, m model.MachineID) bool { return b.copies[s].index.allowed[m] })
+	b.Notes.Add(fmt.Sprintf("each value of %q is a pool, balanced by itself", attribute), b.Problem.Pools...)
 }
 
-func poolName(node *api.Node, attribute string) string {
+// poolBy gives all nodes one pool for the built-in keys such as _name, which are no attributes.
+func poolBy(attribute string) func(*api.Node) string {
 	if attribute == api.TierKey {
-		return strings.Join(node.Tiers(), "+")
+		return func(node *api.Node) string { return strings.Join(node.Tiers(), "+") }
 	}
-	return cmp.Or(node.Attributes[attribute], noPool)
+	return func(node *api.Node) string { return cmp.Or(node.Attributes[attribute], importing.None) }
 }
 
 // tierAttribute returns the node attribute by which filters hold most of the data in place, or "".
@@ -64,11 +39,11 @@ func (b *builder) tierAttribute() string {
 	for _, ix := range b.indexes {
 		var size int64
 		for _, s := range ix.copies {
-			size += b.problem.Demand.Row(int(s))[Disk]
+			size += b.Problem.Demand.Row(int(s))[importing.Disk]
 		}
 		total += size
 		for _, key := range ix.filter.Keys() {
-			if slices.Contains(ix.allowed, false) && b.varies(key) {
+			if slices.Contains(ix.allowed, false) && b.Varies(poolBy(key)) {
 				bytes[key] += size
 			}
 		}
@@ -80,10 +55,4 @@ func (b *builder) tierAttribute() string {
 		}
 	}
 	return best
-}
-
-// varies is false for the built-in keys such as _name, which are no attributes.
-func (b *builder) varies(attribute string) bool {
-	first := poolName(b.cluster.Nodes[0], attribute)
-	return slices.ContainsFunc(b.cluster.Nodes, func(n *api.Node) bool { return poolName(n, attribute) != first })
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/sra/sra/constraints"
+	"github.com/sra/sra/internal/engine/importing"
 	api "github.com/sra/sra/internal/engine/opensearch"
 	"github.com/sra/sra/internal/testkit/fakeopensearch"
 	"github.com/sra/sra/model"
@@ -21,7 +22,7 @@ type layout struct {
 	zones, racks string
 	tiers        string
 	versions     string
-	options      Options
+	options      importing.Options
 	fill         int64 // percent of the disks
 	waves        int
 	exact        bool // the plan must last, not only be accepted
@@ -70,19 +71,19 @@ func (l *layout) build(random *rand.Rand) *fakeopensearch.Cluster {
 
 // The plain deciders must accept each wave in a random order, and the plain balancer must then rest.
 func TestPlansAreAcceptedAndLast(t *testing.T) {
-	borrow, drain := Options{Exchangeable: []string{"n0"}}, Options{Drain: []string{"n0"}}
+	borrow, drain := importing.Options{Exchangeable: []string{"n0"}}, importing.Options{Drain: []string{"n0"}}
 	for _, l := range []layout{
 		{name: "plain", zones: "aaaaa", fill: 30, waves: 1, exact: true},
 		{name: "tight", zones: "aaaaa", fill: 75, waves: 3, exact: true},
 		{name: "borrowed and filled", zones: "aaaaa", options: borrow, fill: 30, waves: 1, exact: true},
-		{name: "borrowed and kept", zones: "aaaaa", options: Options{Exchangeable: []string{"n0"}, Keep: []string{"n0"}}, fill: 30, waves: 2, exact: true},
+		{name: "borrowed and kept", zones: "aaaaa", options: importing.Options{Exchangeable: []string{"n0"}, Keep: []string{"n0"}}, fill: 30, waves: 2, exact: true},
 		{name: "drain", zones: "aaaaa", options: drain, fill: 30, waves: 1, exact: true},
 		{name: "equal zones", zones: "abcabc", fill: 30, waves: 2, exact: true},
 		{name: "unequal zones", zones: "aaabb", fill: 30, waves: 1, exact: true},
 		{name: "zones and a borrowed node", zones: "aaabb", options: borrow, fill: 30, waves: 1},
 		{name: "tiers", zones: "aaaaaa", tiers: "hhhwww", options: drain, fill: 20, waves: 1},
 		{name: "racks", zones: "aaabbb", racks: "xxyxyy", fill: 30, waves: 2},
-		{name: "versions", zones: "aaaaa", versions: "00011", options: Options{Plan: Free}, fill: 30, waves: 2},
+		{name: "versions", zones: "aaaaa", versions: "00011", options: importing.Options{Plan: importing.Free}, fill: 30, waves: 2},
 	} {
 		t.Run(l.name, func(t *testing.T) {
 			moves, undone := 0, 0
@@ -93,7 +94,7 @@ func TestPlansAreAcceptedAndLast(t *testing.T) {
 				undone += c.Balance()
 			}
 			t.Logf("%d moves, %d by the balancer afterwards", moves, undone)
-			if moves == 0 || l.exact && undone > 0 || l.options.Plan != Free && undone > moves/5 {
+			if moves == 0 || l.exact && undone > 0 || l.options.Plan != importing.Free && undone > moves/5 {
 				t.Errorf("the balancer answered %d moves with %d", moves, undone)
 			}
 		})
@@ -119,10 +120,14 @@ func (l *layout) rebalance(t *testing.T, c *fakeopensearch.Cluster, random *rand
 	if !replay.SeverityAfter.None() {
 		t.Errorf("the rules cannot all be met: %v", replay.ViolationsAfter[0].Message)
 	}
+	shards := map[string]api.Shard{}
+	for shard := range cluster.Routing.Shards {
+		shards[shard.String()] = shard
+	}
 	for _, wave := range solution.Plan.Waves {
 		random.Shuffle(len(wave), func(i, j int) { wave[i], wave[j] = wave[j], wave[i] })
 		for _, move := range wave {
-			shard, from, to := v.Shards[move.Shard], "", p.Machines[move.To].ID
+			shard, from, to := shards[p.Groups[p.Shards[move.Shard].Group].Name], "", p.Machines[move.To].ID
 			if move.From != model.Unassigned {
 				from = p.Machines[move.From].ID
 			}

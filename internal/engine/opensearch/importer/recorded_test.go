@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/sra/sra/datasets"
 	"github.com/sra/sra/internal/engine/importing"
 	api "github.com/sra/sra/internal/engine/opensearch"
 	"github.com/sra/sra/model"
@@ -35,11 +36,11 @@ func recorded(t *testing.T) *api.Cluster {
 }
 
 type view struct {
-	*Imported
+	*importing.Imported
 	t *testing.T
 }
 
-func mustImport(t *testing.T, cluster *api.Cluster, options Options) view {
+func mustImport(t *testing.T, cluster *api.Cluster, options importing.Options) view {
 	t.Helper()
 	imported, err := Import(cluster, options)
 	if err != nil {
@@ -62,7 +63,7 @@ func (v view) demand(id string) []int64    { return v.Problem.Demand.Row(int(v.f
 
 func (v view) wantNote(parts ...string) {
 	v.t.Helper()
-	if !slices.ContainsFunc(v.Notes, func(note string) bool {
+	if !slices.ContainsFunc(slices.Concat(v.Notes, v.Origin.Assumptions), func(note string) bool {
 		return !slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(note, part) })
 	}) {
 		v.t.Errorf("no note says %q: %q", parts, v.Notes)
@@ -77,56 +78,56 @@ func want[T comparable](t *testing.T, what string, got, want T) {
 }
 
 func TestEveryCopyOnADataNodeIsImported(t *testing.T) {
-	v := mustImport(t, recorded(t), Options{})
+	v := mustImport(t, recorded(t), importing.Options{})
 	want(t, "the number of machines", len(v.Problem.Machines), 4)
 	want(t, "the number of shards", len(v.Problem.Shards), 31)
-	want(t, "a hidden copy's size", v.demand(".audit/0/p")[Disk], 2019685)
-	want(t, "a closed copy's size", v.demand("archive/0/p")[Disk]/100, 50402)
+	want(t, "a hidden copy's size", v.demand(".audit/0/p")[importing.Disk], 2019685)
+	want(t, "a closed copy's size", v.demand("archive/0/p")[importing.Disk]/100, 50402)
 	want(t, "an unassigned copy's home", v.shard("wide/0/r4").Home, model.Unassigned)
-	want(t, "an unassigned copy's size", v.demand("wide/0/r4")[Disk]/1000, 104)
+	want(t, "an unassigned copy's size", v.demand("wide/0/r4")[importing.Disk]/1000, 104)
 	want(t, "a moving copy's home", v.Problem.MachineName(v.shard("tenant-1/0/p").Home), "d2")
-	want(t, "a moving copy's size", v.demand("tenant-1/0/p")[Disk], 4030193)
+	want(t, "a moving copy's size", v.demand("tenant-1/0/p")[importing.Disk], 4030193)
 	want(t, "a moving copy's pin", v.shard("tenant-1/0/p").Pinned, true)
 	v.wantNote("pinned", "in flight", "tenant-1")
 	want(t, "the replicas' group", v.shard("products/1/p").Group, v.shard("products/1/r1").Group)
 	want(t, "an index's limit", v.Problem.Indexes[v.shard("users/0/p").Index].MaxPerMachine, 2)
 	want(t, "a primary", v.shard("products/1/p").Primary && !v.shard("products/1/r1").Primary, true)
-	want(t, "the cluster", v.Origin.UUID, "JCcTsqlkRuqLEHq9nVu8Cg")
-	want(t, "d1", v.Origin.Nodes[0], importing.OriginNode{Machine: "d1", ID: "dyqDT8KzRPSTWUrP9a68HQ"})
+	want(t, "the cluster", v.Origin.ClusterID, "JCcTsqlkRuqLEHq9nVu8Cg")
+	want(t, "d1", v.Origin.Nodes[0], datasets.OriginNode{Machine: "d1", ID: "dyqDT8KzRPSTWUrP9a68HQ"})
 }
 
 // d1 has 268,435,456 bytes, of which 231,804,928 are free and 34,192,331 are its eight copies.
 // One of those is relocating away, and keeps its room until it has landed.
 func TestWatermarksBecomeCapacityAndFillLimit(t *testing.T) {
 	const other = 268435456 - 231804928 - 34192331 + 4030193
-	p := mustImport(t, recorded(t), Options{}).Problem
-	want(t, "usable disk", p.Usable(0, Disk), 268435456*90/100-other)
-	want(t, "the fill limit", p.FillLimit.Row(0)[Disk], 268435456*85/100-other)
+	p := mustImport(t, recorded(t), importing.Options{}).Problem
+	want(t, "usable disk", p.Usable(0, importing.Disk), 268435456*90/100-other)
+	want(t, "the fill limit", p.FillLimit.Row(0)[importing.Disk], 268435456*85/100-other)
 
-	want(t, "the other files, in KiB", p.Occupied(0, Disk)>>10, other>>10)
+	want(t, "the other files, in KiB", p.Occupied(0, importing.Disk)>>10, other>>10)
 
 	// Counted as reserved, a translog just after a bulk load would skew the balance.
 	cluster := recorded(t)
 	d1 := cluster.Stats[cluster.Nodes[0].ID]
 	d1.Available, d1.Translog = d1.Available-40e6, 40e6
 	cluster.Stats[cluster.Nodes[0].ID] = d1
-	busy := mustImport(t, cluster, Options{}).Problem
-	want(t, "usable disk beside a translog", busy.Usable(0, Disk), p.Usable(0, Disk))
-	want(t, "the fill limit beside a translog", busy.FillLimit.Row(0)[Disk], p.FillLimit.Row(0)[Disk]-40e6)
+	busy := mustImport(t, cluster, importing.Options{}).Problem
+	want(t, "usable disk beside a translog", busy.Usable(0, importing.Disk), p.Usable(0, importing.Disk))
+	want(t, "the fill limit beside a translog", busy.FillLimit.Row(0)[importing.Disk], p.FillLimit.Row(0)[importing.Disk]-40e6)
 }
 
 func TestWriteIndexIsPlannedAtItsPredecessorsSize(t *testing.T) {
 	cluster := recorded(t)
 	cluster.Earlier = nil
-	v := mustImport(t, cluster, Options{})
-	expected := (v.demand("events-000001/0/p")[Disk] + v.demand("events-000002/0/p")[Disk]) / 2
-	want(t, "the write index's replica", v.demand("events-000003/0/r1")[Disk], expected)
-	want(t, "tenant-2, which is no series, is small", v.demand("tenant-2/0/p")[Disk] < 200_000, true)
+	v := mustImport(t, cluster, importing.Options{})
+	expected := (v.demand("events-000001/0/p")[importing.Disk] + v.demand("events-000002/0/p")[importing.Disk]) / 2
+	want(t, "the write index's replica", v.demand("events-000003/0/r1")[importing.Disk], expected)
+	want(t, "tenant-2, which is no series, is small", v.demand("tenant-2/0/p")[importing.Disk] < 200_000, true)
 	live, err := Live(cluster)
 	if err != nil {
 		t.Fatal(err)
 	}
-	want(t, "the write index is small for a running plan", view{live, t}.demand("events-000003/0/r1")[Disk] < 1_000_000, true)
+	want(t, "the write index is small for a running plan", view{live, t}.demand("events-000003/0/r1")[importing.Disk] < 1_000_000, true)
 }
 
 func TestSeriesAreKnownByTheirNames(t *testing.T) {
@@ -154,7 +155,7 @@ func TestSeriesAreKnownByTheirNames(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		want(t, test.newer+" growing", mustImport(t, cluster, Options{}).demand(test.newer + "/0/p")[Disk] == 4030193, test.grows)
+		want(t, test.newer+" growing", mustImport(t, cluster, importing.Options{}).demand(test.newer + "/0/p")[importing.Disk] == 4030193, test.grows)
 	}
 }
 
@@ -188,11 +189,11 @@ func TestMissingSizesAreAnErrorUnlessTheIndexIsClosed(t *testing.T) {
 		}
 		return cluster
 	}
-	if _, err := Import(without("products"), Options{}); err == nil || !strings.Contains(err.Error(), "products/0") {
+	if _, err := Import(without("products"), importing.Options{}); err == nil || !strings.Contains(err.Error(), "products/0") {
 		t.Errorf("got %v", err)
 	}
-	v := mustImport(t, without("archive"), Options{})
-	want(t, "the closed copy is pinned, with no size", v.shard("archive/0/p").Pinned && v.demand("archive/0/p")[Disk] == 0, true)
+	v := mustImport(t, without("archive"), importing.Options{})
+	want(t, "the closed copy is pinned, with no size", v.shard("archive/0/p").Pinned && v.demand("archive/0/p")[importing.Disk] == 0, true)
 	v.wantNote("size", "archive")
 }
 
@@ -203,13 +204,13 @@ func TestLiveKeepsARelocatingCopyOnItsSource(t *testing.T) {
 	}
 	p, s := live.Problem, view{live, t}.find("tenant-1/0/p")
 	want(t, "the flight", slices.Equal(live.InFlight, []model.Move{{Shard: s, From: 0, To: 1}}), true)
-	want(t, "what d1 holds", p.Loads(p.Homes()).Row(0)[Disk], 34192331)
+	want(t, "what d1 holds", p.Loads(p.Homes()).Row(0)[importing.Disk], 34192331)
 }
 
 func TestLeftoverPauseIsReported(t *testing.T) {
 	cluster := recorded(t)
 	cluster.Settings.Persistent[api.PauseKey] = `{"owner":"killed"}`
-	mustImport(t, cluster, Options{}).wantNote("paused", "--abort")
+	mustImport(t, cluster, importing.Options{}).wantNote("paused", "--abort")
 }
 
 // The defaults are those of d1, which answered. Its file sets a filter, and the manager's sets zones.

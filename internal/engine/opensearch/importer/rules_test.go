@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/sra/sra/constraints"
+	"github.com/sra/sra/internal/engine/importing"
 	api "github.com/sra/sra/internal/engine/opensearch"
 	"github.com/sra/sra/model"
 )
@@ -32,7 +33,7 @@ func attribute(cluster *api.Cluster, name string, values ...string) {
 	}
 }
 
-var free = Options{Plan: Free}
+var free = importing.Options{Plan: importing.Free}
 
 func TestFiltersAndExclusions(t *testing.T) {
 	cluster := recorded(t)
@@ -48,7 +49,7 @@ func TestBorrowedNodes(t *testing.T) {
 	cluster := recorded(t)
 	cluster.Nodes[0].Roles = append(cluster.Nodes[0].Roles, "cluster_manager")
 	set(cluster, "exclude._name", "d4")
-	machines := mustImport(t, cluster, Options{Exchangeable: []string{"rack=r0"}, Keep: []string{"*2"}}).Problem.Machines
+	machines := mustImport(t, cluster, importing.Options{Exchangeable: []string{"rack=r0"}, Keep: []string{"*2"}}).Problem.Machines
 	for m, kind := range []struct{ borrowed, unreturnable bool }{{false, true}, {true, true}, {false, false}, {true, false}} {
 		if got := machines[m]; got.Borrowed != kind.borrowed || got.Unreturnable != kind.unreturnable || got.State != model.Active {
 			t.Errorf("got %+v, want %+v", got, kind)
@@ -56,7 +57,7 @@ func TestBorrowedNodes(t *testing.T) {
 	}
 	set(cluster, "exclude.rack", "r0")
 	for selector, message := range map[string]string{"d9": "the live data nodes are: d1, d2, d3, d4", "d4": "covers both", "d*": "no data node is left"} {
-		if _, err := Import(cluster, Options{Exchangeable: []string{selector}}); err == nil || !strings.Contains(err.Error(), message) {
+		if _, err := Import(cluster, importing.Options{Exchangeable: []string{selector}}); err == nil || !strings.Contains(err.Error(), message) {
 			t.Errorf("%s: got %v, want %q", selector, err, message)
 		}
 	}
@@ -64,14 +65,14 @@ func TestBorrowedNodes(t *testing.T) {
 
 func TestZonesAreCountedAsTheClusterCountsThem(t *testing.T) {
 	cluster := recorded(t)
-	limit := func(options Options) int32 {
+	limit := func(options importing.Options) int32 {
 		v := mustImport(t, cluster, options)
 		return v.Problem.Groups[v.shard("wide/0/p").Group].MaxPerZone
 	}
 	set(cluster, "awareness.attributes", "rack")
 	want(t, "the limit of five copies, one unassigned, in two zones", limit(free), 3)
 	attribute(cluster, "rack", "r1", "r0", "r1", "r2")
-	want(t, "the limit with a borrowed node's zone", limit(Options{Exchangeable: []string{"d4"}}), 2)
+	want(t, "the limit with a borrowed node's zone", limit(importing.Options{Exchangeable: []string{"d4"}}), 2)
 	set(cluster, "awareness.force.rack.values", "r0,r3, r4")
 	want(t, "the limit with forced zones", limit(free), 1)
 
@@ -101,7 +102,7 @@ func TestNoCopyGoesToAnOlderNodeThanItsPrimary(t *testing.T) {
 	v.wantTargets("products/0/p", "d1 d3")
 	v.wantTargets("products/0/r1", "d1 d2 d3 d4")
 	v.wantTargets("products/1/r1", "d2 d4")
-	mustImport(t, cluster, Options{Plan: Free, Drain: []string{"d1", "d3"}}).wantTargets("products/0/p", "d2 d4")
+	mustImport(t, cluster, importing.Options{Plan: importing.Free, Drain: []string{"d1", "d3"}}).wantTargets("products/0/p", "d2 d4")
 }
 
 func TestDataTiersArePools(t *testing.T) {
@@ -155,24 +156,24 @@ func TestIndexOnEveryNodeBlocksNoExchange(t *testing.T) {
 	cluster := recorded(t)
 	cluster.Indexes["wide"].Settings["index.auto_expand_replicas"] = "0-all"
 	mustImport(t, cluster, free).wantTargets("wide/0/p", "")
-	v := mustImport(t, cluster, Options{Exchangeable: []string{"d4"}})
+	v := mustImport(t, cluster, importing.Options{Exchangeable: []string{"d4"}})
 	want(t, "the number of shards", len(v.Problem.Shards), 31-5)
 	v.wantNote("left out", "wide")
 }
 
 func TestPlanLastsByDefaultOnlyWhileTheBalancerIsOn(t *testing.T) {
 	cluster := recorded(t)
-	counts := func(options Options) model.CountRange {
+	counts := func(options importing.Options) model.CountRange {
 		return mustImport(t, cluster, options).Problem.Machines[3].Count
 	}
-	want(t, "the range of 30 copies on 4 nodes", counts(Options{}), model.CountRange{Least: 7, Most: 8})
-	want(t, "a borrowed node's range, with 29 that have a place on 3", counts(Options{Exchangeable: []string{"d4"}}), model.CountRange{Least: 9, Most: 10})
+	want(t, "the range of 30 copies on 4 nodes", counts(importing.Options{}), model.CountRange{Least: 7, Most: 8})
+	want(t, "a borrowed node's range, with 29 that have a place on 3", counts(importing.Options{Exchangeable: []string{"d4"}}), model.CountRange{Least: 9, Most: 10})
 	want(t, "a free plan's range", counts(free), model.CountRange{})
 	cluster.Settings.Transient["cluster.routing.rebalance.enable"] = "none"
-	want(t, "the range with the balancer off", counts(Options{}), model.CountRange{})
-	want(t, "the range asked for", counts(Options{Plan: Lasting}).Most, 8)
+	want(t, "the range with the balancer off", counts(importing.Options{}), model.CountRange{})
+	want(t, "the range asked for", counts(importing.Options{Plan: importing.Lasting}).Most, 8)
 	cluster.Indexes["users"].Settings["index.routing.rebalance.enable"] = "all"
-	want(t, "the range with the balancer on for one index", counts(Options{}).Most, 8)
+	want(t, "the range with the balancer on for one index", counts(importing.Options{}).Most, 8)
 }
 
 func TestNoCopyJoinsAnotherOnItsHost(t *testing.T) {

@@ -18,7 +18,7 @@ func (b *builder) markWritten() {
 	for i := range b.copies {
 		if ix := b.copies[i].index; !ix.written && most > 0 && float64(writes[ix]) >= leastWrites*float64(most) {
 			ix.written = true
-			b.notes.Add("being written, so a plan spreads their primaries", ix.name)
+			b.Notes.Add("being written, so a plan spreads their primaries", ix.name)
 		}
 	}
 }

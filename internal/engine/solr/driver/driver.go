@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/sra/sra/internal/engine/importing"
 	"github.com/sra/sra/internal/engine/solr"
 	"github.com/sra/sra/internal/engine/solr/importer"
 	"github.com/sra/sra/internal/execute"
@@ -61,17 +62,17 @@ func (d *Driver) Inspect(ctx context.Context, view execute.View) (*execute.Clust
 	if err != nil {
 		return nil, err
 	}
-	var imported *importer.Imported
+	var imported *importing.Imported
 	if len(view.Drain) == 0 {
 		imported, err = importer.Live(cluster)
 	} else {
-		imported, err = importer.Import(cluster, importer.Options{Drain: view.Drain})
+		imported, err = importer.Import(cluster, importing.Options{Drain: view.Drain})
 	}
 	if err != nil {
 		return nil, &execute.StaleError{Cause: err}
 	}
 	described := &execute.Cluster{
-		ID: imported.Origin.ID, Is: cluster.Is, Name: imported.Origin.Name, Placement: d.placement(cluster.State, cluster.Stats),
+		ID: imported.Origin.ClusterID, Is: cluster.Is, Name: imported.Origin.ClusterName, Placement: d.placement(cluster.State, cluster.Stats),
 		Problem: imported.Problem, InFlight: imported.InFlight, Lag: d.Lag,
 	}
 	for _, node := range cluster.Nodes {

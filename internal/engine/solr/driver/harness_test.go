@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/sra/sra/datasets"
+	"github.com/sra/sra/internal/engine/importing"
 	"github.com/sra/sra/internal/engine/rest"
 	"github.com/sra/sra/internal/engine/solr"
 	"github.com/sra/sra/internal/engine/solr/importer"
@@ -60,7 +61,7 @@ func (h *harness) Import(borrowed []string) (*datasets.Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	imported, err := importer.Import(cluster, importer.Options{Exchangeable: borrowed, Promotions: h.promotions})
+	imported, err := importer.Import(cluster, importing.Options{Exchangeable: borrowed, Promotions: h.promotions})
 	if err != nil {
 		return nil, err
 	}

@@ -13,13 +13,12 @@ import (
 // shardCopy is what the import knows of a shard beyond the problem's own entry.
 type shardCopy struct {
 	solr.Copy
-	shard    *solr.Shard
-	requires []string
+	shard *solr.Shard
 }
 
 // addCopies adds each replica. For planning, one that is moving is where it will be once it has landed.
 func (b *builder) addCopies() {
-	p := b.problem
+	p := b.Problem
 	for _, shard := range b.cluster.Shards() {
 		if len(shard.Replicas) == 0 {
 			continue
@@ -30,27 +29,20 @@ func (b *builder) addCopies() {
 		group, leader := p.AddGroup(model.Group{Name: shard.Group()}), shard.Leader()
 		for _, c := range shard.Copies() {
 			entry := model.Shard{
-				ID: shard.Group() + "/" + c.Name, Home: b.home(c.Replica), Group: group, Index: model.IndexID(len(p.Indexes) - 1),
+				ID: shard.Group() + "/" + c.Name, Home: b.Home(c.Node), Group: group, Index: model.IndexID(len(p.Indexes) - 1),
 				Primary: leader != nil && (c.Replica == leader || c.Successor == leader),
 			}
 			switch {
 			case c.Successor == nil || !b.cluster.Live[c.Successor.Node]:
 			case b.planning:
-				entry.Home = b.home(c.Successor)
+				entry.Home = b.Home(c.Successor.Node)
 			default:
-				b.inFlight = append(b.inFlight, model.Move{Shard: model.ShardID(len(p.Shards)), From: entry.Home, To: b.home(c.Successor)})
+				b.InFlight = append(b.InFlight, model.Move{Shard: model.ShardID(len(p.Shards)), From: entry.Home, To: b.Home(c.Successor.Node)})
 			}
-			p.AddShard(entry, b.size(shard, c.Replica))
+			b.AddShard(entry, shard.Collection, b.size(shard, c.Replica))
 			b.copies = append(b.copies, shardCopy{Copy: c, shard: shard})
 		}
 	}
-}
-
-func (b *builder) home(r *solr.Replica) model.MachineID {
-	if m, live := b.machines[r.Node]; live {
-		return m
-	}
-	return model.Unassigned
 }
 
 // size is a replica's own if it serves. One that is recovering reports next to nothing, and will be
@@ -68,14 +60,15 @@ func (b *builder) size(shard *solr.Shard, r *solr.Replica) (size int64) {
 }
 
 func (b *builder) requireSizes() error {
-	var unsized importing.Notes
+	var unsized []string
 	for s, c := range b.copies {
 		if c.Successor == nil && b.cluster.Serves(c.Replica) && b.cluster.Stats.Core(c.Replica) == nil {
-			unsized.Add("the metrics lack the size of these active replicas", b.problem.Shards[s].ID)
+			unsized = append(unsized, b.Problem.Shards[s].ID)
 		}
 	}
-	if found := unsized.Sentences(); len(found) > 0 {
-		return fmt.Errorf("%s; if a collection was just changed, try again, and otherwise see that their cores are loaded and report metrics", found[0])
+	if len(unsized) > 0 {
+		return fmt.Errorf("the metrics lack the size of these active replicas: %s; if a collection was just changed, "+
+			"try again, and otherwise see that their cores are loaded and report metrics", importing.Some(unsized))
 	}
 	return nil
 }
@@ -94,11 +87,11 @@ func (b *builder) pin() {
 			reason = "the placement plugin ties their collection to another"
 		}
 		if reason != "" {
-			b.problem.Shards[s].Pinned = true
-			b.notes.Add("replicas pinned, as "+reason, c.shard.Group())
+			b.Problem.Shards[s].Pinned = true
+			b.Notes.Add("replicas pinned, as "+reason, c.shard.Group())
 		}
 		if !b.cluster.Live[c.Node] {
-			b.notes.Add("down, so their replicas have no machine", c.Node)
+			b.Notes.Add("down, so their replicas have no machine", c.Node)
 		}
 	}
 }
@@ -120,10 +113,7 @@ func (b *builder) pinReason(shard *solr.Shard) string {
 // allowPromotions asks for even leaders. A plan may promote in any group whose primary is marked, so
 // only those keep the mark in which that is safe and overrules nobody.
 func (b *builder) allowPromotions() {
-	if !b.options.Promotions {
-		return
-	}
-	p, preferred := b.problem, map[string]bool{}
+	p, preferred := b.Problem, map[string]bool{}
 	for _, c := range b.copies {
 		preferred[c.shard.Collection] = preferred[c.shard.Collection] || c.shard.Prefers() != nil
 	}
@@ -131,10 +121,10 @@ func (b *builder) allowPromotions() {
 		switch shard := &p.Shards[s]; {
 		case !c.shard.AllNRT():
 			shard.Primary = false
-			b.notes.Add("leaders left alone, as changing them is safe only where all replicas are NRT", c.shard.Collection)
+			b.Notes.Add("leaders left alone, as changing them is safe only where all replicas are NRT", c.shard.Collection)
 		case preferred[c.shard.Collection]:
 			shard.Primary = false
-			b.notes.Add("leaders left alone, as the collection has preferred ones", c.shard.Collection)
+			b.Notes.Add("leaders left alone, as the collection has preferred ones", c.shard.Collection)
 		default:
 			p.Indexes[shard.Index].BalancePrimaries = true
 		}

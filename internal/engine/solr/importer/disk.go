@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/sra/sra/constraints"
+	"github.com/sra/sra/internal/engine/importing"
 	"github.com/sra/sra/internal/engine/solr"
 	"github.com/sra/sra/model"
 )
@@ -22,12 +23,12 @@ func (b *builder) measureDisks() {
 		host  string
 		total int64
 	}
-	p, own, alike := b.problem, b.bytesHeld(), map[volume][]int{}
-	for m, node := range b.cluster.Nodes {
+	p, own, alike := b.Problem, b.bytesHeld(), map[volume][]int{}
+	for m, node := range b.Nodes {
 		key := volume{node.Host(), b.cluster.Stats[node.Name].Total}
 		alike[key] = append(alike[key], m)
 	}
-	for m, node := range b.cluster.Nodes {
+	for m, node := range b.Nodes {
 		stats := b.cluster.Stats[node.Name]
 		held, sharers := own[m], int64(1)
 		if others := alike[volume{node.Host(), stats.Total}]; b.shareDisk(others, own) {
@@ -35,10 +36,10 @@ func (b *builder) measureDisks() {
 			for _, other := range others {
 				held += own[other]
 			}
-			b.notes.Add("these share a disk, so each counts as having an equal part of it", node.Name)
+			b.Notes.Add("these share a disk, so each counts as having an equal part of it", node.Name)
 		}
-		p.Capacity.Row(m)[disk] = stats.Total / sharers
-		p.Reserved.Row(m)[disk] = max(0, stats.Total-stats.Usable-held) / sharers
+		p.Capacity.Row(m)[importing.Disk] = stats.Total / sharers
+		p.Reserved.Row(m)[importing.Disk] = max(0, stats.Total-stats.Usable-held) / sharers
 	}
 }
 
@@ -48,7 +49,7 @@ func (b *builder) shareDisk(machines []int, own []int64) bool {
 	var free []int64
 	var held, total int64
 	for _, m := range machines {
-		stats := b.cluster.Stats[b.cluster.Nodes[m].Name]
+		stats := b.cluster.Stats[b.Nodes[m].Name]
 		free, held, total = append(free, stats.Usable), held+own[m], stats.Total
 	}
 	slack := int64(sameDisk * float64(total))
@@ -58,17 +59,17 @@ func (b *builder) shareDisk(machines []int, own []int64) bool {
 // bytesHeld returns, per machine, the bytes on its disk that the problem's shards account for. The
 // source of a move that planning has on its target is not among them, and so stays reserved.
 func (b *builder) bytesHeld() []int64 {
-	held := make([]int64, len(b.machines))
+	held := make([]int64, len(b.Machines))
 	count := func(r *solr.Replica) {
 		if core := b.cluster.Stats.Core(r); core != nil {
-			held[b.machines[r.Node]] += max(core.Size(), core.Downloaded)
+			held[b.Machines[r.Node]] += max(core.Size(), core.Downloaded)
 			if b.planning {
-				held[b.machines[r.Node]] += core.Log + max(0, core.Index-core.Size())
+				held[b.Machines[r.Node]] += core.Log + max(0, core.Index-core.Size())
 			}
 		}
 	}
 	for s, c := range b.copies {
-		if b.problem.Shards[s].Home == b.home(c.Replica) {
+		if b.Problem.Shards[s].Home == b.Home(c.Node) {
 			count(c.Replica)
 		}
 		if c.Successor != nil {
@@ -84,15 +85,15 @@ func (b *builder) limitFill() {
 	if !b.affinity() {
 		return
 	}
-	p, free := b.problem, int64(defaultFreeGiB)
+	p, free := b.Problem, int64(defaultFreeGiB)
 	if given := b.cluster.Plugin.Config.MinimalFreeDiskGB; given != nil {
 		free = *given
 	}
 	margin := constraints.NewLimits(p, model.Rules{Margin: b.planning})
 	for m := range p.Machines {
-		if limit := max(0, p.Usable(model.MachineID(m), disk)-free<<30); limit < margin.FillLimit.Row(m)[disk] {
-			p.FillLimit.Row(m)[disk] = limit
-			b.notes.Add("filled no further than the placement plugin's minimalFreeDiskGB allows", p.Machines[m].ID)
+		if limit := max(0, p.Usable(model.MachineID(m), importing.Disk)-free<<30); limit < margin.FillLimit.Row(m)[importing.Disk] {
+			p.FillLimit.Row(m)[importing.Disk] = limit
+			b.Notes.Add("filled no further than the placement plugin's minimalFreeDiskGB allows", p.Machines[m].ID)
 		}
 	}
 }

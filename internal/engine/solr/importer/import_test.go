@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/sra/sra/internal/engine/importing"
 	"github.com/sra/sra/internal/engine/rest"
 	"github.com/sra/sra/internal/engine/solr"
 	"github.com/sra/sra/internal/testkit/fakesolr"
@@ -21,7 +22,7 @@ const a, b, c, d = "a:1_solr", "b:1_solr", "c:1_solr", "d:1_solr"
 type scene struct {
 	*fakesolr.Cluster
 	*testing.T
-	*Imported
+	*importing.Imported
 	x []*fakesolr.Replica
 	// between, unless it is nil, runs between two samples, which then count as a second apart.
 	between func()
@@ -37,7 +38,7 @@ func eachRelease(t *testing.T, test func(*scene)) {
 	}
 }
 
-func (s *scene) try(options Options) error {
+func (s *scene) try(options importing.Options) error {
 	server := httptest.NewServer(s.Cluster)
 	defer server.Close()
 	client, err := solr.NewClient(rest.Config{URLs: []string{server.URL + "/solr/"}, Timeout: time.Minute}, func(string) string { return "" })
@@ -70,7 +71,7 @@ func (s *scene) try(options Options) error {
 	return s.Problem.Validate()
 }
 
-func (s *scene) read(options Options) *model.Problem {
+func (s *scene) read(options importing.Options) *model.Problem {
 	s.Helper()
 	if err := s.try(options); err != nil {
 		s.Fatal(err)
@@ -109,9 +110,9 @@ func TestAPlainCluster(t *testing.T) {
 		s.x[0].Log, s.Node(a).Other, s.x[1].Bytes, s.x[1].Copied = 70, 30, 90, 90
 		s.x[0].Merged, s.x[1].Merged = 100, 410 // too much for a merge
 		s.Nodes = append(s.Nodes, &fakesolr.Node{Name: "coordinator:1_solr", Disk: 1000, NoData: true})
-		p := s.read(Options{Exchangeable: []string{"d:1"}, Drain: []string{"c:*"}})
+		p := s.read(importing.Options{Exchangeable: []string{"d:1"}, Drain: []string{"c:*"}})
 		s.want("sizes", p.Demand.Values, []int64{100, 500})
-		s.want("the unit", p.Resources[disk].Unit, model.Bytes)
+		s.want("the unit", p.Resources[importing.Disk].Unit, model.Bytes)
 		s.want("what is reserved, which is no log and no old segment", p.Reserved.Values, []int64{30, 0, 0, 0})
 		s.want("leaders", shards(p, primary), []bool{true, false})
 		s.want("promotions", s.Origin.NoPromotions, true)
@@ -126,11 +127,11 @@ func TestWhatCannotBeImported(t *testing.T) {
 		"finish the upgrade first":                                func(s *scene) { s.Node(c).Version = "9.7.0" },
 		"needs 9 or later":                                        func(s *scene) { s.Version = "8.11.4" },
 		"picks no node; the live data nodes are: a:1_solr, b":     func(s *scene) { s.Node(d).Gone = true },
-		"the borrowed node \"d:1_solr\" can take no replica":      func(s *scene) { s.Add("y", "s1", 1, d); s.Node(d).NoData = true },
+		"the borrowed node \"d:1_solr\" can take no shard":        func(s *scene) { s.Add("y", "s1", 1, d); s.Node(d).NoData = true },
 	} {
 		eachRelease(t, func(s *scene) {
 			change(s)
-			if err := s.try(Options{Exchangeable: []string{d}}); !strings.Contains(fmt.Sprint(err), reason) {
+			if err := s.try(importing.Options{Exchangeable: []string{d}}); !strings.Contains(fmt.Sprint(err), reason) {
 				s.Errorf("got %v, want %q", err, reason)
 			}
 		})
@@ -151,7 +152,7 @@ func TestUnsettledShardsArePinned(t *testing.T) {
 		eachRelease(t, func(s *scene) {
 			change(s)
 			s.Add("y", "s1", 5, d)
-			p := s.read(Options{})
+			p := s.read(importing.Options{})
 			s.want(note, shards(p, pinned), []bool{true, true, false})
 			s.want(note, p.Demand.Values, []int64{100, 100, 5})
 			s.want(note, strings.Contains(fmt.Sprint(s.Notes), note), true)

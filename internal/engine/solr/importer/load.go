@@ -8,18 +8,9 @@ import (
 
 func (b *builder) measureLoad() {
 	if b.cluster.Earlier != nil {
-		b.load("search", b.searching).AddTo(b.problem, &b.notes)
-		b.load("indexing", b.indexing).AddTo(b.problem, &b.notes)
-	}
-}
-
-func (b *builder) load(name string, work func(*shardCopy) importing.Work) importing.Load {
-	return importing.Load{
-		Name:       name,
-		Processors: func(m model.MachineID) int64 { return b.cluster.Nodes[m].Processors },
-		Work: func(s model.ShardID) (importing.Work, string) {
-			return work(&b.copies[s]), b.copies[s].shard.Collection
-		},
+		processors := func(node *solr.Node) int64 { return node.Processors }
+		b.MeasureLoad("search", processors, b.searching)
+		b.MeasureLoad("indexing", processors, b.indexing)
 	}
 }
 
@@ -35,7 +26,8 @@ func (b *builder) work(r *solr.Replica, read func(*solr.Core) solr.Counter) impo
 }
 
 // searching leaves out the time of the core that a client asks, if that only waits for the shards.
-func (b *builder) searching(c *shardCopy) importing.Work {
+func (b *builder) searching(s model.ShardID) importing.Work {
+	c := b.copies[s]
 	return b.work(c.Replica, func(core *solr.Core) solr.Counter {
 		if len(b.cluster.Collections[c.shard.Collection].Shards) > 1 {
 			return core.ShardSearch
@@ -46,7 +38,8 @@ func (b *builder) searching(c *shardCopy) importing.Work {
 
 // indexing sees through the time that a core waits for those to which it passes updates on. A PULL
 // replica does nothing else, and NRT replicas all index the same documents, so the quickest tells.
-func (b *builder) indexing(c *shardCopy) importing.Work {
+func (b *builder) indexing(s model.ShardID) importing.Work {
+	c := b.copies[s]
 	updates := func(core *solr.Core) solr.Counter { return core.Update }
 	least := b.work(c.Replica, updates)
 	switch c.Type {

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sra/sra/internal/engine/importing"
 	"github.com/sra/sra/internal/engine/solr"
 	"github.com/sra/sra/internal/testkit/fakesolr"
 	"github.com/sra/sra/model"
@@ -19,9 +20,9 @@ func TestNodeTypes(t *testing.T) {
 		pools := func(p *model.Problem) []string {
 			return shards(p, func(shard model.Shard) string { return p.Pools[shard.Pool] })
 		}
-		s.want("pools without a plugin", pools(s.read(Options{})), []string{"hot", "warm"})
+		s.want("pools without a plugin", pools(s.read(importing.Options{})), []string{"hot", "warm"})
 		s.Plugin = affinity("collectionNodeType", map[string]string{"x": "hot"})
-		p := s.read(Options{Keep: []string{"node_type=w*"}})
+		p := s.read(importing.Options{Keep: []string{"node_type=w*"}})
 		s.want("pools with one", pools(p), []string{"hot", "hot"})
 		s.want("requirements", requirements(p), []string{"node_type=hot", "node_type=hot"})
 		s.want("labels", [][]string{p.Machines[2].Labels, p.Machines[3].Labels}, [][]string{{"node_type=hot"}, nil})
@@ -34,10 +35,10 @@ func TestReplicaTypes(t *testing.T) {
 		s.flag("availability_zone", "z1", "z2", "z1", "z2")
 		pull := s.Add("x", "s1", 100, c)[0]
 		s.x[0].Type, s.x[1].Type, pull.Type, pull.Leader = "TLOG", "TLOG", "PULL", false
-		s.want("zones", requirements(s.read(Options{})), []string{"availability_zone=z1", "availability_zone=z2", ""})
+		s.want("zones", requirements(s.read(importing.Options{})), []string{"availability_zone=z1", "availability_zone=z2", ""})
 		s.flag("replica_type", "tlog", "tlog,pull")
 		s.Plugin = affinity("", nil)
-		s.want("a node for TLOG only", requirements(s.read(Options{}))[2], "replica_type=PULL")
+		s.want("a node for TLOG only", requirements(s.read(importing.Options{}))[2], "replica_type=PULL")
 	})
 }
 
@@ -46,7 +47,7 @@ func TestThePluginsFreeDisk(t *testing.T) {
 	eachRelease(t, func(s *scene) {
 		s.Nodes, s.Plugin = s.Nodes[:2], affinity("minimalFreeDiskGB", nil)
 		s.Node(a).Disk, s.Node(b).Disk = 20<<30, 100<<30
-		s.want("fill limits", s.read(Options{}).FillLimit.Values, []int64{15 << 30, model.NoLimit})
+		s.want("fill limits", s.read(importing.Options{}).FillLimit.Values, []int64{15 << 30, model.NoLimit})
 	})
 }
 
@@ -55,11 +56,11 @@ func TestNodesOnOneHost(t *testing.T) {
 		const second = "a:2_solr"
 		s.Nodes = []*fakesolr.Node{s.Node(a), {Name: second, Disk: 1000}, s.Node(b)}
 		s.Add("y", "s1", 100, second)
-		p := s.read(Options{})
+		p := s.read(importing.Options{})
 		s.want("hosts", []string{p.Machines[0].Host, p.Machines[1].Host, p.Machines[2].Host}, []string{"a", "a", "b"})
 		s.want("two disks that are equally full", p.Capacity.Values, []int64{1000, 1000, 1000})
 		s.Node(a).Other, s.Node(second).Other = 140, 140 // each other's replica, and 40 more
-		p = s.read(Options{})
+		p = s.read(importing.Options{})
 		s.want("one disk", [][]int64{p.Capacity.Values, p.Reserved.Values}, [][]int64{{500, 500, 1000}, {20, 20, 0}})
 	})
 }
@@ -74,7 +75,7 @@ func TestLoadLeavesWaitingOut(t *testing.T) {
 			y[0].Searches, y[0].Inner, y[0].Updates, y[1].Updates = 400, 5, 7, 50
 			z[0].Inner, z[1].Inner = 3, 1 // it has restarted
 		}
-		p := s.read(Options{})
+		p := s.read(importing.Options{})
 		s.want("disk, search and indexing", p.Demand.Values, []int64{
 			100, 20_000, 60_000, 100, 40_000, 60_000,
 			10, 10_000, 14_000, 10, 0, 0,
@@ -88,7 +89,7 @@ func TestOnlyNRTLeadersMayChange(t *testing.T) {
 	eachRelease(t, func(s *scene) {
 		s.Add("y", "s1", 10, a, b)[1].Type = "TLOG"
 		s.Add("z", "s1", 10, a, b)[0].Properties[solr.PreferredLeader] = "true"
-		p := s.read(Options{Promotions: true})
+		p := s.read(importing.Options{Promotions: true})
 		s.want("primaries", shards(p, primary), []bool{true, false, false, false, false, false})
 		s.want("promotions", !s.Origin.NoPromotions && p.Indexes[1].BalancePrimaries, true)
 	})

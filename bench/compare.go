@@ -38,12 +38,9 @@ func (c *Comparison) Batch() *Batch {
 
 // Document reports on the results of the whole batch.
 func (c *Comparison) Document(results *Results) *page.Document {
-	table := page.Table{}
-	table.AddText("snapshot", "solver")
-	table.AddNumbers("before", "imbalance", "bound", "gap", "moves", "time", "reach", "time to reach", "evals/s", "memory")
+	table := page.NewTable("snapshot", "solver", "before", "imbalance", "bound", "gap", "moves", "time", "reach", "time to reach", "evals/s", "memory")
 	operators := page.Table{Footnote: "A gain is a try that improved the plan. Counts are summed over the seeds."}
-	operators.AddText("snapshot", "solver", "operator")
-	operators.AddNumbers("tries", "gains", "gain rate")
+	operators.AddColumns("snapshot", "solver", "operator", "tries", "gains", "gain rate")
 	var charts []page.Chart
 	for _, subject := range c.Subjects {
 		chart := page.Chart{Title: subject.Name, XLabel: fmt.Sprintf("seconds, seed %d", c.Options.Seed), YLabel: "imbalance"}

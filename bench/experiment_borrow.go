@@ -21,11 +21,9 @@ func borrowExperiment(subjects []*Subject, limit time.Duration) experiment {
 		return settings
 	}
 	return experiment{"borrowing", forEach(subjects, row), func(results *Results) (page.Section, []string) {
-		section, table := page.Section{Title: "Exchangeable machines"}, page.Table{}
-		table.AddText("snapshot")
-		table.AddNumbers("NLS", "SRA, no exchange")
+		section, table := page.Section{Title: "Exchangeable machines"}, page.NewTable("snapshot", "NLS", "SRA, no exchange")
 		for _, percent := range percents {
-			table.AddNumbers(fmt.Sprintf("SRA, %d%%", percent))
+			table.AddColumns(fmt.Sprintf("SRA, %d%%", percent))
 		}
 		for group := range slices.Chunk(subjects, linesPerChart) {
 			chart := page.Chart{Title: "SRA", XLabel: "borrowed, % of the machines", YLabel: "imbalance, % of that without exchange", WholeX: true}

@@ -19,7 +19,7 @@ func boundExperiment(subjects []*Subject, limit time.Duration, paper *span) expe
 		about := "No plan goes below the bound. The gap is the share of SRA's imbalance that lies above it: the most that a better search could gain."
 		table := solverTable(nil, "lower bound", "SRA's gap")
 		if paper != nil {
-			table.AddNumbers("paper")
+			table.AddColumns("paper")
 			about += " The paper's range is that of its chart's labels, which we take to be gaps to its relaxation."
 		}
 		chart := newRelativeChart("Against the bound", subjectNames(subjects))

@@ -34,8 +34,8 @@ func rankingExperiment(name, title string, subjects []*Subject, limit time.Durat
 // addPaper puts the paper's figures beside ours, and returns the disagreements.
 func addPaper(section *page.Section, results *Results, subjects []*Subject, limit time.Duration, paper map[string]ranking) []string {
 	table := page.Table{Caption: "The paper's figures beside ours"}
-	table.AddText("snapshot")
-	table.AddNumbers("paper: NLS", "paper: SRA, no exchange", "paper: SRA",
+	table.AddColumns("snapshot")
+	table.AddColumns("paper: NLS", "paper: SRA, no exchange", "paper: SRA",
 		"paper: gain over NLS", "ours", "paper: gain from exchange", "ours")
 	chart := newRelativeChart("The paper's, on its private data", subjectNames(subjects))
 	var overNLS, fromExchange []string

@@ -150,12 +150,11 @@ func forEach[T any](items []T, row func(T) []Setting) (settings []Setting) {
 
 // solverTable starts a table with a column for each solver between the others.
 func solverTable(before []string, after ...string) page.Table {
-	table := page.Table{}
-	table.AddText("snapshot")
-	table.AddNumbers(before...)
+	table := page.NewTable("snapshot")
+	table.AddColumns(before...)
 	for _, solver := range Solvers() {
-		table.AddNumbers(solver.Title())
+		table.AddColumns(solver.Title())
 	}
-	table.AddNumbers(after...)
+	table.AddColumns(after...)
 	return table
 }

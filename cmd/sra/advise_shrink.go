@@ -71,16 +71,13 @@ type shrinkReport struct {
 
 func printRetirement(w io.Writer, r shrinkReport) {
 	const named = 12
-	table := page.Table{}
-	table.AddText("pool")
-	table.AddNumbers("machines", "retire", "at most")
-	table.AddText("")
+	table := page.NewTable("pool", "machines", "retire", "at most", "")
 	for _, pool := range r.Pools {
 		names := strings.Join(pool.Retire[:min(len(pool.Retire), named)], ", ")
 		if len(pool.Retire) > named {
 			names += " and " + page.Count(len(pool.Retire)-named) + " more (--json)"
 		}
-		table.AddRow(nameOrMissing(pool.Pool), page.Count(pool.Machines), page.Count(len(pool.Retire)), page.Count(pool.AtMost), names)
+		table.AddRow(page.Name(pool.Pool), page.Count(pool.Machines), page.Count(len(pool.Retire)), page.Count(pool.AtMost), names)
 	}
 	fmt.Fprintln(w, table.Text())
 	switch {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"time"
@@ -12,7 +11,7 @@ import (
 
 	"github.com/sra/sra/internal/bound"
 	"github.com/sra/sra/internal/bound/mip"
-	"github.com/sra/sra/internal/report/page"
+	"github.com/sra/sra/internal/report"
 	"github.com/sra/sra/model"
 )
 
@@ -44,7 +43,7 @@ With --mps it writes the one-wave problem as an integer program instead.`,
 				view.options.Pure = true // the program is the paper's problem
 				return writeProgram(cmd, mps, snapshot.Problem, view.options.PlanningRules())
 			}
-			return answer(cmd, view.asJSON, proveBound(cmd, snapshot.Problem, &view.options, started), printBound)
+			return answer(cmd, view.asJSON, proveBound(cmd, snapshot.Problem, &view.options, started), report.PrintBound)
 		},
 	}
 	view.addFlags(cmd, "waves", "no-exchange", "quota", "max-moves", "max-moved", "max-utilization", "fill-limit", "pure", "time-limit", "effort", "threads")
@@ -57,35 +56,16 @@ With --mps it writes the one-wave problem as an integer program instead.`,
 	return cmd
 }
 
-type boundReport struct {
-	ImbalanceBefore float64  `json:"imbalance_before"`
-	LowerBound      *float64 `json:"lower_bound"` // nil if every plan leaves a violation
-	Interrupted     bool     `json:"interrupted"`
-	Seconds         float64  `json:"seconds"`
-}
-
-func proveBound(cmd *cobra.Command, p *model.Problem, options *model.Options, started time.Time) boundReport {
+func proveBound(cmd *cobra.Command, p *model.Problem, options *model.Options, started time.Time) *report.Bound {
 	bar := startProgress(cmd)
 	defer bar.stop()
 	bar.update("bounding", unknownShare, "")
-	report := boundReport{ImbalanceBefore: model.NewMeasure(p).ImbalanceBefore()}
+	proven := &report.Bound{ImbalanceBefore: model.NewMeasure(p).ImbalanceBefore()}
 	if result := bound.Compute(cmd.Context(), p, options.PlanningRules(), bound.Thorough(options, time.Since(started))); !result.Infeasible {
-		report.LowerBound = &result.Value
+		proven.LowerBound = &result.Value
 	}
-	report.Interrupted, report.Seconds = cmd.Context().Err() != nil, time.Since(started).Seconds()
-	return report
-}
-
-func printBound(w io.Writer, r boundReport) {
-	printField(w, "Imbalance", page.Points(r.ImbalanceBefore)+" points now")
-	switch {
-	case r.LowerBound == nil:
-		printField(w, "Lower bound", "none: under these rules, every plan leaves a violation")
-	case r.Interrupted:
-		printField(w, "Lower bound", page.Points(*r.LowerBound)+" points, when interrupted")
-	default:
-		printField(w, "Lower bound", page.Points(*r.LowerBound)+" points")
-	}
+	proven.Interrupted, proven.Seconds = cmd.Context().Err() != nil, time.Since(started).Seconds()
+	return proven
 }
 
 // writeProgram makes the file appear whole or not at all.

@@ -1,16 +1,10 @@
 package main
 
 import (
-	"io"
-	"maps"
-	"slices"
-	"strings"
-
 	"github.com/spf13/cobra"
 
 	"github.com/sra/sra/internal/diagnose"
-	"github.com/sra/sra/internal/report/page"
-	"github.com/sra/sra/model"
+	"github.com/sra/sra/internal/report"
 )
 
 func newExplainCommand() *cobra.Command {
@@ -29,13 +23,13 @@ func newExplainCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			cluster, format := diagnose.Snapshot(snapshot.Problem, view.options), formatsOf(snapshot.Problem)
+			cluster := diagnose.Snapshot(snapshot.Problem, view.options)
 			if cmd.Flag("shard").Changed {
 				s, found := snapshot.Problem.FindShard(shard)
 				if !found {
 					return usagef("the snapshot has no shard %q", shard)
 				}
-				return answer(cmd, view.asJSON, cluster.Shard(s), format.printShard)
+				return answer(cmd, view.asJSON, report.ExplainShard(snapshot.Problem, cluster.Shard(s)), report.PrintShard)
 			}
 			selected := snapshot.Problem.SelectMachines(machine)
 			if len(selected) == 0 {
@@ -43,7 +37,7 @@ func newExplainCommand() *cobra.Command {
 			} else if len(selected) > 1 {
 				return usagef("%q names %d machines; give one, such as %s", machine, len(selected), snapshot.Problem.MachineName(selected[0]))
 			}
-			return answer(cmd, view.asJSON, cluster.Machine(selected[0]), format.printMachine)
+			return answer(cmd, view.asJSON, report.ExplainMachine(snapshot.Problem, cluster.Machine(selected[0])), report.PrintMachine)
 		},
 	}
 	cmd.Flags().StringVar(&shard, "shard", "", "ask every machine to take the shard `ID`")
@@ -52,53 +46,4 @@ func newExplainCommand() *cobra.Command {
 	cmd.MarkFlagsMutuallyExclusive("shard", "machine")
 	view.addFlags(cmd, "max-utilization", "fill-limit", "no-exchange", "no-promotions", "min-gain", "pure")
 	return cmd
-}
-
-func (format formats) printShard(w io.Writer, r *diagnose.ShardReport) {
-	place := "unassigned"
-	if r.Machine != "" {
-		place = "on " + model.Printable(r.Machine)
-	}
-	var demand []string
-	for _, resource := range slices.Sorted(maps.Keys(r.Demand)) {
-		demand = append(demand, format[resource](r.Demand[resource])+" "+model.Printable(resource))
-	}
-	printField(w, "Shard", model.Printable(r.Shard)+", "+place)
-	printField(w, "Demand", strings.Join(demand, ", "))
-	if r.Role != "" {
-		printField(w, "Role", r.Role)
-	}
-	printField(w, "Accepted", "by "+page.Count(r.Accepting)+" of "+page.Counted(r.Candidates, "other machine"))
-	printField(w, "Verdict", r.Message)
-	var refusals, misses, destinations [][]string
-	for _, refusal := range r.Refusals {
-		refusals = append(refusals, []string{refusal.Rule.Words(), nameOrMissing(refusal.Resource), page.Count(refusal.Machines), refusal.Example})
-	}
-	for _, miss := range r.NearestMisses {
-		misses = append(misses, []string{model.Printable(miss.Machine), model.Printable(miss.Resource), miss.Rule.Words(), miss.Message})
-	}
-	for _, to := range r.Destinations {
-		name := model.Printable(to.Machine)
-		if to.Borrowed {
-			name += " (borrowed)"
-		}
-		destinations = append(destinations, []string{name, page.Points(to.Gain), page.Points(r.Price)})
-	}
-	printTable(w, "refused by\tresource\tmachines\tfor example", refusals)
-	printTable(w, "nearest miss\tresource\tlimit\troom", misses)
-	printTable(w, "best destination\tgain\tprice of the move", destinations)
-}
-
-func (format formats) printMachine(w io.Writer, r diagnose.MachineReport) {
-	printField(w, "Machine", model.Printable(r.Machine)+", "+page.Counted(r.Shards, "shard")+ifAny(r.Primaries, "of them primary"))
-	printField(w, "Imbalance", page.Points(r.Imbalance)+" points")
-	printField(w, "Why", r.Cause.Message)
-	var rows [][]string
-	for _, resource := range r.Resources {
-		rows = append(rows, []string{
-			model.Printable(resource.Resource), format[resource.Resource](resource.Load), orMissing(resource.Free, format[resource.Resource]),
-			page.Percent(resource.Utilization), page.Percent(resource.Target),
-		})
-	}
-	printTable(w, "resource\tload\troom for arrivals\tutilization\ttarget", rows)
 }

@@ -1,5 +1,5 @@
-// Command sra plans shard rebalances. This package holds its flags, its exit status and what it
-// prints, with a file per subcommand.
+// Command sra plans shard rebalances. This package holds its flags and its exit status, with a file
+// per subcommand. Package report writes what it prints.
 package main
 
 import (

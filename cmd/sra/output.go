@@ -29,6 +29,15 @@ func addJSONFlag(flags *pflag.FlagSet, asJSON *bool) {
 	flags.BoolVar(asJSON, "json", false, "print the answer as JSON, for scripts")
 }
 
+// answer prints a value as JSON, or else for people.
+func answer[T any](cmd *cobra.Command, asJSON bool, value T, forPeople func(io.Writer, T)) error {
+	if asJSON {
+		return printJSON(cmd, value)
+	}
+	forPeople(cmd.OutOrStdout(), value)
+	return nil
+}
+
 func printJSON(cmd *cobra.Command, value any) error {
 	encoder := json.NewEncoder(cmd.OutOrStdout())
 	encoder.SetIndent("", "  ")

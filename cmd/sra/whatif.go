@@ -68,20 +68,17 @@ type whatifReport struct {
 
 func printWhatif(w io.Writer, r whatifReport) {
 	const listed, shownResources = 10, 4
-	table := page.Table{}
-	table.AddText("loss of")
-	table.AddNumbers("copies", "groups lost")
+	table := page.NewTable("loss of", "copies", "groups lost")
 	resources := resilience.ByInterest(r.problem)
 	resources = resources[:min(len(resources), shownResources)]
 	for _, resource := range resources {
-		table.AddNumbers("hottest " + resilience.Subject(r.problem, resource))
-		table.AddText("")
+		table.AddColumns("hottest "+resilience.Subject(r.problem, resource), "")
 	}
-	table.AddText("rebuild")
+	table.AddColumns("rebuild")
 	for _, loss := range r.Losses[:min(len(r.Losses), listed)] {
 		row := []string{page.Shorten(loss.Lost, 40), page.Count(loss.Copies), page.Count(loss.GroupsLost)}
 		for _, resource := range resources {
-			row = append(row, page.Percent(loss.Hottest[resource].Percent), nameOrMissing(loss.Hottest[resource].Machine))
+			row = append(row, page.Percent(loss.Hottest[resource].Percent), page.Name(loss.Hottest[resource].Machine))
 		}
 		fit := page.Missing
 		if rebuild := loss.Rebuild; rebuild.Copies > 0 {

@@ -38,8 +38,7 @@ const barCells = 30
 // Table lists the trials. Its bars plot them where there is no chart.
 func (a *Advice) Table(bars bool) *page.Table {
 	table, worst := &page.Table{}, 0.0
-	table.AddNumbers("borrowed", "of the cluster", "waves", "moves", "imbalance")
-	table.AddText("")
+	table.AddColumns("borrowed", "of the cluster", "waves", "moves", "imbalance", "")
 	for _, tried := range a.Trials {
 		worst = max(worst, tried.Imbalance)
 	}

@@ -1,6 +1,9 @@
 package diagnose
 
-import "github.com/sra/sra/constraints"
+import (
+	"github.com/sra/sra/constraints"
+	"github.com/sra/sra/model"
+)
 
 // Kind names a cause of imbalance. Besides the constants here, it can be any constraints.Rule,
 // such as "pin" or "conflict", that forbids the moves that would help.
@@ -32,6 +35,9 @@ const (
 	Margin    = Kind("default_fill_limit") // binds the planner only
 )
 
+// Words spells the kind for people.
+func (k Kind) Words() string { return constraints.Rule(k).Words() }
+
 // Cause is why imbalance remains.
 type Cause struct {
 	Kind Kind `json:"kind"`
@@ -39,9 +45,23 @@ type Cause struct {
 	Also     []Kind `json:"also,omitempty"`
 	Resource string `json:"resource,omitempty"`
 	Shard    string `json:"shard,omitempty"`
-	Message  string `json:"message"`
+	Message  string `json:"message"` // written by package report, from the evidence
 
-	witness trade // the best of the trades that the cause stops, if any
+	Evidence Evidence `json:"-"`
+}
+
+// Evidence is what shows a cause to be true. Which fields are set depends on its kind.
+type Evidence struct {
+	Machine  model.MachineID
+	Resource int // in which the machine is off its target
+	// Level is the machine's, in percent. For Unplaced and Exchange it is that of the kept machines
+	// together, and for HugeShard that of the shard alone.
+	Level, Target float64
+	// Trade is the best of those that would help. For a Promotion, it gives Shard the role of Other.
+	Trade     Trade
+	Gain      float64    // of a Promotion, in points
+	Obstacles []Obstacle // to the trade, one for Kind and each of Also
+	Stuck     *Answers   // to a shard that cannot leave a drained machine
 }
 
 // Negligible reports whether the imbalance is too small to tell an operator its cause.

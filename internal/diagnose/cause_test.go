@@ -129,11 +129,28 @@ func TestLiftingACauseHelps(t *testing.T) {
 			t.Fatal(err)
 		}
 		if before, now := totalCost(c, p, replay.Placement), totalCost(c, after, again.Plan.Placement(after)); now >= before && !again.Dropped {
-			t.Errorf("seed %d: lifting %s and %v takes the cost from %v to %v: %s", seed, cause.Kind, cause.Also, before, now, cause.Message)
+			t.Errorf("seed %d: lifting %s and %v takes the cost from %v to %v: %+v", seed, cause.Kind, cause.Also, before, now, cause)
 		}
 	}
 	t.Log(blamed)
 	if len(blamed) < 9 {
 		t.Errorf("too few causes were met: %v", slices.Collect(maps.Keys(blamed)))
+	}
+}
+
+func BenchmarkOutcomeMillionShards(b *testing.B) {
+	size := testcluster.Size{Leaves: 71_000, Borrowed: 700, Shards: 1_000_000, Resources: 2}
+	for name, features := range map[string]testcluster.Features{"paper": testcluster.Paper, "broken": testcluster.All &^ testcluster.LoadedBorrowed} {
+		b.Run(name, func(b *testing.B) {
+			p, options := testcluster.Random(1, size, features), model.DefaultOptions()
+			solution := &model.Solution{Plan: model.Plan{Returned: p.Borrowed()}}
+			replay, err := constraints.Verify(p, options.Rules, &solution.Plan)
+			if err != nil {
+				b.Fatal(err)
+			}
+			for b.Loop() {
+				Outcome(replay, options, solution)
+			}
+		})
 	}
 }

@@ -76,10 +76,10 @@ func newCluster(given *constraints.Limits, options model.Options, at []model.Mac
 	}
 }
 
-const (
-	noResource = -1
-	noise      = 1e-9 // the rounding error of a sum of points
-)
+// NoResource stands for a resource where none is concerned.
+const NoResource = -1
+
+const noise = 1e-9 // the rounding error of a sum of points
 
 func (c *Cluster) amount(s model.ShardID, r int) int64 {
 	if s == model.NoShard {
@@ -100,9 +100,10 @@ func (c *Cluster) shardsOn(m model.MachineID) []model.ShardID { return c.on.Of(i
 
 func (c *Cluster) machineCount() model.MachineID { return model.MachineID(len(c.p.Machines)) }
 
-func (c *Cluster) resourceID(r int) string {
-	if r == noResource {
+// ResourceID returns the name of resource r, or "" for NoResource.
+func ResourceID(p *model.Problem, r int) string {
+	if r == NoResource {
 		return ""
 	}
-	return c.p.Resources[r].Name
+	return p.Resources[r].Name
 }

@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"encoding/json"
+	"fmt"
 	"math"
 	"reflect"
 	"strings"
@@ -17,20 +18,19 @@ func TestShardCountsRefusalsAndNearestMisses(t *testing.T) {
 	report := Snapshot(p, model.DefaultOptions()).Shard(0)
 	refusals := map[string]int{}
 	for _, refusal := range report.Refusals {
-		refusals[string(refusal.Rule)+" "+refusal.Resource] = refusal.Machines
+		refusals[string(refusal.Kind)+" "+ResourceID(p, refusal.Resource)] = refusal.Machines
 	}
 	want := map[string]int{"capacity disk": 3, "capacity cpu": 1, "fill_limit disk": 1, "cordon ": 1, "conflict ": 1}
-	if !reflect.DeepEqual(refusals, want) || report.Accepting != 1 || report.Destinations[0].Machine != "G" {
+	if !reflect.DeepEqual(refusals, want) || report.Accepting != 1 || p.MachineName(report.Destinations[0]) != "G" {
 		t.Errorf("got %+v", report)
 	}
 	// F is no near miss, as room alone would not help it.
-	misses := []Miss{
-		{"B", "capacity", "disk", 30, 20, "needs 30, has 20 free"},
-		{"D", "fill_limit", "disk", 30, 15, "needs 30, has 15 free"},
-		{"C", "capacity", "cpu", 5, 1, "needs 5, has 1 free"},
+	var misses []string
+	for _, o := range report.Misses {
+		misses = append(misses, fmt.Sprint(p.MachineName(o.To), " ", o.Kind, " ", p.ResourceName(o.Resource), " ", o.Needs, o.Free))
 	}
-	if !reflect.DeepEqual(report.NearestMisses, misses) {
-		t.Errorf("got %+v", report.NearestMisses)
+	if want := []string{"B capacity disk 30 20", "D fill_limit disk 30 15", "C capacity cpu 5 1"}; !reflect.DeepEqual(misses, want) {
+		t.Errorf("got %q", misses)
 	}
 }
 
@@ -41,9 +41,9 @@ func randomCluster(seed uint64) *Cluster {
 	return Snapshot(p, options)
 }
 
-func wave(trades ...trade) (moves []model.Move) {
+func wave(trades ...Trade) (moves []model.Move) {
 	for _, t := range trades {
-		moves = append(moves, model.Move{Shard: t.shard, From: t.from, To: t.to})
+		moves = append(moves, model.Move{Shard: t.Shard, From: t.From, To: t.To})
 	}
 	return moves
 }
@@ -54,10 +54,10 @@ func TestTradesAreJudgedAsVerifyJudgesThem(t *testing.T) {
 		c := randomCluster(seed)
 		for s := range model.ShardID(len(c.p.Shards)) {
 			tried := c.move(s, model.MachineID((uint64(s)+seed)%6))
-			if shards := c.shardsOn(tried.to); s%2 == 0 && len(shards) > 0 {
-				tried.other = shards[0]
+			if shards := c.shardsOn(tried.To); s%2 == 0 && len(shards) > 0 {
+				tried.Other = shards[0]
 			}
-			if tried.from == model.Unassigned || tried.from == tried.to || !c.kept[tried.from] || !c.kept[tried.to] {
+			if tried.From == model.Unassigned || tried.From == tried.To || !c.kept[tried.From] || !c.kept[tried.To] {
 				continue
 			}
 			plan := &model.Plan{Waves: [][]model.Move{wave(tried.halves()...)}}
@@ -66,7 +66,7 @@ func TestTradesAreJudgedAsVerifyJudgesThem(t *testing.T) {
 			}
 			obstacles := c.obstacles(nil, tried, math.Inf(1))
 			for _, o := range obstacles {
-				met[o.kind]++
+				met[o.Kind]++
 			}
 			_, err := constraints.Verify(c.p, c.planning.Rules, plan)
 			// Verify lets the counts get worse for a repair, which is not what a trade is for.
@@ -90,10 +90,10 @@ func TestARepairThatIsAdvisedIsSafe(t *testing.T) {
 			if r == nil {
 				continue
 			}
-			found[r.needsMargin] += min(1, len(r.room))
+			found[r.NeedsMargin] += min(1, len(r.MakingRoom))
 			rules := c.planning.Rules
-			rules.Waves, rules.Margin = 2, rules.Margin && !r.needsMargin
-			plan := &model.Plan{Waves: [][]model.Move{wave(r.room...), wave(r.move)}}
+			rules.Waves, rules.Margin = 2, rules.Margin && !r.NeedsMargin
+			plan := &model.Plan{Waves: [][]model.Move{wave(r.MakingRoom...), wave(r.Move)}}
 			if _, err := constraints.VerifyWaiving(c.p, rules, plan, func(f constraints.Fault) bool { return f.Rule == constraints.RuleCountRange }); err != nil {
 				t.Fatalf("seed %d: %v", seed, err)
 			}
@@ -117,7 +117,7 @@ func TestAShortfallOfSpaceIsNeverRepaired(t *testing.T) {
 			}
 			short[shortfall.Rule]++
 			if optimum := testcluster.Exhaustive(p, rules); optimum != nil && optimum.Severity.None() {
-				t.Errorf("seed %d: %s, but a plan repairs it all", seed, shortfall.Message)
+				t.Errorf("seed %d: %+v, but a plan repairs it all", seed, shortfall)
 			}
 		}
 	}

@@ -2,8 +2,8 @@
 // much room is left, and what a plan could not repair.
 //
 // [Outcome] explains a verified plan for a summary or a report. [Snapshot] opens a cluster as it
-// stands, for [Cluster.Shard], [Cluster.Machine] and [Cluster.Inspect]. Every answer is ready for
-// JSON, with amounts in the snapshot's own units and a sentence that is safe to print.
+// stands, for [Cluster.Shard], [Cluster.Machine] and [Cluster.Inspect]. The answers are data, which
+// package report puts into words.
 //
 // A cause is named only with a witness: moves that would help, and that nothing but the named
 // obstacles stops. The rules come from package constraints, and the cost from package model.

@@ -77,16 +77,16 @@ func (c *Cluster) roomOn(machines []model.MachineID, typical []float64) Headroom
 	room := Headroom{Resources: []ResourceRoom{}, Machines: []MachineRoom{}}
 	total, largest := 0.0, 0.0 // in typical shards
 	for _, m := range machines {
-		times, scarce := math.Inf(1), noResource
+		times, scarce := math.Inf(1), NoResource
 		for r, amount := range typical {
 			if amount > 0 && float64(c.spare(m, r))/amount < times {
 				times, scarce = float64(c.spare(m, r))/amount, r
 			}
 		}
-		if scarce == noResource {
+		if scarce == NoResource {
 			break
 		}
-		room.Machines = append(room.Machines, MachineRoom{c.p.Machines[m].ID, whole(times), c.resourceID(scarce)})
+		room.Machines = append(room.Machines, MachineRoom{c.p.Machines[m].ID, whole(times), ResourceID(c.p, scarce)})
 		total += float64(whole(times))
 		if times > largest {
 			largest, room.LargestOn = times, c.p.Machines[m].ID

@@ -2,12 +2,9 @@ package diagnose
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
-	"strings"
 
-	"github.com/sra/sra/constraints"
 	"github.com/sra/sra/model"
 )
 
@@ -16,7 +13,7 @@ const usefulShare = 0.25
 
 // cause explains the deviation of a kept machine in the resource that costs it most.
 func (c *Cluster) cause(m model.MachineID) Cause {
-	r, cost := noResource, 0.0
+	r, cost := NoResource, 0.0
 	for resource, load := range c.load(m) {
 		if own := c.cost.OfLoad(m, resource, load); own > cost+noise {
 			r, cost = resource, own
@@ -24,11 +21,11 @@ func (c *Cluster) cause(m model.MachineID) Cause {
 	}
 	switch {
 	case c.imbalance(m) <= noise:
-		return Cause{Kind: Balanced, Message: c.p.MachineName(m) + " is on target"}
-	case r == noResource:
-		return Cause{Kind: Tolerance, Message: c.p.MachineName(m) + " is within the tolerance of every resource (--tolerance)"}
+		return Cause{Kind: Balanced, Evidence: Evidence{Machine: m}}
+	case r == NoResource:
+		return Cause{Kind: Tolerance, Evidence: Evidence{Machine: m}}
 	case c.options.RepairOnly:
-		return Cause{Kind: RepairOnly, Resource: c.resourceID(r), Message: c.describeLoad(m, r) + ", and --repair-only makes no move for balance"}
+		return c.offTarget(RepairOnly, m, r)
 	}
 	if cause, found := c.shiftedPool(m, r, 2*usefulShare); found {
 		return cause
@@ -45,8 +42,7 @@ func (c *Cluster) cause(m model.MachineID) Cause {
 		if cause, found := c.shiftedPool(m, r, leastNet); found {
 			return cause
 		}
-		return Cause{Kind: TradeOff, Resource: c.resourceID(r), Message: c.describeLoad(m, r) +
-			", and each move or swap that was tried loses about as much in another resource or on the other machine"}
+		return c.offTarget(TradeOff, m, r)
 	}
 	return c.blame(best, m, r)
 }
@@ -70,67 +66,33 @@ func easiest(groups []blocked, least float64) *blocked {
 	return best
 }
 
-// blame words a group of trades by the best of them.
+// offTarget returns a cause for the level of machine m in resource r.
+func (c *Cluster) offTarget(kind Kind, m model.MachineID, r int) Cause {
+	return Cause{Kind: kind, Resource: c.p.Resources[r].Name, Evidence: Evidence{
+		Machine: m, Resource: r, Level: c.measure.Utilization(m, r, c.load(m)[r]), Target: c.target(m, r),
+	}}
+}
+
+// blame makes a cause of what stops the best of a group of trades.
 func (c *Cluster) blame(group *blocked, m model.MachineID, r int) Cause {
-	p, t := c.p, group.trades[0]
-	cause := Cause{Kind: Movable, Shard: p.Shards[t.shard].ID, witness: t.trade}
-	obstacles := c.obstacles(nil, t.trade, t.gain)
-	var subjects, reasons []string
+	t, cause := group.trades[0], c.offTarget(Movable, m, r)
+	cause.Shard, cause.Resource, cause.Evidence.Trade = c.p.Shards[t.Shard].ID, "", t.Trade
+	obstacles := append(c.obstacles(nil, t.Trade, t.gain), t.stoppedBy(ShardSizes, r))
 	for i, kind := range group.kinds {
-		o := obstacle{t.trade, kind, r}
-		if kind != ShardSizes {
-			o = obstacles[slices.IndexFunc(obstacles, func(o obstacle) bool { return o.kind == kind })]
-			reasons = append(reasons, c.describe(o))
-		}
-		subjects = append(subjects, c.subject(o))
+		o := obstacles[slices.IndexFunc(obstacles, func(o Obstacle) bool { return o.Kind == kind })]
+		cause.Evidence.Obstacles = append(cause.Evidence.Obstacles, c.detailed(o))
 		if i == 0 {
-			cause.Kind, cause.Also, cause.Resource, cause.Shard = kind, group.kinds[1:], c.resourceID(o.resource), p.Shards[o.shard].ID
+			cause.Kind, cause.Also, cause.Resource, cause.Shard = kind, group.kinds[1:], ResourceID(c.p, o.Resource), c.p.Shards[o.Shard].ID
 		}
 	}
-	what := fmt.Sprintf("moving shard %s from %s to %s", p.ShardName(t.shard), p.MachineName(t.from), p.MachineName(t.to))
-	switch {
-	case t.parts > 1:
-		what = fmt.Sprintf("moving a part of shard %s from %s to %s", p.ShardName(t.shard), p.MachineName(t.from), p.MachineName(t.to))
-	case t.other != model.NoShard:
-		what = fmt.Sprintf("swapping shard %s on %s with %s on %s", p.ShardName(t.shard), p.MachineName(t.from), p.ShardName(t.other), p.MachineName(t.to))
-	}
-	switch {
-	case cause.Kind == Movable:
-		cause.Message = fmt.Sprintf("%s; %s would help, and no rule forbids it", c.describeLoad(m, r), what)
-	case cause.Kind == ShardSizes && c.isHuge(t.shard, r):
-		cause.Kind, cause.Message = HugeShard, fmt.Sprintf("shard %s is too large to balance: alone it takes %.1f%% of the %s of %s, and the target is %.1f%%",
-			p.ShardName(t.shard), c.measure.Utilization(t.from, r, c.amount(t.shard, r)), p.ResourceName(r), p.MachineName(t.from), c.target(m, r))
-	case cause.Kind == ShardSizes:
-		cause.Message = fmt.Sprintf("%s: %s; smaller shards would even that out, but no move or swap of whole ones helps much", subjects[0], c.describeLoad(m, r))
-	default:
-		cause.Message = fmt.Sprintf("%s: %s; %s would help, but %s", strings.Join(subjects, " and "), c.describeLoad(m, r), what, strings.Join(reasons, ", and "))
+	if cause.Kind == ShardSizes && c.isHuge(t.Shard, r) {
+		cause.Kind, cause.Evidence.Level = HugeShard, c.measure.Utilization(t.From, r, c.amount(t.Shard, r))
 	}
 	return cause
 }
 
-func (c *Cluster) subject(o obstacle) string {
-	switch o.kind {
-	case Transient:
-		return "too little headroom in transient " + c.p.ResourceName(o.resource)
-	case Waves:
-		return "the number of waves"
-	case MinGain:
-		return "the price of moves"
-	case ShardSizes:
-		return "the sizes of the shards"
-	case Budget, Margin:
-		return "the " + constraints.Rule(o.kind).Words()
-	}
-	return "the " + constraints.Rule(o.kind).Words() + " rule"
-}
-
 func (c *Cluster) target(m model.MachineID, r int) float64 {
 	return c.measure.Target(c.p.Machines[m].Pool)[r]
-}
-
-func (c *Cluster) describeLoad(m model.MachineID, r int) string {
-	return fmt.Sprintf("%s is at %.1f%% of its %s against a target of %.1f%%",
-		c.p.MachineName(m), c.measure.Utilization(m, r, c.load(m)[r]), c.p.ResourceName(r), c.target(m, r))
 }
 
 // isHuge reports whether a shard would by itself put even the largest machine open to it above the
@@ -166,10 +128,10 @@ func (c *Cluster) shiftedPool(m model.MachineID, r int, share float64) (Cause, b
 	if shift/c.deviation(m, r) < share {
 		return Cause{}, false
 	}
-	kind, why := Unplaced, "shards that are still to be drained or placed count in the target"
+	cause := c.offTarget(Unplaced, m, r)
+	cause.Evidence.Level = load / keptSize
 	if byExchange := target*servingSize/keptSize - target; byExchange/shift >= 0.5 {
-		kind, why = Exchange, "the machines kept have another capacity than those returned"
+		cause.Kind = Exchange
 	}
-	return Cause{Kind: kind, Resource: c.resourceID(r), Message: fmt.Sprintf(
-		"%s: the kept machines together use %.1f%% of their %s, and the target is %.1f%%", why, load/keptSize, c.p.ResourceName(r), target)}, true
+	return cause, true
 }

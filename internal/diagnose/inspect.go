@@ -11,7 +11,7 @@ import (
 
 // Inspection describes a cluster as it stands.
 type Inspection struct {
-	Machines int `json:"machines"` // leaves, the drained and cordoned ones too
+	Machines int `json:"machines"` // not borrowed; the drained and cordoned ones too
 	Drained  int `json:"drained"`
 	Cordoned int `json:"cordoned"`
 	Borrowed int `json:"borrowed"`

@@ -61,14 +61,15 @@ func (c *Cluster) imbalance(m model.MachineID) float64 {
 }
 
 func (c *Cluster) notKept(m model.MachineID) Cause {
-	name := c.p.MachineName(m)
+	cause := Cause{Kind: NotKept, Evidence: Evidence{Machine: m}}
 	if c.p.Machines[m].State != model.Drain {
-		return Cause{Kind: NotKept, Message: name + " is borrowed, and has a target only if a plan keeps it"}
+		return cause
 	}
 	for _, s := range spreadOut(c.shardsOn(m), shardsTried) {
-		if answers := c.ask(s, constraints.RuleDrain, 1); answers.accepting == 0 {
-			return Cause{Kind: NotKept, Shard: c.p.Shards[s].ID, Message: name + " is to be drained, but " + c.sumUp(s, answers)}
+		if answers := c.ask(s, constraints.RuleDrain, 1); answers.Accepting == 0 {
+			cause.Shard, cause.Evidence.Stuck = c.p.Shards[s].ID, answers
+			break
 		}
 	}
-	return Cause{Kind: NotKept, Message: name + " is to be drained, and so has no target"}
+	return cause
 }

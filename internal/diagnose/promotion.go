@@ -1,11 +1,8 @@
 package diagnose
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/sra/sra/internal/report/page"
 	"github.com/sra/sra/model"
 )
 
@@ -28,28 +25,6 @@ func (c *Cluster) copiesOf(s model.ShardID) (copies []model.ShardID, primary mod
 	return copies, model.NoShard
 }
 
-// role reads as in "the primary of its group, which carries 8 cpu for that".
-func (c *Cluster) role(s model.ShardID) string {
-	_, primary := c.copiesOf(s)
-	if primary == model.NoShard {
-		return ""
-	}
-	var amounts []string
-	for r, amount := range c.p.RoleDemand(s) {
-		if amount > 0 {
-			amounts = append(amounts, c.p.Resources[r].Format(amount)+" "+c.p.ResourceName(r))
-		}
-	}
-	text := "the primary"
-	if primary != s {
-		text = "a replica; the primary is " + c.p.ShardName(primary) + " on " + c.p.MachineName(c.now.At[primary])
-	}
-	if len(amounts) > 0 {
-		text += ", whose demand includes " + strings.Join(amounts, " and ") + " for that role"
-	}
-	return text
-}
-
 // promotionCause finds the promotion to or from machine m that gains most, if it gains enough to matter.
 func (c *Cluster) promotionCause(m model.MachineID) (cause Cause, found bool) {
 	if c.p.PrimaryDemand.Values == nil || !c.kept[m] {
@@ -64,8 +39,8 @@ func (c *Cluster) promotionCause(m model.MachineID) (cause Cause, found bool) {
 			}
 			if gain := c.promotionGain(primary, replica); gain > most {
 				most, found = gain, true
-				cause = Cause{Kind: Promotion, Shard: c.p.Shards[replica].ID, Message: fmt.Sprintf("promoting shard %s on %s in place of %s on %s would gain %s points, and copy nothing",
-					c.p.ShardName(replica), c.p.MachineName(c.now.At[replica]), c.p.ShardName(primary), c.p.MachineName(c.now.At[primary]), page.Points(gain))}
+				swap := Trade{Shard: replica, Other: primary, From: c.now.At[primary], To: c.now.At[replica]}
+				cause = Cause{Kind: Promotion, Shard: c.p.Shards[replica].ID, Evidence: Evidence{Machine: m, Trade: swap, Gain: gain}}
 			}
 		}
 	}

@@ -2,9 +2,7 @@ package diagnose
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/sra/sra/constraints"
 	"github.com/sra/sra/model"
@@ -16,33 +14,35 @@ const (
 	refugesTried = 64 // machines to which their shards might go, and shards of each target
 )
 
-// repair is how a stuck shard could move after the plan: at once, or a wave after room is made.
-type repair struct {
-	room        []trade
-	move        trade
-	needsMargin bool // some machine passes the default fill limit
+// Repair is how a stuck shard could move after the plan: at once, or a wave after room is made.
+type Repair struct {
+	MakingRoom  []Trade
+	Move        Trade
+	NeedsMargin bool // some machine passes the default fill limit
+	NeedsBudget bool
+	NeedsWaves  int // in all, if that is more than the plan was allowed
 }
 
 // findRepair looks within the margin first, and returns nil if it finds nothing.
-func (c *Cluster) findRepair(s model.ShardID, a *answers) *repair {
-	if a.accepting > 0 {
-		return &repair{move: c.move(s, a.destinations.items[0])}
+func (c *Cluster) findRepair(s model.ShardID, a *Answers) *Repair {
+	if a.Accepting > 0 {
+		return c.newRepair(nil, c.move(s, a.Destinations[0]), false)
 	}
-	if len(a.misses.items) == 0 {
+	if len(a.Misses) == 0 {
 		return nil
 	}
 	refuges := shortlist[model.MachineID]{size: refugesTried}
 	for m := range c.machineCount() {
 		if !c.returned[m] && c.given.Receives(m) && c.p.Machines[m].Pool == c.p.Shards[s].Pool {
-			refuges.offer(m, float64(c.free(m, a.misses.items[0].resource)))
+			refuges.offer(m, float64(c.free(m, a.Misses[0].Resource)))
 		}
 	}
 	defer func() { c.now.Limits = c.planning }()
 	for _, limits := range []*constraints.Limits{c.planning, c.given} {
 		c.now.Limits = limits
-		for _, miss := range a.misses.items {
-			if room, found := c.makeRoom(miss.trade, refuges.items); found {
-				return &repair{room, miss.trade, limits == c.given}
+		for _, miss := range a.Misses {
+			if room, found := c.makeRoom(miss.Trade, refuges.items); found {
+				return c.newRepair(room, miss.Trade, limits == c.given)
 			}
 		}
 	}
@@ -51,56 +51,33 @@ func (c *Cluster) findRepair(s model.ShardID, a *answers) *repair {
 
 // makeRoom looks for a safe wave of moves off a machine, the largest shards first, after which it
 // takes the wanted shard.
-func (c *Cluster) makeRoom(wanted trade, refuges []model.MachineID) (wave []trade, found bool) {
+func (c *Cluster) makeRoom(wanted Trade, refuges []model.MachineID) (wave []Trade, found bool) {
 	defer func() { c.undo(wave) }()
-	shards := slices.Clone(spreadOut(c.shardsOn(wanted.to), refugesTried))
+	shards := slices.Clone(spreadOut(c.shardsOn(wanted.To), refugesTried))
 	slices.SortStableFunc(shards, func(a, b model.ShardID) int { return cmp.Compare(c.measure.Size(b), c.measure.Size(a)) })
 	for _, s := range shards {
-		if c.now.Takes(wanted.shard, wanted.to) {
+		if c.now.Takes(wanted.Shard, wanted.To) {
 			break
 		}
-		if i := slices.IndexFunc(refuges, func(m model.MachineID) bool { return m != wanted.from && c.now.Takes(s, m) }); i >= 0 {
+		if i := slices.IndexFunc(refuges, func(m model.MachineID) bool { return m != wanted.From && c.now.Takes(s, m) }); i >= 0 {
 			wave = append(wave, c.move(s, refuges[i]))
 			c.now.Move(s, refuges[i])
 		}
 	}
-	return wave, c.now.Takes(wanted.shard, wanted.to)
+	return wave, c.now.Takes(wanted.Shard, wanted.To)
 }
 
-// repairAdvice names every option that keeps the plan from making a repair.
-func (c *Cluster) repairAdvice(r *repair) string {
-	p := c.p
-	how, waves := fmt.Sprintf("%s can take shard %s", p.MachineName(r.move.to), p.ShardName(r.move.shard)), c.waves
-	if _, waits := c.waitsForWave(r.move); waits {
+// newRepair finds every option that keeps the plan from making these moves.
+func (c *Cluster) newRepair(room []Trade, move Trade, needsMargin bool) *Repair {
+	r := &Repair{MakingRoom: room, Move: move, NeedsMargin: needsMargin, NeedsBudget: !c.affords(append(room, move))}
+	waves := c.waves
+	if _, waits := c.waitsForWave(move); len(room) > 0 {
+		waves += 2
+	} else if waits {
 		waves++
 	}
-	if len(r.room) > 0 {
-		waves = c.waves + 2
-		how += fmt.Sprintf(" once shard %s has moved to %s", p.ShardName(r.room[0].shard), p.MachineName(r.room[0].to))
-	}
-	if len(r.room) > 1 {
-		how += fmt.Sprintf(" and %d more have left", len(r.room)-1)
-	}
-	var means, remedies []string
-	if r.needsMargin {
-		means, remedies = append(means, "a higher fill limit"), append(remedies, "add machines, or raise --fill-limit")
-	}
-	if !c.affords(append(r.room, r.move)) {
-		means, remedies = append(means, "a larger budget"), append(remedies, "raise --max-moves or --max-moved")
-	}
 	if waves > c.planning.Rules.Waves && waves <= model.MaxWaves {
-		means, remedies = append(means, "more waves"), append(remedies, fmt.Sprintf("try --waves %d", waves))
+		r.NeedsWaves = waves
 	}
-	if means == nil && c.options.Window > 0 {
-		return fmt.Sprintf("A longer --window may take the repair further: %s.", how)
-	}
-	if means == nil {
-		return fmt.Sprintf("A longer search may take the repair further: %s. Raise --effort or --time-limit.", how)
-	}
-	return fmt.Sprintf("%s would take the repair further: %s. %s.", sentence(means), how, sentence(remedies))
-}
-
-func sentence(parts []string) string {
-	text := strings.Join(parts, " and ")
-	return strings.ToUpper(text[:1]) + text[1:]
+	return r
 }

@@ -1,7 +1,6 @@
 package diagnose
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/sra/sra/constraints"
@@ -20,7 +19,13 @@ type Shortfall struct {
 	// free space of the machine that comes nearest to taking it.
 	Needs   float64 `json:"needs,omitempty"`
 	Has     float64 `json:"has,omitempty"`
-	Message string  `json:"message"`
+	Message string  `json:"message"` // written by package report
+
+	Stuck *Answers `json:"-"` // to the shard, if there is one
+	// Otherwise Room is that of the pool, or of a Place in it on which a crowding rule forces copies.
+	Room     Room             `json:"-"`
+	Place    string           `json:"-"`
+	ForcedBy constraints.Rule `json:"-"`
 }
 
 // SpaceShortfalls finds the pools whose kept machines cannot hold their shards, however those are
@@ -35,11 +40,8 @@ func (c *Cluster) SpaceShortfalls() (shortfalls []Shortfall) {
 		}
 	}
 	for pool, machines := range kept {
-		who, found := "the cluster", len(shortfalls)
-		if len(p.Pools) > 1 {
-			who = "pool " + model.Printable(p.Pools[pool])
-		}
-		shortfalls = append(shortfalls, c.lacking(model.PoolID(pool), machines, start, demand.Row(pool), who, "the shards")...)
+		found := len(shortfalls)
+		shortfalls = append(shortfalls, c.lacking(model.PoolID(pool), machines, start, demand.Row(pool))...)
 		for _, crowding := range c.planning.Crowdings() {
 			if len(shortfalls) == found {
 				shortfalls = append(shortfalls, c.placeShortfalls(crowding, model.PoolID(pool), machines, start)...)
@@ -65,12 +67,10 @@ func (c *Cluster) placeShortfalls(crowding constraints.Crowding, pool model.Pool
 	}
 	forced := c.forcedDemand(crowding, pool, len(places))
 	for _, place := range places {
-		who := crowding.PlaceName(place)
-		if len(c.p.Pools) > 1 {
-			who += " of pool " + model.Printable(c.p.Pools[pool])
+		for _, shortfall := range c.lacking(pool, byPlace[place], start, forced) {
+			shortfall.Place, shortfall.ForcedBy = crowding.PlaceName(place), crowding.Rule
+			shortfalls = append(shortfalls, shortfall)
 		}
-		what := "the copies that the " + crowding.Rule.Words() + " rule puts there"
-		shortfalls = append(shortfalls, c.lacking(pool, byPlace[place], start, forced, who, what)...)
 	}
 	return shortfalls
 }
@@ -99,20 +99,18 @@ func (c *Cluster) forcedDemand(crowding constraints.Crowding, pool model.PoolID,
 }
 
 // lacking compares a demand with the most that some machines, which start with those loads, can end with.
-func (c *Cluster) lacking(pool model.PoolID, machines []model.MachineID, start model.Matrix, demand []int64, who, what string) (shortfalls []Shortfall) {
+func (c *Cluster) lacking(pool model.PoolID, machines []model.MachineID, start model.Matrix, demand []int64) (shortfalls []Shortfall) {
 	for r, needs := range demand {
 		resource := &c.p.Resources[r]
-		has, rule, under := c.mostHeld(c.given, machines, start, r)
-		if needs <= resource.Allowance(has) {
-			has, _, _ = c.mostHeld(c.planning, machines, start, r)
-			rule, under = constraints.Rule(Margin), " under "+c.marginWords(pool, r)
+		room := Room{Needs: needs}
+		room.Free, room.Limit = c.mostHeld(c.given, machines, start, r)
+		if needs <= resource.Allowance(room.Free) {
+			room.Free, _ = c.mostHeld(c.planning, machines, start, r)
+			room.Limit, room.Margin = constraints.Rule(Margin), c.planning.Margin(pool, r)
 		}
-		if needs > resource.Allowance(has) {
-			format := resource.FormatApart(needs, has)
+		if needs > resource.Allowance(room.Free) {
 			shortfalls = append(shortfalls, Shortfall{
-				Rule: rule, Pool: c.p.Pools[pool], Resource: resource.Name, Needs: resource.Value(needs), Has: resource.Value(has),
-				Message: fmt.Sprintf("%s is %s short of %s%s: %s need %s, and there is room for %s",
-					who, resource.Format(needs-has), c.p.ResourceName(r), under, what, format(needs), format(has)),
+				Rule: room.Limit, Pool: c.p.Pools[pool], Resource: resource.Name, Needs: resource.Value(needs), Has: resource.Value(room.Free), Room: room,
 			})
 		}
 	}
@@ -121,7 +119,7 @@ func (c *Cluster) lacking(pool model.PoolID, machines []model.MachineID, start m
 
 // mostHeld sums what the machines can end with in resource r, and names the limit that takes most from
 // their capacity.
-func (c *Cluster) mostHeld(limits *constraints.Limits, machines []model.MachineID, start model.Matrix, r int) (sum int64, rule constraints.Rule, words string) {
+func (c *Cluster) mostHeld(limits *constraints.Limits, machines []model.MachineID, start model.Matrix, r int) (sum int64, rule constraints.Rule) {
 	taken := map[constraints.Rule]int64{}
 	for _, m := range machines {
 		before := start.Row(int(m))[r]
@@ -144,8 +142,5 @@ func (c *Cluster) mostHeld(limits *constraints.Limits, machines []model.MachineI
 			rule = limit
 		}
 	}
-	return sum, rule, map[constraints.Rule]string{
-		constraints.RuleCeiling: " under the ceiling", constraints.RuleFillLimit: " under the fill limits",
-		constraints.RuleCordon: ", as cordoned machines take nothing",
-	}[rule]
+	return sum, rule
 }

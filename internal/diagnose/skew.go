@@ -2,7 +2,6 @@ package diagnose
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 
@@ -20,7 +19,7 @@ type SkewedIndex struct {
 	Share   int    `json:"share"`   // what that machine would hold of an even spread
 	Surplus int    `json:"surplus"` // the copies above their machine's share, on all machines
 
-	pinned bool // every copy is, so that --spread would do nothing
+	Pinned bool `json:"-"` // every copy is, so that --spread would do nothing
 }
 
 // An index is skewed if this part of it is surplus, the fullest machine is this many copies above its
@@ -51,7 +50,7 @@ func (c *Cluster) skewedIndexes() []SkewedIndex {
 			known[key] = c.candidatesFor(sample)
 		}
 		entry := SkewedIndex{Index: p.Indexes[index].Name}
-		entry.pinned = !slices.ContainsFunc(members, func(s model.ShardID) bool { return !p.Shards[s].Pinned })
+		entry.Pinned = !slices.ContainsFunc(members, func(s model.ShardID) bool { return !p.Shards[s].Pinned })
 		var holders []model.MachineID
 		for _, s := range members {
 			if m := c.now.At[s]; m != model.Unassigned && c.kept[m] && c.given.Eligible(sample, m) {
@@ -102,22 +101,4 @@ func (c *Cluster) shareOf(m model.MachineID, all *candidates) float64 {
 		share = max(share, float64(c.p.Usable(m, r))/max(1, total))
 	}
 	return share
-}
-
-// SkewAdvice names the most skewed of some indexes and the remedy, or returns "" if there is none.
-func SkewAdvice(skewed []SkewedIndex) string {
-	if len(skewed) == 0 {
-		return ""
-	}
-	worst, others := skewed[0], ""
-	if len(skewed) > 1 {
-		others = fmt.Sprintf(" Other skewed indexes: %d; sra inspect --json lists them.", len(skewed)-1)
-	}
-	name := model.Printable(worst.Index)
-	remedy := "--spread " + name + " evens it out."
-	if worst.pinned {
-		remedy = "Its shards are pinned, so --spread cannot even it out."
-	}
-	return fmt.Sprintf("Index %s is skewed: %s holds %d of its %d copies, where an even share is %d. %s%s",
-		name, model.Printable(worst.Fullest), worst.Holds, worst.Shards, worst.Share, remedy, others)
 }

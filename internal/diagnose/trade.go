@@ -28,7 +28,7 @@ type blocked struct {
 }
 
 type candidate struct {
-	trade
+	Trade
 	gain float64
 }
 
@@ -36,11 +36,11 @@ type candidate struct {
 type shifted map[model.MachineID][]float64
 
 // gain returns the fall in cost from making a trade so many times, after earlier changes.
-func (c *Cluster) gain(t trade, times float64, earlier shifted) float64 {
-	return c.gainOn(t.from, t, times, earlier[t.from]) + c.gainOn(t.to, t, times, earlier[t.to])
+func (c *Cluster) gain(t Trade, times float64, earlier shifted) float64 {
+	return c.gainOn(t.From, t, times, earlier[t.From]) + c.gainOn(t.To, t, times, earlier[t.To])
 }
 
-func (c *Cluster) gainOn(m model.MachineID, t trade, times float64, earlier []float64) (gain float64) {
+func (c *Cluster) gainOn(m model.MachineID, t Trade, times float64, earlier []float64) (gain float64) {
 	if m == model.Unassigned || !c.kept[m] {
 		return 0
 	}
@@ -55,16 +55,16 @@ func (c *Cluster) gainOn(m model.MachineID, t trade, times float64, earlier []fl
 }
 
 // shift returns the points of resource r that a trade adds to m, which is one of its two machines.
-func (c *Cluster) shift(t trade, m model.MachineID, r int) float64 {
-	points := c.measure.Utilization(m, r, c.amount(t.shard, r)-c.amount(t.other, r)) / float64(t.parts)
-	if m == t.from {
+func (c *Cluster) shift(t Trade, m model.MachineID, r int) float64 {
+	points := c.measure.Utilization(m, r, c.amount(t.Shard, r)-c.amount(t.Other, r)) / float64(t.Parts)
+	if m == t.From {
 		return -points
 	}
 	return points
 }
 
 // sample returns moves and swaps between m and the machines that lie furthest the other way in resource r.
-func (c *Cluster) sample(m model.MachineID, r int) (trades []trade) {
+func (c *Cluster) sample(m model.MachineID, r int) (trades []Trade) {
 	partners := shortlist[model.MachineID]{size: max(leastPartner, partnerWork/len(c.p.Resources))}
 	side := math.Copysign(1, c.deviation(m, r))
 	for other := range c.machineCount() {
@@ -81,7 +81,7 @@ func (c *Cluster) sample(m model.MachineID, r int) (trades []trade) {
 		for _, s := range spreadOut(c.shardsOn(from), shardsTried) {
 			for _, other := range others {
 				if c.amount(s, r) > c.amount(other, r) {
-					trades = append(trades, trade{shard: s, other: other, from: from, to: to, parts: 1})
+					trades = append(trades, Trade{Shard: s, Other: other, From: from, To: to, Parts: 1})
 				}
 			}
 		}
@@ -90,32 +90,32 @@ func (c *Cluster) sample(m model.MachineID, r int) (trades []trade) {
 }
 
 // split turns trades into those of parts of shards, each small beside the deviation of m.
-func (c *Cluster) split(trades []trade, m model.MachineID, r int) {
+func (c *Cluster) split(trades []Trade, m model.MachineID, r int) {
 	const mostParts = 1 << 20
 	for i, t := range trades {
-		trades[i].parts = 2 + int64(min(mostParts, partsPerGap*math.Abs(c.shift(t, m, r)/c.deviation(m, r))))
+		trades[i].Parts = 2 + int64(min(mostParts, partsPerGap*math.Abs(c.shift(t, m, r)/c.deviation(m, r))))
 	}
 }
 
 // sortByObstacle groups the trades that lower the cost by what stops them.
-func (c *Cluster) sortByObstacle(trades []trade, m model.MachineID, r int) (groups []blocked) {
+func (c *Cluster) sortByObstacle(trades []Trade, m model.MachineID, r int) (groups []blocked) {
 	var (
-		obstacles []obstacle
+		obstacles []Obstacle
 		kinds     []Kind
 	)
 	for _, t := range trades {
-		source, target := c.gainOn(t.from, t, 1, nil), c.gainOn(t.to, t, 1, nil)
+		source, target := c.gainOn(t.From, t, 1, nil), c.gainOn(t.To, t, 1, nil)
 		gain := source + target
 		if gain <= max(noise, leastNet*max(source, target)) {
 			continue
 		}
 		obstacles, kinds = c.obstacles(obstacles[:0], t, gain), kinds[:0]
 		for _, o := range obstacles {
-			kinds = append(kinds, o.kind)
+			kinds = append(kinds, o.Kind)
 		}
 		slices.SortFunc(kinds, func(a, b Kind) int { return cmp.Or(cmp.Compare(ease(a), ease(b)), cmp.Compare(a, b)) })
 		kinds = slices.Compact(kinds)
-		if t.parts > 1 {
+		if t.Parts > 1 {
 			kinds = append(kinds, ShardSizes)
 		}
 		i := slices.IndexFunc(groups, func(group blocked) bool { return slices.Equal(group.kinds, kinds) })
@@ -146,24 +146,24 @@ func (c *Cluster) relief(trades []candidate, m model.MachineID, r int) float64 {
 	for _, t := range trades {
 		times := math.Inf(1)
 		for _, half := range t.halves() {
-			standsFor := max(1, float64(len(c.shardsOn(half.from)))/shardsTried)
-			times = min(times, math.Floor((standsFor-used[half.shard])*float64(t.parts)))
+			standsFor := max(1, float64(len(c.shardsOn(half.From)))/shardsTried)
+			times = min(times, math.Floor((standsFor-used[half.Shard])*float64(t.Parts)))
 		}
-		for times >= 1 && (distance(times*c.shift(t.trade, m, r)) >= distance(0) || c.gain(t.trade, times, changes) < leastNet*times*t.gain) {
+		for times >= 1 && (distance(times*c.shift(t.Trade, m, r)) >= distance(0) || c.gain(t.Trade, times, changes) < leastNet*times*t.gain) {
 			times = math.Floor(times / 2)
 		}
 		if times < 1 {
 			continue
 		}
 		for _, half := range t.halves() {
-			used[half.shard] += times / float64(t.parts)
+			used[half.Shard] += times / float64(t.Parts)
 		}
-		for _, machine := range [2]model.MachineID{t.from, t.to} {
+		for _, machine := range [2]model.MachineID{t.From, t.To} {
 			if changes[machine] == nil {
 				changes[machine] = make([]float64, width)
 			}
 			for resource := range width {
-				changes[machine][resource] += times * c.shift(t.trade, machine, resource)
+				changes[machine][resource] += times * c.shift(t.Trade, machine, resource)
 			}
 		}
 	}

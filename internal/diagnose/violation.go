@@ -15,8 +15,8 @@ const (
 	culpritsTried    = 4
 )
 
-// explainViolations adds the shortfalls behind the violations that remain, and advice on the first
-// that looser options would repair.
+// explainViolations adds the shortfalls behind the violations that remain, and the first repair
+// that looser options would make.
 func (c *Cluster) explainViolations(d *Diagnosis, violations []constraints.Violation) {
 	if len(violations) == 0 {
 		return
@@ -34,13 +34,12 @@ func (c *Cluster) explainViolations(d *Diagnosis, violations []constraints.Viola
 			continue
 		}
 		explained++
-		shortfall, advice := c.explainViolation(v.Rule, culprits)
-		if !slices.Contains(d.Shortfalls, shortfall) && (!lacksSpace || explained == 1) {
+		shortfall, repair := c.explainViolation(v.Rule, culprits)
+		told := slices.ContainsFunc(d.Shortfalls, func(s Shortfall) bool { return s.Rule == shortfall.Rule && s.Shard == shortfall.Shard })
+		if !told && (!lacksSpace || explained == 1) {
 			d.Shortfalls = append(d.Shortfalls, shortfall)
 		}
-		if len(d.Advice) == 0 {
-			d.advise(advice)
-		}
+		d.Repair = cmp.Or(d.Repair, repair)
 	}
 }
 
@@ -94,23 +93,20 @@ func (c *Cluster) easiestToMove(shards []model.ShardID) []model.ShardID {
 	return list.items
 }
 
-// explainViolation tells of the first culprit for which there is advice, or else of the first.
-func (c *Cluster) explainViolation(broken constraints.Rule, culprits []model.ShardID) (first Shortfall, advice string) {
+// explainViolation tells of the first culprit for which there is a repair, or else of the first.
+func (c *Cluster) explainViolation(broken constraints.Rule, culprits []model.ShardID) (first Shortfall, _ *Repair) {
 	for _, s := range culprits {
 		answers := c.ask(s, broken, targetsTried)
-		shortfall := Shortfall{Rule: broken, Shard: c.p.Shards[s].ID, Message: c.sumUp(s, answers)}
-		if answers.accepting > 0 {
-			shortfall.Message = "once the plan has ended, " + shortfall.Message
-		} else if len(answers.misses.items) > 0 {
-			o := answers.misses.items[0]
-			needs, free, _ := c.room(o)
-			resource := &c.p.Resources[o.resource]
-			shortfall.Resource, shortfall.Needs, shortfall.Has = resource.Name, resource.Value(needs), resource.Value(free)
+		shortfall := Shortfall{Rule: broken, Shard: c.p.Shards[s].ID, Stuck: answers}
+		if answers.Accepting == 0 && len(answers.Misses) > 0 {
+			o := answers.Misses[0]
+			resource := &c.p.Resources[o.Resource]
+			shortfall.Resource, shortfall.Needs, shortfall.Has = resource.Name, resource.Value(o.Needs), resource.Value(o.Free)
 		}
 		if repair := c.findRepair(s, answers); repair != nil {
-			return shortfall, c.repairAdvice(repair)
+			return shortfall, repair
 		}
 		first = cmp.Or(first, shortfall)
 	}
-	return first, ""
+	return first, nil
 }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"io"
 	"math"
 
 	"github.com/sra/sra/internal/report/page"
@@ -53,4 +54,25 @@ func (v *view) peakBounds(most int) (sentences []string) {
 		sentences = append(sentences, fmt.Sprintf("No plan brings the hottest %s under %s: %s.", v.subject(h), page.Percent(level), h.Bound.Reason))
 	}
 	return sentences
+}
+
+// Bound is the answer of sra bound.
+type Bound struct {
+	ImbalanceBefore float64  `json:"imbalance_before"`
+	LowerBound      *float64 `json:"lower_bound"` // nil if every plan leaves a violation
+	Interrupted     bool     `json:"interrupted"`
+	Seconds         float64  `json:"seconds"`
+}
+
+// PrintBound writes the answer for a terminal.
+func PrintBound(w io.Writer, b *Bound) {
+	page.Field(w, "Imbalance", page.Points(b.ImbalanceBefore)+" points now")
+	switch {
+	case b.LowerBound == nil:
+		page.Field(w, "Lower bound", "none: under these rules, every plan leaves a violation")
+	case b.Interrupted:
+		page.Field(w, "Lower bound", page.Points(*b.LowerBound)+" points, when interrupted")
+	default:
+		page.Field(w, "Lower bound", page.Points(*b.LowerBound)+" points")
+	}
 }

@@ -6,7 +6,7 @@ func (v *view) changes() *page.Section {
 	if v.Metrics.MachinesChanged == 0 {
 		return nil
 	}
-	table := v.changesTable(mostRows, mostResources, len(v.Problem.Pools) > 1)
+	table := v.changesTable(mostRows, mostResources, len(v.p.Pools) > 1)
 	table.Footnote = leftOut(len(table.Rows), v.Metrics.MachinesChanged, "largest", "the utilization table")
 	return &page.Section{Title: "Before and after", Tables: []page.Table{table}, Paragraphs: []string{
 		"The plan changes " + page.Counted(v.Metrics.MachinesChanged, "machine") + ". The largest changes are first, and utilization is a share of the whole capacity.",
@@ -15,18 +15,18 @@ func (v *view) changes() *page.Section {
 
 func (v *view) changesTable(mostMachines, mostColumns int, pools bool) page.Table {
 	table, resources := page.Table{}, first(v.Metrics.Resources, mostColumns)
-	table.AddText("machine")
+	table.AddColumns("machine")
 	if pools {
-		table.AddText("pool")
+		table.AddColumns("pool")
 	}
 	for _, resource := range resources {
 		label := name(resource.Name)
 		if resource.Relative {
 			label += " (relative)"
 		}
-		table.AddNumbers(label+" before", "after")
+		table.AddColumns(label+" before", "after")
 	}
-	table.AddNumbers("shards before", "after")
+	table.AddColumns("shards before", "after")
 	for _, change := range first(v.Metrics.LargestChanges, mostMachines) {
 		row := []string{name(change.Machine)}
 		if change.Role != "" {

@@ -12,8 +12,8 @@ import (
 
 // exchanged returns the borrowed machines that stay, and the cluster's own that go back in their place.
 func (v *view) exchanged() (staying, leaving []model.MachineID) {
-	return slices.DeleteFunc(v.Problem.Borrowed(), func(m model.MachineID) bool { return !v.Replay.Kept[m] }),
-		slices.DeleteFunc(slices.Clone(v.Plan.Returned), func(m model.MachineID) bool { return v.Problem.Machines[m].Borrowed })
+	return slices.DeleteFunc(v.p.Borrowed(), func(m model.MachineID) bool { return !v.Replay.Kept[m] }),
+		slices.DeleteFunc(slices.Clone(v.Plan.Returned), func(m model.MachineID) bool { return v.p.Machines[m].Borrowed })
 }
 
 // namedMachines is how many machines a line of the summary names.
@@ -46,7 +46,7 @@ func (v *view) borrowed() []field {
 
 // capacityChange states every loss of usable capacity first, as those are what an approver must not miss.
 func (v *view) capacityChange() string {
-	p := v.Problem
+	p := v.p
 	var losses, gains, parts []string
 	for r, resource := range v.Metrics.Resources {
 		var own int64
@@ -88,16 +88,16 @@ func (v *view) exchange() *page.Section {
 }
 
 func (v *view) machineTable(caption string, machines []model.MachineID) page.Table {
-	p, table := v.Problem, page.Table{Caption: caption + " (" + page.Count(len(machines)) + ")"}
-	table.AddText("machine")
+	p, table := v.p, page.Table{Caption: caption + " (" + page.Count(len(machines)) + ")"}
+	table.AddColumns("machine")
 	if len(p.Zones) > 1 {
-		table.AddText("zone")
+		table.AddColumns("zone")
 	}
 	if len(p.Pools) > 1 {
-		table.AddText("pool")
+		table.AddColumns("pool")
 	}
 	for r := range v.shown() {
-		table.AddNumbers("usable " + v.resource(r))
+		table.AddColumns("usable " + v.resource(r))
 	}
 	for _, m := range first(machines, mostRows) {
 		row := []string{v.machine(m)}

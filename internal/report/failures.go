@@ -10,10 +10,9 @@ import (
 func (v *view) failures() *page.Section {
 	section := &page.Section{Title: "If a machine or zone fails"}
 	table := page.Table{Footnote: "Each figure is the worst over all such losses. For more, run sra whatif on after/."}
-	table.AddText("loss of a", "")
+	table.AddColumns("loss of a", "")
 	for _, when := range []string{"before", "after"} {
-		table.AddNumbers(when)
-		table.AddText("")
+		table.AddColumns(when, "")
 	}
 	groups := func(worst *resilience.Worst) []string {
 		if worst.GroupsLost == 0 {
@@ -32,8 +31,8 @@ func (v *view) failures() *page.Section {
 			section.Paragraphs = append(section.Paragraphs, "Warning. "+page.Shorten(warning, longestText))
 		}
 		table.AddRow(slices.Concat([]string{c.Lose, "groups with no copy left"}, groups(&c.Before), groups(&c.After))...)
-		for _, r := range first(resilience.ByInterest(v.Problem), mostResources) {
-			subject := "hottest survivor in " + page.Shorten(resilience.Subject(v.Problem, r), longestName)
+		for _, r := range first(resilience.ByInterest(v.p), mostResources) {
+			subject := "hottest survivor in " + page.Shorten(resilience.Subject(v.p, r), longestName)
 			table.AddRow(slices.Concat([]string{c.Lose, subject}, peak(c.Before.Hottest[r]), peak(c.After.Hottest[r]))...)
 		}
 	}
@@ -44,10 +43,10 @@ func (v *view) failures() *page.Section {
 // survival gives the worst peak after the loss that the plan was to survive.
 func (v *view) survival() (fields []field) {
 	for _, c := range v.Metrics.Failures {
-		for _, r := range first(resilience.ByInterest(v.Problem), summaryResources) {
-			if c.Lose == v.Metrics.Options.Survive && v.Problem.FailsOver(r) {
+		for _, r := range first(resilience.ByInterest(v.p), summaryResources) {
+			if c.Lose == v.Metrics.Options.Survive && v.p.FailsOver(r) {
 				fields = append(fields, field{"Survivors", "at worst " + page.Percent(c.Before.Hottest[r].Percent) + " -> " + page.Percent(c.After.Hottest[r].Percent) +
-					" of " + page.Shorten(resilience.Subject(v.Problem, r), longestName) + ", if a " + c.Lose + " is lost"})
+					" of " + page.Shorten(resilience.Subject(v.p, r), longestName) + ", if a " + c.Lose + " is lost"})
 			}
 		}
 	}

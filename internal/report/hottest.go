@@ -37,12 +37,11 @@ func (v *view) hottestRows(most int, wanted func(*result.Hottest) bool) []*resul
 
 func (v *view) hottestTable(most int) page.Table {
 	table, rows := page.Table{}, v.hottestRows(most, func(*result.Hottest) bool { return true })
-	table.AddText("hottest machine")
+	table.AddColumns("hottest machine")
 	for _, when := range []string{"before", "after", "filled to"} {
-		table.AddNumbers(when)
-		table.AddText("on")
+		table.AddColumns(when, "on")
 	}
-	table.AddNumbers("target")
+	table.AddColumns("target")
 	bases := map[result.Base]bool{}
 	for _, h := range rows {
 		target := ""
@@ -78,7 +77,7 @@ func (v *view) subject(h *result.Hottest) string {
 	if h.Base != result.OfCapacity {
 		text += " (" + string(h.Base) + ")"
 	}
-	if len(v.Problem.Pools) > 1 {
+	if len(v.p.Pools) > 1 {
 		text += " in pool " + name(h.Pool)
 	}
 	return text
@@ -86,7 +85,7 @@ func (v *view) subject(h *result.Hottest) string {
 
 // measured is subject for the percentages that the search works with, on some machines of one pool.
 func (v *view) measured(r int, machines ...model.MachineID) string {
-	p := v.Problem
+	p := v.p
 	h := result.Hottest{Pool: p.Pools[p.Machines[machines[0]].Pool], Resource: p.Resources[r].Name, Base: result.OfCapacity}
 	if p.Resources[r].BalanceOnly {
 		h.Base = result.Relative

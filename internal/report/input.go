@@ -2,12 +2,10 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/sra/sra/constraints"
 	"github.com/sra/sra/internal/diagnose"
-	"github.com/sra/sra/internal/report/page"
 	"github.com/sra/sra/internal/result"
 	"github.com/sra/sra/internal/schedule"
 	"github.com/sra/sra/model"
@@ -26,8 +24,7 @@ type Input struct {
 // view is the input, with what several sections derive from it.
 type view struct {
 	*Input
-	Problem *model.Problem
-	measure *model.Measure
+	words
 	// data lists the resources that a move copies, which are the transient ones, or all if none is.
 	// The one of which the largest share moves is first.
 	data []int
@@ -35,7 +32,7 @@ type view struct {
 
 func (in *Input) view() *view {
 	p := in.Replay.Limits.Problem
-	v := &view{Input: in, Problem: p, measure: in.Replay.Limits.Measure}
+	v := &view{Input: in, words: words{p, in.Replay.Limits.Measure}}
 	copies := slices.ContainsFunc(p.Resources, func(r model.Resource) bool { return r.Transient })
 	for r, resource := range p.Resources {
 		if resource.Transient || !copies {
@@ -53,23 +50,5 @@ func (v *view) shareMoved(r int) float64 {
 	return resource.Share(resource.Moved)
 }
 
-func name(text string) string { return page.Shorten(model.Printable(text), longestName) }
-
-func (v *view) machine(m model.MachineID) string {
-	return page.Shorten(v.Problem.MachineName(m), longestName)
-}
-
-func (v *view) resource(r int) string { return name(v.Problem.Resources[r].Name) }
-
 // shown returns how many resources a table has columns for.
-func (v *view) shown() int { return min(len(v.Problem.Resources), mostResources) }
-
-func first[T any](list []T, most int) []T { return list[:min(len(list), most)] }
-
-// leftOut is the footnote of a table that lists some of its entries.
-func leftOut(shown, all int, which, file string) string {
-	if shown == all {
-		return ""
-	}
-	return fmt.Sprintf("The %s %s of %s. See %s for more.", page.Count(shown), which, page.Count(all), file)
-}
+func (v *view) shown() int { return min(len(v.p.Resources), mostResources) }

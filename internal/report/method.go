@@ -10,8 +10,7 @@ import (
 
 // method says how the plan was made.
 func (v *view) method() *page.Section {
-	m, table := v.Metrics, page.Table{}
-	table.AddText("item", "value")
+	m, table := v.Metrics, page.NewTable("item", "value")
 	table.AddRow("Command", page.Shorten(strings.Join(m.Command, " "), longestText))
 	table.AddRow("Search", v.search())
 	table.AddRow("Finished", m.Finished.Format(time.DateTime+" MST"))

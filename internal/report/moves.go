@@ -10,10 +10,9 @@ func (v *view) moves() *page.Section {
 	if v.Plan.Moves() == 0 {
 		return nil
 	}
-	p, table := v.Problem, page.Table{}
-	table.AddText("wave", "shard", "from", "to")
+	p, table := v.p, page.NewTable("wave", "shard", "from", "to")
 	for r := range v.shown() {
-		table.AddNumbers(v.resource(r))
+		table.AddColumns(v.resource(r))
 	}
 	least, ties := v.smallestListed()
 	for i, wave := range v.Plan.Waves {

@@ -19,9 +19,12 @@ const (
 	highPeak = 80
 )
 
-// Notes puts into sentences what the figures of a run do not say, the most urgent first.
+// Notes puts into sentences what the figures of a run do not say, the most urgent first. It also
+// writes the messages of the diagnosis.
 func Notes(m *result.Metrics, p *model.Problem, diagnosis *diagnose.Diagnosis) []string {
-	list := []string{}
+	w, list := wordsFor(p), []string{}
+	w.wordShortfalls(diagnosis.Shortfalls)
+	diagnosis.MainCause.Message = w.mainCause(&diagnosis.MainCause, &m.Options)
 	add := func(format string, args ...any) { list = append(list, fmt.Sprintf(format, args...)) }
 	for _, shortfall := range diagnosis.Shortfalls {
 		add("Not repaired: %s.", shortfall.Message)
@@ -51,7 +54,7 @@ func Notes(m *result.Metrics, p *model.Problem, diagnosis *diagnose.Diagnosis) [
 	default:
 		add("Main cause of the imbalance left: %s.", cause.Message)
 	}
-	list = append(list, diagnosis.Advice...)
+	list = append(list, w.advice(diagnosis, m)...)
 	list = append(list, flagNotes(m, p)...)
 	if m.Source.Previous != "" {
 		var tolerances []string

@@ -28,14 +28,14 @@ func (v *view) promotions() *page.Section {
 	if len(v.Metrics.Primaries) == 0 {
 		return nil
 	}
-	p, all := v.Problem, v.Plan.Promotions
+	p, all := v.p, v.Plan.Promotions
 	section := &page.Section{Title: "Primaries", Paragraphs: sentences(v.primaries())}
 	if len(all) == 0 {
 		return section
 	}
 	section.Paragraphs = append(section.Paragraphs, "A promotion makes a replica the primary of its group, and copies nothing.")
 	table := page.Table{Footnote: leftOut(min(len(all), mostRows), len(all), "first", "the promotions table")}
-	table.AddText("when", "group", "from shard", "on", "to shard", "on")
+	table.AddColumns("when", "group", "from shard", "on", "to shard", "on")
 	at, waves := p.Homes(), 0
 	for _, promotion := range first(all, mostRows) {
 		when := "before any move"

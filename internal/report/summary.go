@@ -61,10 +61,10 @@ func (in *Input) Summary(width int) string {
 		v.borrowed(),
 		[]field{{"Snapshot", page.Counted(m.Machines, "machine") + ", " + page.Counted(m.Shards, "shard")}, {"Search", v.search()}},
 	) {
-		fmt.Fprintf(&text, "%-11s %s\n", f.label, f.text)
+		page.Field(&text, f.label, f.text)
 	}
 	if changes := v.changesTable(summaryChanges, summaryResources, false); len(changes.Rows) > 0 {
-		changes.Columns[0].Name = "largest changes"
+		changes.Columns[0] = "largest changes"
 		text.WriteString("\n" + changes.Text())
 		if more := m.MachinesChanged - len(changes.Rows); more > 0 {
 			sentence("and " + page.Count(more) + " more")

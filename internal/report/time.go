@@ -27,8 +27,8 @@ func (v *view) duration() []field {
 // bottleneck reads as in "hot-03 sends 2 TiB at 100 MiB/s, which takes 5 h 50 min".
 func (v *view) bottleneck() string {
 	b, network := v.Metrics.Bottleneck, v.network()
-	format := v.Problem.Resources[network.Copied].FormatValue
-	both := v.Problem.Machines[v.Schedule.Bottleneck.Machine].HalfDuplex
+	format := v.p.Resources[network.Copied].FormatValue
+	both := v.p.Machines[v.Schedule.Bottleneck.Machine].HalfDuplex
 	var traffic []string
 	if b.Sent > b.Received || both && b.Sent > 0 {
 		traffic = append(traffic, "sends "+format(b.Sent))
@@ -40,7 +40,7 @@ func (v *view) bottleneck() string {
 }
 
 func (v *view) network() *model.Network {
-	return model.NewNetwork(v.Problem, &v.Metrics.Options.Timing)
+	return model.NewNetwork(v.p, &v.Metrics.Options.Timing)
 }
 
 func (v *view) durationFigure() []page.Figure {
@@ -66,14 +66,14 @@ func (v *view) overTime() *page.Section {
 	colors := [mostResources]page.Color{page.Blue, page.Orange, page.Green, page.Purple, page.Sky, page.Brown}
 	for r := range v.shown() {
 		series := page.Series{Name: v.resource(r), Style: page.Line, Color: colors[r]}
-		if v.Problem.Resources[r].BalanceOnly {
+		if v.p.Resources[r].BalanceOnly {
 			series.Name += " (relative)"
 		}
 		peaks.Series = append(peaks.Series, series)
 	}
 	imbalance := page.Series{Style: page.Line, Color: page.Blue}
 	limits := *v.Replay.Limits
-	limits.Problem = v.Problem.Promoted(v.Plan.PromotionsAfter(0))
+	limits.Problem = v.p.Promoted(v.Plan.PromotionsAfter(0))
 	for _, moment := range v.Schedule.Timeline(&limits, v.Replay.Kept, timelineSteps) {
 		for r := range peaks.Series {
 			peaks.Series[r].Points = append(peaks.Series[r].Points, page.Point{X: moment.Seconds / seconds, Y: moment.Peaks[r]})

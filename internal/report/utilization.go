@@ -22,7 +22,7 @@ func (v *view) utilization() *page.Section {
 	section := &page.Section{Title: "Utilization", Paragraphs: []string{
 		"Before and after are each sorted from the fullest machine to the emptiest. A balanced pool lies flat on its target.",
 	}}
-	keptBefore := v.Problem.Kept(v.Problem.Borrowed())
+	keptBefore := v.p.Kept(v.p.Borrowed())
 	profiles := v.profiles()
 	if len(profiles) > mostCharts {
 		slices.SortStableFunc(profiles, func(a, b profile) int { return cmp.Compare(b.uneven, a.uneven) })
@@ -36,7 +36,7 @@ func (v *view) utilization() *page.Section {
 }
 
 func (v *view) profiles() []profile {
-	p := v.Problem
+	p := v.p
 	members := make([][]model.MachineID, len(p.Pools))
 	for m := range p.Machines {
 		members[p.Machines[m].Pool] = append(members[p.Machines[m].Pool], model.MachineID(m))

@@ -12,7 +12,7 @@ import (
 )
 
 func (v *view) cluster() string {
-	p, borrowed := v.Problem, len(v.Problem.Borrowed())
+	p, borrowed := v.p, len(v.p.Borrowed())
 	parts := []string{page.Counted(len(p.Shards), "shard") + " on " + page.Counted(len(p.Machines)-borrowed, "machine")}
 	if borrowed > 0 {
 		parts = append(parts, page.Count(borrowed)+" more borrowed")

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -38,8 +39,7 @@ func (v *view) remaining() *page.Section {
 }
 
 func violationTable(problems []constraints.Violation, when string) page.Table {
-	table := page.Table{}
-	table.AddText("rule", when)
+	table := page.NewTable("rule", when)
 	for _, rule := range rulesOf(problems) {
 		for _, violation := range first(ofRule(problems, rule), mostPerRule) {
 			table.AddRow(rule.Words(), page.Shorten(violation.Message, longestText))
@@ -70,7 +70,7 @@ func isChore(rule constraints.Rule) bool {
 
 func (v *view) chores() (fields []field) {
 	drained := 0
-	for _, machine := range v.Problem.Machines {
+	for _, machine := range v.p.Machines {
 		if machine.State == model.Drain {
 			drained++
 		}
@@ -129,4 +129,14 @@ func rulesOf(list []constraints.Violation) (rules []constraints.Rule) {
 
 func ofRule(list []constraints.Violation, rule constraints.Rule) []constraints.Violation {
 	return slices.DeleteFunc(slices.Clone(list), func(violation constraints.Violation) bool { return violation.Rule != rule })
+}
+
+// printViolations lists the first few of each rule, so that a common one hides no other.
+func printViolations(w io.Writer, violations []constraints.Violation) {
+	const perRule = 5
+	for _, rule := range rulesOf(violations) {
+		all := ofRule(violations, rule)
+		shown := first(all, perRule)
+		page.List(w, shown, constraints.CountViolations(all[len(shown):]))
+	}
 }

@@ -9,16 +9,14 @@ func (v *view) waves() *page.Section {
 	if len(v.Plan.Waves) == 0 {
 		return nil
 	}
-	table := page.Table{}
-	table.AddText("wave")
-	table.AddNumbers("moves", "machines sending", "machines receiving", "most moves from one", "most moves to one")
+	table := page.NewTable("wave", "moves", "machines sending", "machines receiving", "most moves from one", "most moves to one")
 	for _, r := range v.data {
-		table.AddNumbers(v.resource(r) + " copied")
+		table.AddColumns(v.resource(r) + " copied")
 	}
-	promoted := v.Problem
+	promoted := v.p
 	for i, wave := range v.Plan.Waves {
 		promoted = promoted.Promoted(v.Plan.PromotionsAfter(i))
-		sent, received := traffic{moves: make([]int, len(v.Problem.Machines))}, traffic{moves: make([]int, len(v.Problem.Machines))}
+		sent, received := traffic{moves: make([]int, len(v.p.Machines))}, traffic{moves: make([]int, len(v.p.Machines))}
 		for _, move := range wave {
 			sent.add(move.From)
 			received.add(move.To)
@@ -29,7 +27,7 @@ func (v *view) waves() *page.Section {
 		}
 		moved := (&model.Plan{Waves: [][]model.Move{wave}}).Moved(promoted)
 		for _, r := range v.data {
-			row = append(row, v.Problem.Resources[r].Format(moved[r]))
+			row = append(row, v.p.Resources[r].Format(moved[r]))
 		}
 		table.AddRow(row...)
 	}

@@ -14,20 +14,15 @@ func (v *view) worst() *page.Section {
 	if len(machines) == 0 || v.Diagnosis.MainCause.Negligible() {
 		return nil
 	}
-	table := page.Table{}
-	table.AddText("machine")
-	table.AddNumbers("shards", "points off")
-	table.AddText("farthest in")
-	table.AddNumbers("utilization", "target")
-	table.AddText("why it stays there")
+	table := page.NewTable("machine", "shards", "points off", "farthest in", "utilization", "target", "why it stays there")
 	for _, machine := range machines {
 		farthest := slices.MaxFunc(machine.Resources, func(a, b diagnose.MachineResource) int {
 			return cmp.Compare(math.Abs(a.Utilization-a.Target), math.Abs(b.Utilization-b.Target))
 		})
-		m, _ := v.Problem.FindMachine(machine.Machine)
-		r := v.Problem.ResourceNamed(farthest.Resource)
+		m, _ := v.p.FindMachine(machine.Machine)
+		r := v.p.ResourceNamed(farthest.Resource)
 		table.AddRow(name(machine.Machine), page.Count(machine.Shards), page.Points(machine.Imbalance), v.measured(r, m),
-			page.Percent(farthest.Utilization), page.Percent(farthest.Target), page.Shorten(machine.Cause.Message, longestText))
+			page.Percent(farthest.Utilization), page.Percent(farthest.Target), page.Shorten(v.cause(&machine.Cause), longestText))
 	}
 	return &page.Section{Title: "Worst machines", Tables: []page.Table{table}, Paragraphs: []string{
 		"The machines that end farthest from the target. For more on one, run sra explain on after/ with --machine.",

@@ -63,8 +63,7 @@ func printSteps(out io.Writer, steps []execute.Step) {
 	if len(steps) == 0 {
 		return
 	}
-	table := page.Table{}
-	table.AddText("wave", "shard", "from", "to", "size")
+	table := page.NewTable("wave", "shard", "from", "to", "size")
 	for _, step := range steps[:min(len(steps), stepsShown)] {
 		table.AddRow(page.Count(step.Wave), step.Shard, step.From, step.To, byteSize(step.Bytes))
 	}

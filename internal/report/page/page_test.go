@@ -22,9 +22,7 @@ func TestNumbers(t *testing.T) {
 }
 
 func TestCellsStayText(t *testing.T) {
-	table := page.Table{}
-	table.AddText("name")
-	table.AddNumbers("n")
+	table := page.NewTable("name", "n")
 	table.AddRow("a|<b>", "1")
 	table.AddRow("x\n\x1b", "100")
 	document := page.Document{Title: "T", Sections: []page.Section{{Title: "S", Tables: []page.Table{table}}}}
@@ -41,7 +39,7 @@ func TestCellsStayText(t *testing.T) {
 ### S
 
 | name | n |
-|---|--:|
+| --- | ---:|
 | a\|\<b\> | 1 |
 | x\\u000a\\u001b | 100 |
 `
@@ -69,5 +67,15 @@ func TestChartsWithoutARangeAreDrawn(t *testing.T) {
 func TestWrapKeepsWordsWhole(t *testing.T) {
 	if got, want := page.Wrap("move shard-1 to leaf-22 now", 12), "move shard-1\n  to leaf-22\n  now"; got != want {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestDuration(t *testing.T) {
+	for seconds, want := range map[float64]string{
+		0: "0 s", 0.254: "0.25 s", 9.99: "10 s", 59.6: "1 min", 61: "1 min 1 s", 3599.7: "1 h", 20_510: "5 h 42 min", 14_390: "4 h", 200_000: "2 days 8 h",
+	} {
+		if got := page.Duration(seconds); got != want {
+			t.Errorf("%v s is written %q, want %q", seconds, got, want)
+		}
 	}
 }

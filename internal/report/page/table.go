@@ -2,8 +2,12 @@ package page
 
 import (
 	"fmt"
-	"strings"
-	"unicode/utf8"
+	"io"
+	"regexp"
+	"slices"
+
+	pretty "github.com/jedib0t/go-pretty/v6/table"
+	"github.com/jedib0t/go-pretty/v6/text"
 
 	"github.com/sra/sra/model"
 )
@@ -11,65 +15,65 @@ import (
 // Table holds formatted cells, one per column in each row.
 type Table struct {
 	Caption  string
-	Columns  []Column
+	Columns  []string
 	Rows     [][]string
 	Footnote string
 }
 
-// Column is the head of a table's column.
-type Column struct {
-	Name string
-	Text bool // aligned left; numbers are aligned right
-}
+// NewTable returns a table with these columns and no rows.
+func NewTable(columns ...string) Table { return Table{Columns: columns} }
 
-// AddText appends columns of text.
-func (t *Table) AddText(names ...string) {
-	for _, name := range names {
-		t.Columns = append(t.Columns, Column{Name: name, Text: true})
-	}
-}
-
-// AddNumbers appends columns of numbers.
-func (t *Table) AddNumbers(names ...string) {
-	for _, name := range names {
-		t.Columns = append(t.Columns, Column{Name: name})
-	}
-}
+// AddColumns appends columns.
+func (t *Table) AddColumns(names ...string) { t.Columns = append(t.Columns, names...) }
 
 // AddRow appends a row.
 func (t *Table) AddRow(cells ...string) { t.Rows = append(t.Rows, cells) }
 
-// Text lays the table out for a terminal, in aligned columns.
-func (t *Table) Text() string {
-	lines := t.lines(func(cell string) string { return model.Escape(cell, "") })
-	widths := make([]int, len(t.Columns))
-	for _, line := range lines {
-		for c, cell := range line {
-			widths[c] = max(widths[c], utf8.RuneCountInString(cell))
-		}
+// figure matches a number with a few words, such as "5 h 42 min", or a cell that lacks one.
+var figure = regexp.MustCompile(`^([-+]?\d.{0,24}|` + Missing + `|)$`)
+
+// Numeric reports for each column whether it holds only figures, and so is aligned right.
+func (t *Table) Numeric() []bool {
+	numeric := make([]bool, len(t.Columns))
+	for c := range numeric {
+		numeric[c] = !slices.ContainsFunc(t.Rows, func(row []string) bool { return !figure.MatchString(row[c]) })
 	}
-	var text strings.Builder
-	for _, line := range lines {
-		for c, cell := range line {
-			width := widths[c]
-			if t.Columns[c].Text {
-				width = -width
-			}
-			line[c] = fmt.Sprintf("%*s", width, cell)
-		}
-		text.WriteString(strings.TrimRight(strings.Join(line, "  "), " ") + "\n")
-	}
-	return text.String()
+	return numeric
 }
 
-// lines returns the head and the rows, with each cell escaped.
-func (t *Table) lines(escape func(string) string) [][]string {
-	lines := make([][]string, 1+len(t.Rows))
-	for c, column := range t.Columns {
-		lines[0] = append(lines[0], escape(column.Name))
-		for i, row := range t.Rows {
-			lines[1+i] = append(lines[1+i], escape(row[c]))
+// Text lays the table out for a terminal, in aligned columns.
+func (t *Table) Text() string {
+	writer := t.writer(func(cell string) string { return model.Escape(cell, "") })
+	writer.SetStyle(pretty.Style{Box: pretty.BoxStyle{PaddingRight: "  "}})
+	writer.SuppressTrailingSpaces()
+	return writer.Render() + "\n"
+}
+
+// Print writes a blank line and the table's Text, unless it has no rows.
+func (t *Table) Print(w io.Writer) {
+	if len(t.Rows) > 0 {
+		fmt.Fprint(w, "\n", t.Text())
+	}
+}
+
+func (t *Table) writer(escape func(string) string) pretty.Writer {
+	row := func(cells []string) (escaped pretty.Row) {
+		for _, cell := range cells {
+			escaped = append(escaped, escape(cell))
+		}
+		return escaped
+	}
+	writer := pretty.NewWriter()
+	writer.AppendHeader(row(t.Columns))
+	for _, cells := range t.Rows {
+		writer.AppendRow(row(cells))
+	}
+	var columns []pretty.ColumnConfig
+	for c, numeric := range t.Numeric() {
+		if numeric {
+			columns = append(columns, pretty.ColumnConfig{Number: c + 1, Align: text.AlignRight, AlignHeader: text.AlignRight})
 		}
 	}
-	return lines
+	writer.SetColumnConfigs(columns)
+	return writer
 }

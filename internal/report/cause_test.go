@@ -1,49 +1,49 @@
-package diagnose
+package report_test
 
 import (
 	"encoding/json"
 	"strings"
 	"testing"
 
-	"github.com/sra/sra/constraints"
+	"github.com/sra/sra/internal/diagnose"
+	"github.com/sra/sra/internal/result"
 	"github.com/sra/sra/internal/testkit/testcluster"
 	"github.com/sra/sra/model"
 )
 
-func outcomeOf(t testing.TB, p *model.Problem, options model.Options, plan *model.Plan) *Diagnosis {
+// diagnosed returns the metrics of a plan, with its causes and advice in words.
+func diagnosed(t testing.TB, p *model.Problem, options model.Options, plan *model.Plan) *result.Metrics {
 	t.Helper()
-	replay, err := constraints.Verify(p, options.Rules, plan)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return Outcome(replay, options, &model.Solution{Plan: *plan})
+	in := input(p, plan)
+	in.Options = options
+	return in.reviewed(t).Metrics
 }
 
-func TestOutcome(t *testing.T) {
+func TestCausesAndAdvice(t *testing.T) {
 	const full = "A{45/40,45/40} B{45/10,45/10} C{45/25,45/25}"
 	for _, c := range []struct {
 		name, cluster, plan, returned string
 		change                        func(*model.Options)
-		kind                          Kind
+		kind                          diagnose.Kind
 		says, omits                   []string
 	}{
-		{name: "all machines full", cluster: full, kind: Transient,
+		{name: "all machines full", cluster: full, kind: diagnose.Transient,
 			says: []string{"transient disk", "needs 45 disk, and B has 10 free", "Borrow"}, omits: []string{"try --waves"}},
-		{name: "full, with a way station", cluster: full + " X[borrowed]{}", returned: "X", kind: Transient, says: []string{"try --waves 3"}},
+		{name: "full, with a way station", cluster: full + " X[borrowed]{}", returned: "X", kind: diagnose.Transient, says: []string{"try --waves 3"}},
 		{name: "solved by exchange", cluster: "A{45/40,45/40} B{45/10,45/10} X[borrowed]{} Y[borrowed]{} C{45/25,45/25}",
-			plan: "A1>X B1>X A2>Y B2>Y", returned: "A B", kind: Balanced, omits: []string{"--waves"}},
-		{name: "one huge shard", cluster: "A{70} B{10,10} C{10}", kind: HugeShard, says: []string{"shard A1 is too large", "70.0%", "33.3%"}},
-		{name: "a large shard with a larger machine for it", cluster: "A{70} B[cap=400]{10,10}", kind: Movable},
-		{name: "nothing worth doing", cluster: "A{30,30.2} B{29.9} C{30}", kind: ShardSizes},
-		{name: "a negligible remainder", cluster: "A{31} B{29} C{30}", kind: Balanced},
-		{name: "many small shards", cluster: "A{" + strings.Repeat("1,", 60) + "} B{}", kind: Movable},
+			plan: "A1>X B1>X A2>Y B2>Y", returned: "A B", kind: diagnose.Balanced, omits: []string{"--waves"}},
+		{name: "one huge shard", cluster: "A{70} B{10,10} C{10}", kind: diagnose.HugeShard, says: []string{"shard A1 is too large", "70.0%", "33.3%"}},
+		{name: "a large shard with a larger machine for it", cluster: "A{70} B[cap=400]{10,10}", kind: diagnose.Movable},
+		{name: "nothing worth doing", cluster: "A{30,30.2} B{29.9} C{30}", kind: diagnose.ShardSizes},
+		{name: "a negligible remainder", cluster: "A{31} B{29} C{30}", kind: diagnose.Balanced},
+		{name: "many small shards", cluster: "A{" + strings.Repeat("1,", 60) + "} B{}", kind: diagnose.Movable},
 		{name: "many small shards and a budget", cluster: "A{" + strings.Repeat("1,", 60) + "} B{}", plan: "A1>B",
-			change: func(o *model.Options) { o.MaxMoves = 1 }, kind: Budget},
-		{name: "one small shard beside a huge one", cluster: "A{60,1} B{}", kind: HugeShard},
+			change: func(o *model.Options) { o.MaxMoves = 1 }, kind: diagnose.Budget},
+		{name: "one small shard beside a huge one", cluster: "A{60,1} B{}", kind: diagnose.HugeShard},
 		{name: "a huge shard that is pinned too", cluster: "A{60 pinned} B{}", kind: "pin", says: []string{"and the sizes of the shards"}},
-		{name: "machines of other proportions", cluster: "A[cap=200/100]{30/30,30/30} B[cap=100/200]{30/30,30/30}", kind: TradeOff},
-		{name: "room only above the margin", cluster: "A{60/30,8/20,8/20} B{84/0 pinned}", kind: Margin, says: []string{"--fill-limit"}},
-		{name: "fill limits", cluster: "A[fill=85]{67} B[fill=85]{67} C[drain]{67}", says: []string{"31 short of disk under the fill limits"}},
+		{name: "machines of other proportions", cluster: "A[cap=200/100]{30/30,30/30} B[cap=100/200]{30/30,30/30}", kind: diagnose.TradeOff},
+		{name: "room only above the margin", cluster: "A{60/30,8/20,8/20} B{84/0 pinned}", kind: diagnose.Margin, says: []string{"--fill-limit"}},
+		{name: "fill limits", cluster: "A[fill=85]{67} B[fill=85]{67} C[drain]{67}", says: []string{"31 short of disk under the fill limit"}},
 		{name: "a machine may stay above its fill limit", cluster: "A[fill=85]{95} B[fill=85]{67} C[drain]{20}", says: []string{"2 short"}},
 		{name: "a cordon", cluster: "A[cordon]{10} B{67} C[drain]{40}", says: []string{"7 short of disk, as cordoned"}},
 		{name: "the margin", cluster: "A[zone=a]{50 group=x} B[zone=a]{45 group=y} C[zone=b]{50 group=x} -{45 group=y}",
@@ -52,11 +52,11 @@ func TestOutcome(t *testing.T) {
 		{name: "cordon", cluster: "A{30,30} B[cordon]{}", kind: "cordon"},
 		{name: "replicas", cluster: "A{30 group=x,30 group=y} B{1 group=x pinned,1 group=y pinned}", kind: "conflict"},
 		{name: "count ranges", cluster: "A[min=2]{30,30} B{}", kind: "count_range"},
-		{name: "budget", cluster: "A{20,20,20} B{} C{}", plan: "A1>B", change: func(o *model.Options) { o.MaxMoves = 1 }, kind: Budget},
-		{name: "repair only", cluster: "A{30,30} B{}", change: func(o *model.Options) { o.RepairOnly = true }, kind: RepairOnly, omits: []string{"--min-gain"}},
-		{name: "price", cluster: "A{30,24} B{27,19}", change: func(o *model.Options) { o.MinGain = 2 }, kind: MinGain},
-		{name: "space held by the last wave", cluster: "A{30/30,30/30} B{60/0,30/0} C{0/30}", plan: "B1>C", kind: Waves, says: []string{"--waves 3"}},
-		{name: "overfull on the way", cluster: "A{40,30} B{60} C{60} D[drain]{50}", kind: Unplaced,
+		{name: "budget", cluster: "A{20,20,20} B{} C{}", plan: "A1>B", change: func(o *model.Options) { o.MaxMoves = 1 }, kind: diagnose.Budget},
+		{name: "repair only", cluster: "A{30,30} B{}", change: func(o *model.Options) { o.RepairOnly = true }, kind: diagnose.RepairOnly, omits: []string{"--min-gain"}},
+		{name: "price", cluster: "A{30,24} B{27,19}", change: func(o *model.Options) { o.MinGain = 2 }, kind: diagnose.MinGain},
+		{name: "space held by the last wave", cluster: "A{30/30,30/30} B{60/0,30/0} C{0/30}", plan: "B1>C", kind: diagnose.Waves, says: []string{"--waves 3"}},
+		{name: "overfull on the way", cluster: "A{40,30} B{60} C{60} D[drain]{50}", kind: diagnose.Unplaced,
 			says: []string{"needs 50 disk; the largest free space is 40", "More waves", "A can take shard D1 once", "--waves 2"}},
 		{name: "greedy dead end", cluster: "A{50 group=x,50 group=y} B{50 group=x,50 group=y} C{50 group=z} D[drain]{50 group=z}", says: []string{"--waves 2"}},
 		{name: "cannot be repaired", cluster: "A{60,30,30,20} B{80} C{90}", plan: "A4>B",
@@ -70,7 +70,7 @@ func TestOutcome(t *testing.T) {
 		{name: "repair stopped by the budget", cluster: "A{} D[drain]{10,10}", plan: "D1>A", change: func(o *model.Options) { o.MaxMoves = 1 },
 			says: []string{"A larger budget"}},
 		{name: "new hardware listed as borrowed", cluster: "A{10} D[drain]{10} X[borrowed]{}", plan: "D1>A", returned: "X", says: []string{"go back unused (1 of 1)"}},
-		{name: "exchange for a larger machine", cluster: "A{50} B{25,25} X[borrowed cap=200]{}", plan: "A1>X B1>X", returned: "A", kind: Exchange},
+		{name: "exchange for a larger machine", cluster: "A{50} B{25,25} X[borrowed cap=200]{}", plan: "A1>X B1>X", returned: "A", kind: diagnose.Exchange},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			p, options := testcluster.Parse(c.cluster), model.DefaultOptions()
@@ -78,11 +78,8 @@ func TestOutcome(t *testing.T) {
 			if c.change != nil {
 				c.change(&options)
 			}
-			d := outcomeOf(t, p, options, testcluster.Plan(p, c.plan, strings.Fields(c.returned)...))
-			text := d.MainCause.Message + "\n" + strings.Join(d.Advice, "\n")
-			for _, shortfall := range d.Shortfalls {
-				text += "\n" + shortfall.Message
-			}
+			d := diagnosed(t, p, options, testcluster.Plan(p, c.plan, strings.Fields(c.returned)...))
+			text := d.MainCause.Message + "\n" + strings.Join(d.Notes, "\n")
 			t.Log(text) // shown on failure
 			if c.kind != "" && d.MainCause.Kind != c.kind {
 				t.Errorf("the main cause is %s, want %s", d.MainCause.Kind, c.kind)
@@ -107,27 +104,10 @@ func TestOutcomeOfAnyClusterIsFiniteAndWorded(t *testing.T) {
 		options := model.DefaultOptions()
 		p, rules := testcluster.Case(seed, []testcluster.Size{testcluster.Tiny, testcluster.Small}[seed%2], 2, testcluster.All&^testcluster.LoadedBorrowed)
 		options.Rules = rules
-		d := outcomeOf(t, p, options, &model.Plan{Returned: p.Borrowed()})
+		d := diagnosed(t, p, options, &model.Plan{Returned: p.Borrowed()})
 		text, err := json.Marshal(d)
 		if err != nil || strings.Contains(string(text), `"message":""`) || strings.Contains(string(text), "NaN") || strings.Contains(string(text), "%!") {
 			t.Fatalf("seed %d: %v: %s", seed, err, text)
 		}
-	}
-}
-
-func BenchmarkOutcomeMillionShards(b *testing.B) {
-	size := testcluster.Size{Leaves: 71_000, Borrowed: 700, Shards: 1_000_000, Resources: 2}
-	for name, features := range map[string]testcluster.Features{"paper": testcluster.Paper, "broken": testcluster.All &^ testcluster.LoadedBorrowed} {
-		b.Run(name, func(b *testing.B) {
-			p, options := testcluster.Random(1, size, features), model.DefaultOptions()
-			solution := &model.Solution{Plan: model.Plan{Returned: p.Borrowed()}}
-			replay, err := constraints.Verify(p, options.Rules, &solution.Plan)
-			if err != nil {
-				b.Fatal(err)
-			}
-			for b.Loop() {
-				Outcome(replay, options, solution)
-			}
-		})
 	}
 }

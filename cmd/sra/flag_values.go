@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/sra/sra/datasets"
+	"github.com/sra/sra/model"
 )
 
 // choice is a flag that takes one of a few words.
@@ -103,4 +106,56 @@ func parseName(text string) (string, error) {
 		return "", errors.New("the new name is missing")
 	}
 	return text, nil
+}
+
+// budget is the value of --max-moved. It keeps each size's unit beside its bytes, since the unit of
+// the snapshot is not known until that is read.
+type budget struct {
+	pairs[float64]
+	units pairs[string]
+}
+
+func newBudget(rules *model.Rules) budget {
+	return budget{
+		newPairs(&rules.MaxMoved, "RES=AMOUNT", func(text string) (float64, error) {
+			value, _, err := datasets.ParseAmount(text)
+			return value, err
+		}),
+		newPairs(&rules.MaxMovedUnit, "RES=AMOUNT", func(text string) (string, error) {
+			_, unit, err := datasets.ParseAmount(text)
+			return unit, err
+		}),
+	}
+}
+
+func (b budget) Set(text string) error {
+	if err := b.pairs.Set(text); err != nil {
+		return err
+	}
+	return b.units.Set(text)
+}
+
+// wavesFlag takes the most waves that a plan may have, or "auto" for as many as pay.
+type wavesFlag struct{ waves *int }
+
+func (w wavesFlag) Type() string { return "N" }
+
+func (w wavesFlag) String() string {
+	if *w.waves == model.AutoWaves {
+		return "auto"
+	}
+	return strconv.Itoa(*w.waves)
+}
+
+// Set spells "auto" as a number, so that it lifts the one wave of --pure too.
+func (w wavesFlag) Set(text string) (err error) {
+	*w.waves = model.MaxWaves
+	if text == "auto" {
+		return nil
+	}
+	*w.waves, err = strconv.Atoi(text)
+	if err != nil || *w.waves < 1 || *w.waves > model.MaxWaves {
+		return fmt.Errorf("give auto, or 1 to %d", model.MaxWaves)
+	}
+	return nil
 }

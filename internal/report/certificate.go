@@ -43,13 +43,13 @@ func (v *view) cost() []field {
 
 // peakBounds explains the highest peaks that stay well above their target, where most of that is proven.
 func (v *view) peakBounds(most int) (sentences []string) {
-	for _, h := range v.hottestRows(most, func(h *result.Hottest) bool {
+	for _, h := range highest(only(v.Metrics.Hottest, func(h result.Hottest) bool {
 		if h.Bound == nil {
 			return false
 		}
 		excess := h.After.Percent - *h.Target
 		return excess >= hotExcess && h.After.Percent-h.Bound.Percent <= widestGap*excess
-	}) {
+	}), most) {
 		level := math.Floor(10*h.Bound.Percent+1e-4) / 10 // rounding up would claim more than is proven
 		sentences = append(sentences, fmt.Sprintf("No plan brings the hottest %s under %s: %s.", v.subject(h), page.Percent(level), h.Bound.Reason))
 	}

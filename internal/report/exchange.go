@@ -3,7 +3,6 @@ package report
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/sra/sra/internal/report/page"
@@ -11,9 +10,15 @@ import (
 )
 
 // exchanged returns the borrowed machines that stay, and the cluster's own that go back in their place.
-func (v *view) exchanged() (staying, leaving []model.MachineID) {
-	return slices.DeleteFunc(v.p.Borrowed(), func(m model.MachineID) bool { return !v.Replay.Kept[m] }),
-		slices.DeleteFunc(slices.Clone(v.Plan.Returned), func(m model.MachineID) bool { return v.p.Machines[m].Borrowed })
+func (v *view) exchanged() (staying, leaving []string) {
+	for m, machine := range v.p.Machines {
+		if machine.Borrowed && v.Replay.Kept[m] {
+			staying = append(staying, name(machine.ID))
+		} else if machine.Serving() && !v.Replay.Kept[m] {
+			leaving = append(leaving, name(machine.ID))
+		}
+	}
+	return staying, leaving
 }
 
 // namedMachines is how many machines a line of the summary names.
@@ -29,15 +34,7 @@ func (v *view) borrowed() []field {
 	if len(leaving) == 0 {
 		return []field{{"Borrowed", text + ", of which none stays"}}
 	}
-	var names []string
-	for _, m := range first(leaving, namedMachines) {
-		names = append(names, v.machine(m))
-	}
-	text += fmt.Sprintf(", of which the cluster keeps %s and gives back %s", page.Count(len(leaving)), strings.Join(names, ", "))
-	if more := len(leaving) - len(names); more > 0 {
-		text += " and " + page.Count(more) + " more"
-	}
-	fields := []field{{"Borrowed", text}}
+	fields := []field{{"Borrowed", text + ", of which the cluster keeps " + page.Count(len(leaving)) + " and gives back " + some(leaving, namedMachines)}}
 	if change := v.capacityChange(); change != "" {
 		fields = append(fields, field{"Capacity", change})
 	}
@@ -82,40 +79,7 @@ func (v *view) exchange() *page.Section {
 	}
 	section := &page.Section{Title: "Borrowed and returned", Paragraphs: sentences(fields)}
 	if staying, leaving := v.exchanged(); len(staying) > 0 {
-		section.Tables = []page.Table{v.machineTable("To give back, once empty", leaving), v.machineTable("Borrowed machines that stay", staying)}
+		section.Paragraphs = append(section.Paragraphs, "To give back, once empty: "+some(leaving, mostRows)+".", "To keep: "+some(staying, mostRows)+".")
 	}
 	return section
-}
-
-func (v *view) machineTable(caption string, machines []model.MachineID) page.Table {
-	p, table := v.p, page.Table{Caption: caption + " (" + page.Count(len(machines)) + ")"}
-	table.AddColumns("machine")
-	if len(p.Zones) > 1 {
-		table.AddColumns("zone")
-	}
-	if len(p.Pools) > 1 {
-		table.AddColumns("pool")
-	}
-	for r := range v.shown() {
-		table.AddColumns("usable " + v.resource(r))
-	}
-	for _, m := range first(machines, mostRows) {
-		row := []string{v.machine(m)}
-		if len(p.Zones) > 1 {
-			row = append(row, name(p.Zones[p.Machines[m].Zone]))
-		}
-		if len(p.Pools) > 1 {
-			row = append(row, name(p.Pools[p.Machines[m].Pool]))
-		}
-		for r := range v.shown() {
-			usable := page.Missing
-			if resource := &p.Resources[r]; !resource.BalanceOnly {
-				usable = resource.Format(p.Usable(m, r))
-			}
-			row = append(row, usable)
-		}
-		table.AddRow(row...)
-	}
-	table.Footnote = leftOut(len(table.Rows), len(machines), "first", "the utilization table")
-	return table
 }

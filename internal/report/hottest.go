@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -17,38 +16,16 @@ func (v *view) hottest() *page.Section {
 	)}
 }
 
-// hottestRows picks the highest peaks among those that wanted accepts, and keeps them in the order of the pools.
-func (v *view) hottestRows(most int, wanted func(*result.Hottest) bool) []*result.Hottest {
-	all := v.Metrics.Hottest
-	var picked []int
-	for i := range all {
-		if wanted(&all[i]) {
-			picked = append(picked, i)
-		}
-	}
-	height := func(i int) float64 { return max(all[i].Before.Percent, all[i].After.Percent) }
-	slices.SortStableFunc(picked, func(a, b int) int { return cmp.Compare(height(b), height(a)) })
-	var rows []*result.Hottest
-	for _, i := range slices.Sorted(slices.Values(first(picked, most))) {
-		rows = append(rows, &all[i])
-	}
-	return rows
+// highest keeps the highest peaks, in the order of the pools.
+func highest(peaks []result.Hottest, most int) []result.Hottest {
+	return top(peaks, most, func(h result.Hottest) float64 { return max(h.Before.Percent, h.After.Percent) })
 }
 
 func (v *view) hottestTable(most int) page.Table {
-	table, rows := page.Table{}, v.hottestRows(most, func(*result.Hottest) bool { return true })
-	table.AddColumns("hottest machine")
-	for _, when := range []string{"before", "after", "filled to"} {
-		table.AddColumns(when, "on")
-	}
-	table.AddColumns("target")
-	bases := map[result.Base]bool{}
+	table := page.NewTable("hottest machine", "before", "on", "after", "on", "filled to", "on", "target")
+	rows, bases := highest(v.Metrics.Hottest, most), map[result.Base]bool{}
 	for _, h := range rows {
-		target := ""
-		if h.Target != nil {
-			target = page.Percent(*h.Target)
-		}
-		table.AddRow(slices.Concat([]string{v.subject(h)}, levelCells(&h.Before), levelCells(&h.After), levelCells(h.Filled), []string{target})...)
+		table.AddRow(slices.Concat([]string{v.subject(h)}, levelCells(&h.Before), levelCells(&h.After), levelCells(h.Filled), []string{orMissing(h.Target, page.Percent)})...)
 		bases[h.Base] = true
 	}
 	notes := []string{leftOut(len(rows), len(v.Metrics.Hottest), "highest", result.MetricsFile)}
@@ -72,7 +49,7 @@ func levelCells(level *result.Level) []string {
 }
 
 // subject names what a percentage measures, as in "disk (usable) in pool hot".
-func (v *view) subject(h *result.Hottest) string {
+func (v *view) subject(h result.Hottest) string {
 	text := name(h.Resource)
 	if h.Base != result.OfCapacity {
 		text += " (" + string(h.Base) + ")"
@@ -92,5 +69,5 @@ func (v *view) measured(r int, machines ...model.MachineID) string {
 	} else if slices.ContainsFunc(machines, func(m model.MachineID) bool { return p.Reserved.Row(int(m))[r] > 0 }) {
 		h.Base = result.OfUsable
 	}
-	return v.subject(&h)
+	return v.subject(h)
 }

@@ -49,6 +49,3 @@ func (v *view) shareMoved(r int) float64 {
 	resource := &v.Metrics.Resources[r]
 	return resource.Share(resource.Moved)
 }
-
-// shown returns how many resources a table has columns for.
-func (v *view) shown() int { return min(len(v.p.Resources), mostResources) }

@@ -35,7 +35,7 @@ func PrintInspection(w io.Writer, r *Inspection) {
 	page.Field(w, "Shards", page.Count(r.Shards)+ifAny(r.Pinned, "pinned"))
 	page.Field(w, "Imbalance", page.Points(r.Imbalance)+" points")
 	// Shards on a drained machine are the job that was asked for, not a fault of the cluster.
-	faults := slices.DeleteFunc(slices.Clone(r.Violations), func(v constraints.Violation) bool { return v.Rule == constraints.RuleDrain })
+	faults := only(r.Violations, func(v constraints.Violation) bool { return v.Rule != constraints.RuleDrain })
 	if r.Drained > 0 {
 		shards := constraints.CountViolations(ofRule(r.Violations, constraints.RuleDrain))
 		page.Field(w, "To drain", page.Counted(shards, "shard")+" on "+page.Counted(r.Drained, "machine"))
@@ -81,7 +81,7 @@ func (r *Inspection) printHeadroom(w io.Writer, room diagnose.Headroom) {
 	count := func(n int64) string { return page.Count(int(n)) }
 	text := "no typical shard needs a limited resource"
 	if room.MoreShards != nil {
-		full := slices.DeleteFunc(slices.Clone(room.Machines), func(machine diagnose.MachineRoom) bool { return machine.MoreShards > 0 })
+		full := only(room.Machines, func(machine diagnose.MachineRoom) bool { return machine.MoreShards == 0 })
 		text = fmt.Sprintf("typical shards that still fit: %s; %s runs out first; machines that take none: %s of %s",
 			count(*room.MoreShards), name(room.RunsOutFirst), page.Count(len(full)), page.Count(len(room.Machines)))
 	}

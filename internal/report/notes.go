@@ -64,11 +64,7 @@ func Notes(m *result.Metrics, p *model.Problem, diagnosis *diagnose.Diagnosis) [
 		add("Tolerances in points, after measuring the noise since %s: %s.", model.Printable(m.Source.Previous), cmp.Or(strings.Join(tolerances, ", "), "unchanged"))
 	}
 	if len(m.IgnoredColumns) > 0 {
-		columns := make([]string, len(m.IgnoredColumns))
-		for i, column := range m.IgnoredColumns {
-			columns[i] = model.Printable(column)
-		}
-		add("Ignored columns: %s.", strings.Join(columns, ", "))
+		add("Ignored columns: %s.", model.Printable(strings.Join(m.IgnoredColumns, ", ")))
 	}
 	return list
 }

@@ -34,8 +34,7 @@ func (v *view) promotions() *page.Section {
 		return section
 	}
 	section.Paragraphs = append(section.Paragraphs, "A promotion makes a replica the primary of its group, and copies nothing.")
-	table := page.Table{Footnote: leftOut(min(len(all), mostRows), len(all), "first", "the promotions table")}
-	table.AddColumns("when", "group", "from shard", "on", "to shard", "on")
+	table := page.NewTable("when", "group", "from shard", "on", "to shard", "on")
 	at, waves := p.Homes(), 0
 	for _, promotion := range first(all, mostRows) {
 		when := "before any move"
@@ -50,6 +49,7 @@ func (v *view) promotions() *page.Section {
 		from, to := &p.Shards[promotion.From], &p.Shards[promotion.To]
 		table.AddRow(when, name(p.Groups[to.Group].Name), name(from.ID), v.machine(at[promotion.From]), name(to.ID), v.machine(at[promotion.To]))
 	}
+	table.Footnote = leftOut(len(table.Rows), len(all), "first", "the promotions table")
 	section.Tables = append(section.Tables, table)
 	return section
 }

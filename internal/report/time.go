@@ -63,9 +63,8 @@ func (v *view) overTime() *page.Section {
 		unit, seconds = "minutes", 60
 	}
 	peaks := page.Chart{Title: "Hottest machine", XLabel: unit, YLabel: "% of usable capacity"}
-	colors := [mostResources]page.Color{page.Blue, page.Orange, page.Green, page.Purple, page.Sky, page.Brown}
-	for r := range v.shown() {
-		series := page.Series{Name: v.resource(r), Style: page.Line, Color: colors[r]}
+	for r := range first(v.p.Resources, mostResources) {
+		series := page.Series{Name: v.resource(r), Style: page.Line, Color: page.Hue(r)}
 		if v.p.Resources[r].BalanceOnly {
 			series.Name += " (relative)"
 		}

@@ -63,7 +63,7 @@ const mostPeakFigures = 4
 
 func (v *view) figures() (figures []page.Figure) {
 	m := v.Metrics
-	for _, h := range v.hottestRows(mostPeakFigures, func(h *result.Hottest) bool { return h.Base != result.OfUsable }) {
+	for _, h := range highest(only(m.Hottest, func(h result.Hottest) bool { return h.Base != result.OfUsable }), mostPeakFigures) {
 		figure := page.Figure{
 			Label: "Hottest " + v.subject(h), Before: page.Percent(h.Before.Percent), Value: page.Percent(h.After.Percent),
 			Detail: cmp.Or(levelCells(&h.Before)[1], page.Missing),

@@ -55,7 +55,7 @@ func (v *view) repairs() *page.Section {
 		return nil
 	}
 	section := &page.Section{Title: "Drains and repairs", Paragraphs: sentences(fields)}
-	broken := slices.DeleteFunc(slices.Clone(v.Metrics.ViolationsBefore), func(violation constraints.Violation) bool { return isChore(violation.Rule) })
+	broken := only(v.Metrics.ViolationsBefore, func(violation constraints.Violation) bool { return !isChore(violation.Rule) })
 	if len(broken) > 0 {
 		section.Tables = []page.Table{violationTable(broken, "before the plan")}
 	}
@@ -69,14 +69,9 @@ func isChore(rule constraints.Rule) bool {
 }
 
 func (v *view) chores() (fields []field) {
-	drained := 0
-	for _, machine := range v.p.Machines {
-		if machine.State == model.Drain {
-			drained++
-		}
-	}
+	drained := only(v.p.Machines, func(machine model.Machine) bool { return machine.State == model.Drain })
 	if done := v.shardsDone(constraints.RuleDrain); done != "" {
-		fields = append(fields, field{"Drained", done + " off " + page.Counted(drained, "machine")})
+		fields = append(fields, field{"Drained", done + " off " + page.Counted(len(drained), "machine")})
 	}
 	if done := v.shardsDone(constraints.RuleUnassigned); done != "" {
 		fields = append(fields, field{"Placed", done + " that had no machine"})
@@ -128,7 +123,7 @@ func rulesOf(list []constraints.Violation) (rules []constraints.Rule) {
 }
 
 func ofRule(list []constraints.Violation, rule constraints.Rule) []constraints.Violation {
-	return slices.DeleteFunc(slices.Clone(list), func(violation constraints.Violation) bool { return violation.Rule != rule })
+	return only(list, func(violation constraints.Violation) bool { return violation.Rule == rule })
 }
 
 // printViolations lists the first few of each rule, so that a common one hides no other.

@@ -1,7 +1,10 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/sra/sra/internal/report/page"
 	"github.com/sra/sra/model"
@@ -52,6 +55,32 @@ func orMissing[T any](value *T, format func(T) string) string {
 }
 
 func first[T any](list []T, most int) []T { return list[:min(len(list), most)] }
+
+// top keeps the items with the highest score, in the order in which they come. The earlier wins a tie.
+func top[T any](items []T, most int, score func(T) float64) (kept []T) {
+	places, scores := make([]int, len(items)), make([]float64, len(items))
+	for i, item := range items {
+		places[i], scores[i] = i, score(item)
+	}
+	slices.SortFunc(places, func(a, b int) int { return cmp.Or(cmp.Compare(scores[b], scores[a]), a-b) })
+	for _, i := range slices.Sorted(slices.Values(first(places, most))) {
+		kept = append(kept, items[i])
+	}
+	return kept
+}
+
+// only returns the items that wanted accepts.
+func only[T any](items []T, wanted func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !wanted(item) })
+}
+
+// some joins the first names of a list, and counts the rest.
+func some(names []string, most int) string {
+	if len(names) > most {
+		return strings.Join(names[:most], ", ") + " and " + page.Count(len(names)-most) + " more"
+	}
+	return strings.Join(names, ", ")
+}
 
 // leftOut is the footnote of a table that lists some of its entries.
 func leftOut(shown, all int, which, file string) string {

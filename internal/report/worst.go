@@ -10,7 +10,7 @@ import (
 )
 
 func (v *view) worst() *page.Section {
-	machines := slices.DeleteFunc(slices.Clone(v.Diagnosis.Worst), func(m diagnose.MachineReport) bool { return m.Cause.Negligible() })
+	machines := only(v.Diagnosis.Worst, func(m diagnose.MachineReport) bool { return !m.Cause.Negligible() })
 	if len(machines) == 0 || v.Diagnosis.MainCause.Negligible() {
 		return nil
 	}

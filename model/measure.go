@@ -96,6 +96,22 @@ func (e *Measure) Utilization(m MachineID, r int, load int64) float64 {
 	return float64(float64(load) * e.PerUnit(m)[r])
 }
 
+// Whole turns a utilization of machine m, which is a share of what is usable, into the percentage that
+// people read: a share of the whole resource, as an alert counts it.
+func (e *Measure) Whole(m MachineID, r int, utilization float64) float64 {
+	p := e.problem
+	if p.Reserved.Row(int(m))[r] == 0 || p.Resources[r].BalanceOnly {
+		return utilization
+	}
+	held := float64(utilization*float64(p.Usable(m, r))) + float64(100*float64(p.Occupied(m, r)))
+	return held / float64(p.Capacity.Row(int(m))[r])
+}
+
+// Percent returns a load of resource r on machine m as people read it. See Whole.
+func (e *Measure) Percent(m MachineID, r int, load int64) float64 {
+	return e.Whole(m, r, e.Utilization(m, r, load))
+}
+
 // Deviation returns the signed distance, in points, of a load of resource r on m from the target.
 func (e *Measure) Deviation(m MachineID, r int, load int64) float64 {
 	if e.PerUnit(m)[r] == 0 {

@@ -1,6 +1,7 @@
 package nls
 
 import (
+	"github.com/sra/sra/internal/pace"
 	"github.com/sra/sra/internal/search"
 	"github.com/sra/sra/internal/search/trade"
 )
@@ -15,7 +16,7 @@ const (
 const shadowStep = 0.1
 
 // descend makes improving moves of the three kinds until they dry up. It makes at least one round.
-func (n *solver) descend(stage search.Stage) {
+func (n *solver) descend(stage pace.Stage) {
 	n.st.OpenWave(n.settings.Wave)
 	for {
 		before := n.st.Score()

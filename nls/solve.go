@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/sra/sra/internal/pace"
 	"github.com/sra/sra/internal/search"
 	"github.com/sra/sra/internal/search/finish"
 	"github.com/sra/sra/internal/search/repair"
@@ -76,7 +77,7 @@ func (n *solver) run() {
 }
 
 // restart searches one wave again and again from the same start.
-func (n *solver) restart(stage search.Stage) {
+func (n *solver) restart(stage pace.Stage) {
 	start := n.search.Save()
 	for idle := 0; !stage.Over() && !n.search.Optimal() && (idle < idleRestarts || n.search.Pace.Timed()); idle++ {
 		before := n.search.Best().Score
@@ -92,7 +93,7 @@ func (n *solver) restart(stage search.Stage) {
 }
 
 // searchRange descends, then escapes and descends until that stops helping. It ends on its best plan.
-func (n *solver) searchRange(stage search.Stage) {
+func (n *solver) searchRange(stage pace.Stage) {
 	n.descend(stage)
 	n.search.Remember()
 	best := n.search.Save()

@@ -3,7 +3,7 @@ package sra
 import (
 	"math"
 
-	"github.com/sra/sra/internal/search"
+	"github.com/sra/sra/internal/pace"
 	"github.com/sra/sra/internal/search/state"
 	"github.com/sra/sra/internal/search/trade"
 	"github.com/sra/sra/model"
@@ -23,7 +23,7 @@ const (
 
 // anneal trades bundles of shards under a falling penalty on moves. It follows the schedule as far
 // as depth, which is 1 for all of it, and returns the penalty reached.
-func (s *solver) anneal(stage search.Stage, depth float64, revisions []revision) float64 {
+func (s *solver) anneal(stage pace.Stage, depth float64, revisions []revision) float64 {
 	var (
 		waves    waveCycle
 		turns    turns
@@ -80,26 +80,4 @@ func (s *solver) leverage() float64 {
 		}
 	}
 	return 2 * most * s.st.Steepest()
-}
-
-const (
-	// tokenPenalty, in mean shards, is just large enough for the kernel to see.
-	tokenPenalty = 1e-4
-	// idleRounds is how many rounds in a row may save no move.
-	idleRounds = 100
-)
-
-// minimiseMoves takes the trades that save moves at no loss of balance, for a plan that has met the bound.
-func (s *solver) minimiseMoves(stage search.Stage) {
-	token := tokenPenalty * s.st.Measure.MeanSize()
-	settings := trade.Settings{Bundles: firstBundles, Laps: laps, Penalty: state.Penalty{PerMove: token}}
-	var waves waveCycle
-	s.search.Remember()
-	for idle, fewest := 0, s.st.Moves(); idle < idleRounds && fewest > 0 && !stage.Over(); idle++ {
-		settings.Wave = waves.next(s.search, 1)
-		s.trades.Sweep(&settings, token*pricedAnnealing().lastTemperature)
-		if s.st.Moves() < fewest {
-			idle, fewest = 0, s.st.Moves()
-		}
-	}
 }

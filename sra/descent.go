@@ -1,7 +1,7 @@
 package sra
 
 import (
-	"github.com/sra/sra/internal/search"
+	"github.com/sra/sra/internal/pace"
 	"github.com/sra/sra/internal/search/state"
 	"github.com/sra/sra/model"
 )
@@ -15,7 +15,7 @@ const (
 
 // descent takes the ejection chains that gain, for as long as they gain much. It is what frees a large
 // cluster in which no two machines can trade.
-func (s *solver) descend(stage search.Stage) {
+func (s *solver) descend(stage pace.Stage) {
 	s.st.OpenWave(min(s.st.Limits.Rules.Waves, s.st.Waves()+walkWaves))
 	for gains := true; gains && !stage.Over(); {
 		before, done := s.st.Score().Cost, s.search.Pace.Done()

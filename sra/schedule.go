@@ -38,10 +38,10 @@ func pricedAnnealing() annealing {
 }
 
 // freeAnnealing is hotter the more work there is, per machine, to cool down in.
-func freeAnnealing(work int64) annealing {
+func freeAnnealing(work float64) annealing {
 	const littleWork, muchWork = 2e6, 5e7
-	wealth := min(1, max(0, math.Log(float64(work)/littleWork)/math.Log(muchWork/littleWork)))
-	return annealing{firstTemperature: between(0.17, 0.5, wealth), lastTemperature: 0.07, mostWeight: 3, matchFrom: 0.4, matchShare: 0.6}
+	share := min(1, max(0, math.Log(work/littleWork)/math.Log(muchWork/littleWork)))
+	return annealing{firstTemperature: between(0.17, 0.5, share), lastTemperature: 0.07, mostWeight: 3, matchFrom: 0.4, matchShare: 0.6}
 }
 
 // between goes from one value to another by equal ratios as share goes from 0 to 1.
@@ -57,14 +57,14 @@ type schedule struct {
 	penalty float64 // the least that a move must gain, its price included
 }
 
-func newSchedule(st *state.State, work int64) schedule {
+func newSchedule(st *state.State, work float64) schedule {
 	size := max(st.Measure.MeanSize(), state.Noise)
 	c := schedule{annealing: pricedAnnealing(), size: size, price: st.Cost.MeanPrice()}
 	c.growth = min(max(1, float64(len(st.Problem.Shards))/float64(usualShards*st.Machines())), mostGrowth)
 	if st.Budgeted() {
 		c.mostWeight = 0
 	} else if c.price == 0 {
-		c.annealing = freeAnnealing(work / int64(len(st.Problem.Machines)))
+		c.annealing = freeAnnealing(work / float64(len(st.Problem.Machines)))
 	}
 	c.penalty = float64(firstPenalty*size) + c.price
 	return c

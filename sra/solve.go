@@ -3,6 +3,7 @@ package sra
 import (
 	"context"
 
+	"github.com/sra/sra/internal/pace"
 	"github.com/sra/sra/internal/search"
 	"github.com/sra/sra/internal/search/finish"
 	"github.com/sra/sra/internal/search/operator"
@@ -73,9 +74,6 @@ func (s *solver) run() {
 	}
 	repair.Run(s.search) // the trades have changed the room
 	s.descend(s.search.Pace.Stage(1))
-	if s.search.Optimal() {
-		s.minimiseMoves(s.search.Pace.Stage(1))
-	}
 }
 
 // shed settles the machines without room, and weights them so that trades leave them as they are. It is
@@ -89,7 +87,7 @@ func (s *solver) shed() {
 }
 
 // balance chooses the machines to return, and anneals.
-func (s *solver) balance(stage search.Stage) {
+func (s *solver) balance(stage pace.Stage) {
 	if s.search.Optimal() {
 		return
 	}

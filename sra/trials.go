@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/sra/sra/internal/pace"
 	"github.com/sra/sra/internal/search"
 	"github.com/sra/sra/model"
 )
@@ -31,15 +32,15 @@ func (s *solver) mayExchange() bool {
 // trials returns how many trials a stage has the work for. With a budget or several waves it plans
 // at least two: the moves of an exchange may be better spent, and later waves may do without it.
 // Those that a long descent leaves no time for are skipped.
-func (s *solver) trials(stage search.Stage) int {
+func (s *solver) trials(stage pace.Stage) int {
 	least := 1
 	if s.st.Budgeted() || s.st.Limits.Rules.Waves > 1 {
 		least = 2
 	}
-	return max(least, int(min(mostTrials, stage.Work()/(workPerTrial*int64(s.st.Machines())))))
+	return max(least, int(min(mostTrials, stage.Work()/(workPerTrial*float64(s.st.Machines())))))
 }
 
-func (s *solver) exchangeShare(stage search.Stage) float64 {
+func (s *solver) exchangeShare(stage pace.Stage) float64 {
 	if s.trials(stage.Part(0, trialsShare)) == 1 {
 		return oneTrialShare
 	}
@@ -48,7 +49,7 @@ func (s *solver) exchangeShare(stage search.Stage) float64 {
 
 // chooseExchange runs short trials, and after each revises which machines are returned. It leaves the
 // state with the best choice. It is false if the first trial showed no reason to choose otherwise.
-func (s *solver) chooseExchange(stage search.Stage) (changed bool) {
+func (s *solver) chooseExchange(stage pace.Stage) (changed bool) {
 	s.search.Phase = "exchange"
 	start, outlook, trials := s.search.Save(), newForecast(s), s.trials(stage)
 	released := s.released(trialTenths)

@@ -1,7 +1,7 @@
 package sra
 
 import (
-	"github.com/sra/sra/internal/search"
+	"github.com/sra/sra/internal/pace"
 	"github.com/sra/sra/internal/search/finish"
 	"github.com/sra/sra/internal/search/state"
 	"github.com/sra/sra/model"
@@ -13,8 +13,8 @@ const (
 	walkWaves       = 3 // how many empty waves a walk may open
 	// exchangeOdds is one in how many proposals change the machines returned.
 	exchangeOdds = 12
-	// relapseOdds is one in how many edits that worsen a violation a hot walk takes all the same.
-	relapseOdds = 8
+	// worsenOdds is one in how many edits that worsen a violation a hot walk takes all the same.
+	worsenOdds = 8
 
 	// An attempt on a small cluster has this much work per shard, and starts at a temperature of up
 	// to hottest × the mean shard's size.
@@ -49,7 +49,7 @@ func (s *solver) explore() {
 
 // walk anneals the whole plan, all waves and the machines returned, by ejection chains. It is slow
 // beside the trades, but no plan is out of its reach.
-func (s *solver) walk(stage search.Stage, hot float64) {
+func (s *solver) walk(stage pace.Stage, hot float64) {
 	s.st.OpenWave(min(s.st.Limits.Rules.Waves, s.st.Waves()+walkWaves))
 	e, size := s.search.Edit, max(s.st.Measure.MeanSize(), 1)
 	for progress := stage.Progress(); progress < 1; progress = stage.Progress() {
@@ -59,8 +59,8 @@ func (s *solver) walk(stage search.Stage, hot float64) {
 			if !s.startChain(model.ShardID(s.search.Rand.IntN(len(s.st.Problem.Shards)))) {
 				continue
 			}
-			relapse := e.Repairs() < 0 && progress < 0.5 && s.search.Rand.IntN(relapseOdds) == 0
-			if s.chain.End(relapse || e.Acceptable(&penalty, temperature*s.search.Rand.ExpFloat64())) {
+			worsens := e.Repairs() < 0 && progress < 0.5 && s.search.Rand.IntN(worsenOdds) == 0
+			if s.chain.End(worsens || e.Acceptable(&penalty, temperature*s.search.Rand.ExpFloat64())) {
 				s.search.Remember()
 			}
 		}

@@ -1,9 +1,13 @@
 package bound
 
 import (
+	"cmp"
+	"context"
+	"runtime"
 	"time"
 
 	"github.com/sra/sra/internal/bound/lagrange"
+	"github.com/sra/sra/internal/pace"
 	"github.com/sra/sra/model"
 )
 
@@ -67,4 +71,10 @@ func (b Budget) forCost(p *model.Problem) Budget {
 func (b Budget) steps(p *model.Problem) float64 {
 	machines, planes := float64(len(p.Machines)), float64(len(p.Resources)+1)/2
 	return b.Effort * (3e6 + 2e5*min(machines, 100)*planes + 9e4*machines + 2e3*float64(len(p.Shards)))
+}
+
+// start begins to spend the budget on a bound of p.
+func (b Budget) start(ctx context.Context, p *model.Problem) *pace.Pace {
+	work := cmp.Or(float64(b.TimeLimit), b.steps(p))
+	return pace.New(ctx, pace.Budget{Work: work, Threads: cmp.Or(b.Threads, runtime.GOMAXPROCS(0)), Limit: b.TimeLimit, Start: time.Now()})
 }

@@ -1,15 +1,13 @@
 package bound
 
 import (
-	"cmp"
 	"context"
-	"runtime"
 
 	"github.com/sra/sra/constraints"
-	"github.com/sra/sra/internal/bound/bundle"
 	"github.com/sra/sra/internal/bound/lagrange"
 	"github.com/sra/sra/internal/bound/lp"
 	"github.com/sra/sra/internal/bound/relax"
+	"github.com/sra/sra/internal/pace"
 	"github.com/sra/sra/model"
 )
 
@@ -30,11 +28,7 @@ func Compute(ctx context.Context, p *model.Problem, rules model.Rules, budget Bu
 
 // minimum bounds the objective of the pools, which share the budget by their size.
 func minimum(ctx context.Context, pools []relax.Pool, budget Budget) Result {
-	meter := bundle.NewMeter(ctx, cmp.Or(budget.Threads, runtime.GOMAXPROCS(0)), budget.TimeLimit > 0)
-	end := budget.steps(pools[0].Problem)
-	if budget.TimeLimit > 0 {
-		end = float64(budget.TimeLimit)
-	}
+	job := budget.start(ctx, pools[0].Problem)
 	weightLeft := 0
 	for n := range pools {
 		weightLeft += pools[n].Weight()
@@ -42,7 +36,7 @@ func minimum(ctx context.Context, pools []relax.Pool, budget Budget) Result {
 	var result Result
 	for n := range pools {
 		pool := &pools[n]
-		value := poolBound(pool, meter, meter.Share(end, float64(pool.Weight())/float64(weightLeft)))
+		value := poolBound(pool, job.Stage(float64(pool.Weight())/float64(weightLeft)))
 		if value > pool.Worst {
 			return Result{Infeasible: true}
 		}
@@ -54,7 +48,7 @@ func minimum(ctx context.Context, pools []relax.Pool, budget Budget) Result {
 
 // poolBound returns the better of the two relaxations. The linear one runs only where the budget
 // pays for enough of its rounds. It gets most of the budget where planes leave resources out.
-func poolBound(p *relax.Pool, meter *bundle.Meter, end float64) float64 {
+func poolBound(p *relax.Pool, stage pace.Stage) float64 {
 	if len(p.Machines) == 0 {
 		return 0
 	}
@@ -64,8 +58,8 @@ func poolBound(p *relax.Pool, meter *bundle.Meter, end float64) float64 {
 	} else if planes > 1 {
 		share, leastRounds = 1-1/float64(planes), 8
 	}
-	if until := meter.Share(end, share); meter.Before(until - lp.Work(p, leastRounds)) {
-		linear = lp.Bound(p, meter, until)
+	if part := stage.Rest(share); part.Left() > lp.Work(p, leastRounds) {
+		linear = lp.Bound(p, part)
 	}
-	return max(linear, lagrange.Bound(p, meter, end))
+	return max(linear, lagrange.Bound(p, stage))
 }

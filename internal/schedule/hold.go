@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/sra/sra/internal/heap"
+
 	"github.com/sra/sra/constraints"
 	"github.com/sra/sra/model"
 )
@@ -49,7 +51,7 @@ func (h *holds) begin(order []int32) {
 func (h *holds) becomeReady(rank int32) {
 	if h != nil {
 		if source := h.moves[h.order[rank]].From; source != model.Unassigned {
-			h.ready[source] = push(h.ready[source], rank, cmp.Less)
+			h.ready[source] = heap.Push(h.ready[source], rank, cmp.Less)
 		}
 	}
 }
@@ -63,7 +65,7 @@ func (h *holds) holdsBack(rank int32) bool {
 	row := h.order[rank]
 	m := h.moves[row].To
 	for len(h.ready[m]) > 0 && h.started[h.order[h.ready[m][0]]] {
-		h.ready[m] = pop(h.ready[m], cmp.Less)
+		h.ready[m] = heap.Pop(h.ready[m], cmp.Less)
 	}
 	inTime := func(departure int32) bool { return h.waves[departure] <= h.waves[row] }
 	if slices.ContainsFunc(h.flying[m], inTime) || len(h.ready[m]) > 0 && h.ready[m][0] < rank && inTime(h.order[h.ready[m][0]]) {

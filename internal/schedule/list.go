@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/sra/sra/internal/heap"
+
 	"github.com/sra/sra/model"
 )
 
@@ -76,7 +78,7 @@ func (r *routes) list(needs, waiters lists, order []int32, h *holds) times {
 	for l.startAll(); len(l.flights) > 0; l.startAll() {
 		for l.duration = l.flights[0].end; len(l.flights) > 0 && l.flights[0].end == l.duration; {
 			ended := l.flights[0]
-			l.flights = pop(l.flights, endsFirst)
+			l.flights = heap.Pop(l.flights, endsFirst)
 			l.land(ended)
 			for _, waiter := range waiters.of(ended.row) {
 				unmet[waiter]--
@@ -99,7 +101,7 @@ func (l *lister) queue(route int32) []int32 {
 
 func (l *lister) enqueue(row int32) {
 	route := l.ofRow[row]
-	l.heads[route] = push(l.queue(route), l.rank[row], cmp.Less)[0]
+	l.heads[route] = heap.Push(l.queue(route), l.rank[row], cmp.Less)[0]
 	l.queued[route]++
 	l.holds.becomeReady(l.rank[row])
 }
@@ -151,7 +153,7 @@ func (l *lister) offerRoute(route int32) {
 		l.heads[route] = l.queue(route)[0]
 	}
 	if l.open(route) {
-		l.offers = push(l.offers, offer{l.heads[route], noPort}, ranksFirst)
+		l.offers = heap.Push(l.offers, offer{l.heads[route], noPort}, ranksFirst)
 	}
 }
 
@@ -166,7 +168,7 @@ func (l *lister) offerPort(port int32) {
 		}
 	}
 	if best != noRank && best != l.offered[port] {
-		l.offers, l.offered[port] = push(l.offers, offer{best, port}, ranksFirst), best
+		l.offers, l.offered[port] = heap.Push(l.offers, offer{best, port}, ranksFirst), best
 	}
 }
 
@@ -174,18 +176,18 @@ func (l *lister) offerPort(port int32) {
 func (l *lister) startAll() {
 	for len(l.offers) > 0 && len(l.flights) < l.network.MaxConcurrent {
 		next := l.offers[0]
-		l.offers = pop(l.offers, ranksFirst)
+		l.offers = heap.Pop(l.offers, ranksFirst)
 		if next.port != noPort && l.offered[next.port] != next.rank {
 			continue
 		}
 		row := l.order[next.rank]
 		if route := l.ofRow[row]; l.heads[route] == next.rank && l.open(route) {
-			l.queued[route] = int32(len(pop(l.queue(route), cmp.Less)))
+			l.queued[route] = int32(len(heap.Pop(l.queue(route), cmp.Less)))
 			speed := l.speed(l.all[route])
 			seconds := float64(l.network.Size(l.moves[row].Shard)) / speed
 			l.start[row], l.end[row], l.copying = l.duration, l.duration+seconds, l.copying+seconds
 			started := flight{l.end[row], speed, row}
-			l.flights = push(l.flights, started, endsFirst)
+			l.flights = heap.Push(l.flights, started, endsFirst)
 			l.occupy(started, 1)
 			l.holds.start(row)
 			l.offerRoute(route)

@@ -1,14 +1,13 @@
 package search
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"math/rand/v2"
-	"runtime"
 	"time"
 
 	"github.com/sra/sra/constraints"
+	"github.com/sra/sra/internal/pace"
 	"github.com/sra/sra/internal/search/state"
 	"github.com/sra/sra/model"
 )
@@ -17,7 +16,7 @@ import (
 type Search struct {
 	State   *state.State
 	Options *model.Options
-	Pace    *Pace
+	Pace    *pace.Pace
 	Workers *Workers
 	Edit    *state.Edit // for changes between rounds
 	Rand    *rand.Rand
@@ -48,9 +47,9 @@ func New(ctx context.Context, p *model.Problem, options model.Options) (*Search,
 	st := state.New(limits, &options, returned)
 	s := &Search{
 		State: st, Options: &options, Edit: state.NewEdit(st),
-		Pace: newPace(ctx, began, p, &options), Rand: rand.New(rand.NewPCG(options.Seed, 0)),
+		Pace: pace.New(ctx, budget(p, &options, began)), Rand: rand.New(rand.NewPCG(options.Seed, 0)),
 	}
-	s.Workers = newWorkers(st, s.Rand, threads(&options))
+	s.Workers = newWorkers(st, s.Rand, s.Pace)
 	s.untouched = s.Save()
 	s.best = s.untouched
 	s.curve.record(st)
@@ -63,15 +62,9 @@ func New(ctx context.Context, p *model.Problem, options model.Options) (*Search,
 	return s, nil
 }
 
-func threads(options *model.Options) int { return cmp.Or(options.Threads, runtime.GOMAXPROCS(0)) }
-
 // Round calls visit for each block, of at most that many machines, of a new partition. It reports progress.
 func (s *Search) Round(most int, visit func(*Block)) {
-	s.Pace.Spend(s.Workers.Round(most, func(block *Block) {
-		if !s.Pace.Late() { // a round over a huge cluster takes seconds
-			visit(block)
-		}
-	}))
+	s.Workers.Round(most, visit)
 	s.Tick()
 }
 
@@ -84,7 +77,7 @@ func (s *Search) Tick() {
 	if s.Options.Observe == nil {
 		return
 	}
-	done := min(1, s.Pace.overall())
+	done := min(1, s.Pace.Overall())
 	progress := model.Progress{Phase: s.Phase, Done: done, Imbalance: s.best.Imbalance, Moves: s.best.Score.Moves}
 	plan, score := func() model.Plan { return s.best.Plan }, st.Score()
 	if score.Better(&s.best.Score) {

@@ -2,9 +2,8 @@ package search
 
 import (
 	"math/rand/v2"
-	"sync"
-	"sync/atomic"
 
+	"github.com/sra/sra/internal/pace"
 	"github.com/sra/sra/internal/search/state"
 	"github.com/sra/sra/model"
 )
@@ -23,6 +22,7 @@ type Block struct {
 type Workers struct {
 	st          *state.State
 	rng         *rand.Rand
+	pace        *pace.Pace
 	partitioner partitioner
 	workers     []*worker
 	totals      []state.Totals // per block
@@ -35,8 +35,9 @@ type worker struct {
 	_      [state.CacheLine]byte
 }
 
-func newWorkers(st *state.State, rng *rand.Rand, threads int) *Workers {
-	ws := &Workers{st: st, rng: rng, partitioner: newPartitioner(st), largest: make([]int64, len(st.Problem.Resources))}
+func newWorkers(st *state.State, rng *rand.Rand, pace *pace.Pace) *Workers {
+	ws := &Workers{st: st, rng: rng, pace: pace, partitioner: newPartitioner(st), largest: make([]int64, len(st.Problem.Resources))}
+	threads := pace.Threads
 	if st.SendsElsewhere() {
 		threads = 1
 	}
@@ -54,41 +55,30 @@ func newWorkers(st *state.State, rng *rand.Rand, threads int) *Workers {
 // Count returns the number of threads.
 func (ws *Workers) Count() int { return len(ws.workers) }
 
-// Round draws new blocks and calls visit for each, several at a time. It returns the work that the
+// Round draws new blocks and calls visit for each, several at a time. It spends the work that the
 // visits have added to their edits, and its own.
-func (ws *Workers) Round(most int, visit func(*Block)) int64 {
+func (ws *Workers) Round(most int, visit func(*Block)) {
 	blocks := ws.partitioner.next(ws.rng, most)
 	for len(ws.totals) < len(blocks) {
 		ws.totals = append(ws.totals, state.Totals{})
 	}
 	ws.shareBudget(len(blocks), 1)
 	seed := ws.rng.Uint64()
-	var next atomic.Int32
-	run := func(w *worker) {
-		for i := next.Add(1) - 1; int(i) < len(blocks); i = next.Add(1) - 1 {
-			w.source.Seed(seed, uint64(i))
-			w.block.Machines = blocks[i]
-			w.block.Edit.Confine(i, &ws.totals[i])
+	ws.pace.Parallel(len(ws.workers), len(blocks), 1, func(worker, i int) int64 {
+		w := ws.workers[worker]
+		w.source.Seed(seed, uint64(i))
+		w.block.Machines, w.block.Edit.Work = blocks[i], 0
+		w.block.Edit.Confine(int32(i), &ws.totals[i])
+		if !ws.pace.Late() { // a round over a huge cluster takes seconds
 			visit(&w.block)
 		}
-	}
-	var running sync.WaitGroup
-	for _, w := range ws.workers[1:max(1, min(len(ws.workers), len(blocks)))] {
-		running.Go(func() { run(w) })
-	}
-	run(ws.workers[0])
-	running.Wait()
-
+		return w.block.Edit.Work
+	})
 	ws.shareBudget(len(blocks), -1)
 	for i := range blocks {
 		ws.st.Totals().Add(&ws.totals[i])
 	}
-	work := workPerRound + workPerPartition*int64(ws.st.Machines())
-	for _, w := range ws.workers {
-		work += w.block.Edit.Work
-		w.block.Edit.Work = 0
-	}
-	return work
+	ws.pace.Spend(workPerRound + workPerPartition*int64(ws.st.Machines()))
 }
 
 const (

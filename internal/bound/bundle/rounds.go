@@ -1,6 +1,10 @@
 package bundle
 
-import "math"
+import (
+	"math"
+
+	"github.com/sra/sra/internal/pace"
+)
 
 // Precisions to which prices are sought, as shares of the bound.
 const (
@@ -10,15 +14,14 @@ const (
 
 // Rounds runs a master until its prices converge or the time is nearly up.
 type Rounds struct {
-	Meter    *Meter
+	Stage    pace.Stage
 	Master   *Master
-	Round    func() // offers the master one new column for each block
-	End      float64
+	Round    func()  // offers the master one new column for each block
 	Reserve  float64 // rounds' worth of time to leave for proving the bound
 	Machines float64 // for the precision of a bound near 0
 
 	done      int     // rounds so far
-	RoundTime float64 // of the last one, by the meter
+	RoundTime float64 // of the last one, as work
 }
 
 // Run returns when the last rounds changed the estimate by less than that share of it, when the
@@ -26,17 +29,17 @@ type Rounds struct {
 func (r *Rounds) Run(precision float64, most int) {
 	const leastPerMachine = 0.05
 	m := r.Master
-	for ; r.done < most && r.Meter.Before(r.End-r.Reserve*r.RoundTime); r.done++ {
+	for ; r.done < most && r.Stage.Left() > r.Reserve*r.RoundTime; r.done++ {
 		if r.done > 0 && m.change < precision*max(math.Abs(m.Estimate()), leastPerMachine*r.Machines) {
 			return
 		}
-		began, damping := r.Meter.Now(), min(3+r.done/8, 12)
+		left, damping := r.Stage.Left(), min(3+r.done/8, 12)
 		r.Round()
-		if r.Meter.Interrupted() {
+		if r.Stage.Pace.Interrupted() {
 			return
 		}
-		m.endRound(most-r.done <= damping || !r.Meter.Before(r.End-(r.Reserve+float64(damping))*r.RoundTime))
-		r.Meter.Count(m.Steps)
-		m.Steps, r.RoundTime = 0, r.Meter.Now()-began
+		m.endRound(most-r.done <= damping || r.Stage.Left() <= (r.Reserve+float64(damping))*r.RoundTime)
+		r.Stage.Pace.Spend(int64(m.Steps))
+		m.Steps, r.RoundTime = 0, left-r.Stage.Left()
 	}
 }

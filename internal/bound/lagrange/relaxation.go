@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/sra/sra/internal/bound/bundle"
 	"github.com/sra/sra/internal/bound/relax"
+	"github.com/sra/sra/internal/pace"
 )
 
 // How hard a machine tries, in a round of the ascent and when the bound is proven: sets of its
@@ -19,7 +19,7 @@ const roundEffort, proofEffort = 0.5, 16.0
 type relaxation struct {
 	*relax.Pool
 	grid
-	meter       *bundle.Meter
+	pace        *pace.Pace
 	moves       float64 // the plane's share of the price of the moves
 	cell        point   // the amounts that one cell spans
 	overflow    point   // as in a table
@@ -36,10 +36,10 @@ type relaxation struct {
 	quotaPrices  []float64 // per quota: the price of returning a machine, which only guides the search
 }
 
-func newRelaxation(p *relax.Pool, f *frame, size int, meter *bundle.Meter) *relaxation {
+func newRelaxation(p *relax.Pool, f *frame, size int, pace *pace.Pace) *relaxation {
 	x := &relaxation{
-		Pool: p, grid: newGrid(size), meter: meter, moves: f.moves, cell: f.extent.over(point{float64(size), float64(size)}),
-		subproblems: make([]subproblem, len(p.Machines)), solvers: make([]solver, meter.Threads), returns: relax.NewReturns(len(p.Machines)),
+		Pool: p, grid: newGrid(size), pace: pace, moves: f.moves, cell: f.extent.over(point{float64(size), float64(size)}),
+		subproblems: make([]subproblem, len(p.Machines)), solvers: make([]solver, pace.Threads), returns: relax.NewReturns(len(p.Machines)),
 		budgetPrices: make([]float64, len(p.Budgets)), quotaPrices: make([]float64, len(p.Quotas)),
 	}
 	x.overflow, x.prices = f.overflow.times(x.cell), make([]float64, x.nodes())
@@ -52,7 +52,7 @@ func newRelaxation(p *relax.Pool, f *frame, size int, meter *bundle.Meter) *rela
 	for _, z := range x.levels {
 		x.setUpLevel(z)
 	}
-	meter.Count(30*p.Shards + 100*len(p.Machines))
+	pace.Spend(int64(30*p.Shards + 100*len(p.Machines)))
 	return x
 }
 
@@ -97,12 +97,12 @@ func (x *relaxation) fillTable(z *level) {
 	for n := range z.items {
 		z.items[n].price = x.interpolate(x.prices, z.items[n].demand().over(z.zoom))
 	}
-	x.meter.Count(z.table.fill(z.items))
+	x.pace.Spend(int64(z.table.fill(z.items)))
 }
 
 // solve solves some subproblems of a level whose table is filled. It returns false if interrupted.
 func (x *relaxation) solve(z *level, subproblems []int32, effort float64) bool {
-	return x.meter.Parallel(len(subproblems), func(worker, n int) int {
+	return x.pace.Parallel(len(x.solvers), len(subproblems), 32, func(worker, n int) int64 {
 		t, i := &x.solvers[worker], subproblems[n]
 		t.subproblem, t.table, t.steps, t.leavePrices = &x.subproblems[i], z.table, 0, t.leavePrices[:0]
 		vacant := 0.0
@@ -114,13 +114,13 @@ func (x *relaxation) solve(z *level, subproblems []int32, effort float64) bool {
 			vacant = math.Inf(1)
 		}
 		x.returns.Kept[i], x.returns.Vacant[i] = t.solve(effort*float64(x.size)), vacant
-		return t.steps + 200 + 20*len(t.own)
+		return int64(t.steps + 200 + 20*len(t.own))
 	})
 }
 
-// prove returns the bound that the current prices give, or 0 if it is interrupted. After overdue,
+// prove returns the bound that the current prices give, or 0 if it is interrupted. Once it is hurried,
 // the machines that are left try no harder than in a round of the ascent.
-func (x *relaxation) prove(overdue float64) float64 {
+func (x *relaxation) prove(hurried func() bool) float64 {
 	const batch = 128
 	highest := 0.0
 	for _, z := range x.levels {
@@ -132,9 +132,9 @@ func (x *relaxation) prove(overdue float64) float64 {
 		}
 		x.fillTable(z)
 		for some := range slices.Chunk(subproblems, batch) {
-			effort := roundEffort
-			if x.meter.Before(overdue) {
-				effort = proofEffort
+			effort := proofEffort
+			if hurried() {
+				effort = roundEffort
 			}
 			if !x.solve(z, some, effort) {
 				return 0

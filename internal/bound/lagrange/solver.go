@@ -38,7 +38,7 @@ type solver struct {
 func (t *solver) solve(effort float64) float64 {
 	t.setTerms(&t.terms)
 	t.findEdge()
-	floor, arrivals := t.mix()
+	floor, arrivals := t.solveFractional()
 	if len(t.own) > maxWhole {
 		return floor
 	}

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/sra/sra/constraints"
-	"github.com/sra/sra/internal/bound/bundle"
 	"github.com/sra/sra/internal/bound/relax"
+	"github.com/sra/sra/internal/pace"
 	"github.com/sra/sra/internal/testkit/testcluster"
 	"github.com/sra/sra/model"
 )
@@ -83,13 +83,13 @@ func TestTablesAndTradesAgainstNaiveTwins(t *testing.T) {
 		}
 		pool, v := &pools[0], plane{resource: [2]int{1, 0}, share: point{1, 0.5}, moves: 0.5}
 		f := newFrame(pool, v)
-		x := newRelaxation(pool, &f, 4<<(seed%3), bundle.NewMeter(t.Context(), 1, false))
+		x := newRelaxation(pool, &f, 4<<(seed%3), pace.New(t.Context(), pace.Budget{Threads: 1}))
 		prices := make([]float64, len(x.items))
 		for n := range prices {
 			prices[n] = 10 * random.NormFloat64()
 		}
 		x.setPrices(prices)
-		x.prove(float64(seed%2) * 1e18)
+		x.prove(func() bool { return seed%2 == 0 })
 		for _, z := range x.levels {
 			for node, want := range naiveValues(z.table) {
 				if got := z.table.value[node]; math.Abs(got-want) > 1e-9 {

@@ -119,7 +119,7 @@ func (x *relaxation) itemsAt(zoom point) (items []item) {
 			items = append(items, item{node: node, i: node % x.width, j: node / x.width, weight: weight[node]})
 		}
 	}
-	x.meter.Count(10 * (x.Shards + x.nodes()))
+	x.pace.Spend(int64(10 * (x.Shards + x.nodes())))
 	return items
 }
 

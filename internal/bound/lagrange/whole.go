@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/sra/sra/internal/heap"
 )
 
 const (
@@ -33,7 +35,7 @@ func (k keepSet) with(f *flip, sign float64) keepSet {
 	return keepSet{k.regret + sign*f.regret, k.load.plus(sign, f.load), k.leavePrices + sign*f.leavePrice, k.left ^ f.bit, k.next}
 }
 
-// keepWhole raises floor, the bound of the mix, by trying sets of whole shards in the order of
+// keepWhole raises floor, the bound for fractions of shards, by trying sets of whole shards in the order of
 // their regret. No set costs less than floor plus its regret, so it may stop at any time. It tries
 // up to effort sets for each point between that bound and the best set so far.
 func (t *solver) keepWhole(floor, arrivals, effort float64) float64 {
@@ -45,16 +47,17 @@ func (t *solver) keepWhole(floor, arrivals, effort float64) float64 {
 		if gap <= 0 || len(t.own) > fewShards && tried > 2+effort*min(gap, widestGap) {
 			break
 		}
-		set := t.pop()
+		set := t.queue[0]
+		t.queue = heap.Pop(t.queue, lessRegret)
 		if cost, load := t.bestArrival(set.load, best-set.leavePrices, arrivals); cost+set.leavePrices < best {
 			best, bestLeft, bestLoad = cost+set.leavePrices, set.left, load
 		}
 		if set.next < len(t.flips) {
 			longer := set.with(&t.flips[set.next], 1)
 			longer.next++
-			t.push(longer)
+			t.queue = heap.Push(t.queue, longer, lessRegret)
 			if set.next > 0 {
-				t.push(longer.with(&t.flips[set.next-1], -1))
+				t.queue = heap.Push(t.queue, longer.with(&t.flips[set.next-1], -1), lessRegret)
 			}
 		}
 		t.steps += 120
@@ -89,28 +92,4 @@ func (t *solver) listFlips() (set keepSet) {
 	return set
 }
 
-// push and pop keep t.queue a binary heap by regret; container/heap would allocate for each set.
-func (t *solver) push(set keepSet) {
-	t.queue = append(t.queue, set)
-	at := len(t.queue) - 1
-	for ; at > 0 && t.queue[(at-1)/2].regret > set.regret; at = (at - 1) / 2 {
-		t.queue[at] = t.queue[(at-1)/2]
-	}
-	t.queue[at] = set
-}
-
-func (t *solver) pop() keepSet {
-	queue, n := t.queue, len(t.queue)-1
-	first, at := queue[0], 0
-	for child := 1; child < n; at, child = child, 2*child+1 {
-		if child+1 < n && queue[child+1].regret < queue[child].regret {
-			child++
-		}
-		if queue[child].regret >= queue[n].regret {
-			break
-		}
-		queue[at] = queue[child]
-	}
-	queue[at], t.queue = queue[n], queue[:n]
-	return first
-}
+func lessRegret(a, b keepSet) bool { return a.regret < b.regret }

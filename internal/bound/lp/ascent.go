@@ -5,29 +5,30 @@ import (
 
 	"github.com/sra/sra/internal/bound/bundle"
 	"github.com/sra/sra/internal/bound/relax"
+	"github.com/sra/sra/internal/pace"
 	"github.com/sra/sra/model"
 )
 
 // batchesPerRound is how often in a round the prices move.
 const batchesPerRound, leastBatch = 64, 8
 
-// Bound looks for prices until end, and returns the best bound. It proves one at each
+// Bound looks for prices until the stage ends, and returns the best bound. It proves one at each
 // precision, so that an interrupt loses little.
-func Bound(p *relax.Pool, meter *bundle.Meter, end float64) (best float64) {
-	x := newRelaxation(p, meter)
-	rounds := bundle.Rounds{Meter: meter, Master: &x.master, End: end, Reserve: roundCost(p, 1) / max(1, roundCost(p, stride(p))), Machines: float64(len(p.Machines)), Round: x.round}
+func Bound(p *relax.Pool, stage pace.Stage) (best float64) {
+	x := newRelaxation(p, stage.Pace)
+	rounds := bundle.Rounds{Stage: stage, Master: &x.master, Reserve: roundCost(p, 1) / max(1, roundCost(p, stride(p))), Machines: float64(len(p.Machines)), Round: x.round}
 	for _, precision := range []float64{10 * bundle.Rough, bundle.Rough / 10, bundle.Fine} {
 		rounds.Run(precision, math.MaxInt)
 		best = max(best, x.prove())
-		if !meter.Before(end - 2*rounds.RoundTime) {
+		if stage.Left() <= 2*rounds.RoundTime {
 			break
 		}
 	}
 	return best
 }
 
-func newRelaxation(p *relax.Pool, meter *bundle.Meter) *relaxation {
-	x := &relaxation{Pool: p, meter: meter, width: len(p.Problem.Resources), returns: relax.NewReturns(len(p.Machines))}
+func newRelaxation(p *relax.Pool, pace *pace.Pace) *relaxation {
+	x := &relaxation{Pool: p, pace: pace, width: len(p.Problem.Resources), returns: relax.NewReturns(len(p.Machines))}
 	x.master = bundle.Master{StepSize: 1}
 	for i, m := range p.Machines {
 		for _, s := range p.Own[i] {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/sra/sra/internal/bound/bundle"
 	"github.com/sra/sra/internal/bound/relax"
+	"github.com/sra/sra/internal/pace"
 	"github.com/sra/sra/model"
 )
 
@@ -22,7 +23,7 @@ const (
 // only where the budget covers enough of them.
 type relaxation struct {
 	*relax.Pool
-	meter   *bundle.Meter
+	pace    *pace.Pace
 	master  bundle.Master // its blocks are the shards, the machines that may be returned, and the deviations
 	width   int
 	rounds  int // so far
@@ -77,13 +78,13 @@ func (x *relaxation) setPrices(prices []float64) {
 		x.toArrive[cell] = x.toStay[cell] + unit*rows[arrivalsRow]
 	}
 	x.budgetPrices = x.prices[len(x.limit):][:len(x.Budgets)]
-	x.meter.Count(3 * len(prices))
+	x.pace.Spend(int64(3 * len(prices)))
 }
 
 // assign finds the best assignment of the shards from first up to end, each among one in
 // stride of the machines. It returns false if interrupted.
 func (x *relaxation) assign(first, end, stride int) bool {
-	return x.meter.Parallel(end-first, func(_, n int) int {
+	return x.pace.Parallel(x.pace.Threads, end-first, 32, func(_, n int) int64 {
 		n += first
 		s, home, demand := x.shard[n], x.home[n], x.Problem.Demand.Row(int(x.shard[n]))
 		var buffer [16]float64
@@ -105,7 +106,7 @@ func (x *relaxation) assign(first, end, stride int) bool {
 		}
 		found.leave += x.BudgetPrice(x.budgetPrices, s) + x.MovePrice(s)
 		x.best[n] = found
-		return len(x.Machines) / stride * (20 + 7*x.width) / 10
+		return int64(len(x.Machines) / stride * (20 + 7*x.width) / 10)
 	})
 }
 

@@ -3,6 +3,7 @@ package finish
 import (
 	"fmt"
 
+	"github.com/sra/sra/internal/pace"
 	"github.com/sra/sra/internal/search"
 	"github.com/sra/sra/internal/search/operator"
 	"github.com/sra/sra/model"
@@ -49,16 +50,16 @@ func Run(s *search.Search) (*model.Solution, error) {
 	return solution, nil
 }
 
-// Tidy leaves out every move and exchange that the plan can do without, and pulls the other moves
+// Tidy leaves out every move that the plan can do without, and pulls the other moves
 // into the earliest wave that is safe.
 func Tidy(s *search.Search) {
-	prune, undo, compact := operator.NewPrune(s), operator.NewUndoExchange(s), operator.NewCompact(s)
+	prune, compact := operator.NewPrune(s), operator.NewCompact(s)
 	for changed := true; changed; {
-		changed = prune.Pass() || undo.Pass() || compact.Pass()
+		changed = prune.Pass() || compact.Pass()
 	}
 }
 
-func stopReason(pace *search.Pace) model.StopReason {
+func stopReason(pace *pace.Pace) model.StopReason {
 	switch {
 	case pace.Interrupted():
 		return model.StopInterrupted

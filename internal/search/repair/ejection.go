@@ -1,6 +1,7 @@
 package repair
 
 import (
+	"github.com/sra/sra/internal/pace"
 	"github.com/sra/sra/internal/search"
 	"github.com/sra/sra/internal/search/operator"
 	"github.com/sra/sra/internal/search/state"
@@ -14,8 +15,7 @@ const (
 	idleShare                         = 0.12
 )
 
-// ejection is a repair by ejection chains. Besides those that repair, it takes sideways steps that need
-// no more moves: a larger offender for a smaller, or a reshuffle that gathers free room into fewer pieces.
+// ejection is a repair by ejection chains.
 type ejection struct {
 	repairer   *repairer
 	search     *search.Search
@@ -27,8 +27,8 @@ type ejection struct {
 }
 
 // eject repairs by ejection chains, for as long as they help.
-func (rp *repairer) eject(stage search.Stage) {
-	st, pace := rp.st, rp.search.Pace
+func (rp *repairer) eject(stage pace.Stage) {
+	st := rp.st
 	if !st.Broken() || len(st.Problem.Shards) == 0 || rp.isLate() {
 		return
 	}
@@ -42,11 +42,11 @@ func (rp *repairer) eject(stage search.Stage) {
 		}
 	}
 	patience := chainsPerOffender*(len(q.offenders)+len(q.miscounted)) + chainsPerShard*max(0, len(st.Problem.Shards)-20)
-	idle := pace.Stage(idleShare)
+	idle := rp.search.Pace.Stage(idleShare)
 	for step, failed := 0, 0; failed < patience && len(q.offenders)+len(q.miscounted) > 0 && st.Broken(); step++ {
 		failed++
 		if q.try() {
-			failed, idle = 0, pace.Stage(idleShare)
+			failed, idle = 0, rp.search.Pace.Stage(idleShare)
 		}
 		if rp.stop() || step%64 == 63 && st.Severity().Stranded == 0 && (stage.Over() || idle.Over()) {
 			return
@@ -67,17 +67,14 @@ func (q *ejection) try() bool {
 	if !q.propose() || !q.chain.Close() {
 		return false
 	}
-	repairs := e.Repairs()
-	if repairs < 0 || repairs == 0 && !q.worthASidestep() {
-		e.Rollback()
-		return false
+	if e.Repairs() <= 0 {
+		return q.chain.End(false)
 	}
 	for i := range e.Steps() {
 		shard, _ := e.Step(i)
 		q.list(shard) // it may have taken an offender's place
 	}
-	q.chain.End(true)
-	return repairs > 0
+	return q.chain.End(true)
 }
 
 func (q *ejection) propose() bool {

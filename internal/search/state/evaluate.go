@@ -27,9 +27,6 @@ func (e *Edit) Rescore() {
 	}
 }
 
-// Moved returns the change in the demand that the plan's moves carry, per resource.
-func (e *Edit) Moved() []int64 { return e.pending.Moved }
-
 // Repairs returns -1, 0 or 1 as the evaluated edit worsens, keeps or lessens the violations.
 func (e *Edit) Repairs() int { return -e.Change.Severity.Compare(&Severity{}) }
 

@@ -57,7 +57,6 @@ func (e *Edit) Obstacle() Obstacle {
 // left sooner than before, no rule of this kind can have been broken.
 func (e *Edit) pathObstacle(step step) Obstacle {
 	st, s := e.st, step.shard
-	shard := &st.Problem.Shards[s]
 	for w := step.first; w < len(st.layers); w++ {
 		m := st.At(w, s)
 		arrives := m != st.At(w-1, s)
@@ -68,18 +67,24 @@ func (e *Edit) pathObstacle(step step) Obstacle {
 			continue
 		}
 		e.Work += int64(len(st.Incoming(m))) * WorkPerOccupant
-		o := Obstacle{Machine: m, Shard: s}
-		o.Wave = st.groupCrowded(s, shard.Group, m)
-		if o.Wave > 0 {
-			o.Kind = GroupCrowded
-		} else if o.Wave = e.indexCrowded(shard.Index, m); o.Wave > 0 {
-			o.Kind = IndexCrowded
-		} else if o.Wave, o.rule = e.domainCrowded(shard.Group, m); o.Wave > 0 {
-			o.Kind = DomainCrowded
-		}
-		if o.Kind != NoObstacle {
+		if o := e.crowding(s, m); o.Kind != NoObstacle {
 			return o
 		}
+	}
+	return Obstacle{}
+}
+
+// crowding checks the group and the index of shard s on machine m, in all waves.
+func (e *Edit) crowding(s model.ShardID, m model.MachineID) Obstacle {
+	shard := &e.st.Problem.Shards[s]
+	if w := e.st.groupCrowded(s, shard.Group, m); w > 0 {
+		return Obstacle{Kind: GroupCrowded, Wave: w, Machine: m, Shard: s}
+	}
+	if w := e.indexCrowded(shard.Index, m); w > 0 {
+		return Obstacle{Kind: IndexCrowded, Wave: w, Machine: m, Shard: s}
+	}
+	if w, rule := e.domainCrowded(shard.Group, m); w > 0 {
+		return Obstacle{Kind: DomainCrowded, Wave: w, Machine: m, Shard: s, rule: rule}
 	}
 	return Obstacle{}
 }

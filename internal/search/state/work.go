@@ -1,7 +1,6 @@
 package state
 
-// Work is counted in units of about a nanosecond on one core of a recent server. Being a count and
-// not a time, it makes a search repeatable.
+// Work is counted in the units of package pace.
 const (
 	WorkPerStep     = 45 // a shard's change of place in one layer
 	WorkPerMachine  = 40 // scoring a machine

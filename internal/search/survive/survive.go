@@ -33,7 +33,7 @@ func Run(s *search.Search) {
 	s.Phase = "survive"
 	s.CountLosses()
 	st.OpenWave(min(st.Limits.Rules.Waves, st.Waves()+1)) // a swap with a full machine takes two
-	mix, shadow, stage := operator.NewMix(s), search.ShadowPrices{FromZero: true}, s.Pace.Stage(1)
+	spread, shadow, stage := operator.NewSpreadFailover(s), search.ShadowPrices{FromZero: true}, s.Pace.Stage(1)
 	gained := false
 	for round := 0; !stage.Over() && st.Losses().Cost() > 0; round++ {
 		progress := stage.Progress()
@@ -42,11 +42,11 @@ func Run(s *search.Search) {
 		penalty, temperature := shadow.Penalty(0), firstTemperature*left*st.Cost.MeanPrice()
 		// Some groups cannot be parted, as in a pool of one zone, so a pass that fails is repeated ever more seldom.
 		if gained || round&(round-1) == 0 {
-			gained = partExposed(s, mix, &penalty)
+			gained = partExposed(s, spread, &penalty)
 		}
 		for i := 0; i < leastProposals+len(st.Problem.Shards)/shardsPerProposal && (i%leastProposals > 0 || !s.Pace.Late()); i++ {
-			if shard, found := mix.Choose(); found {
-				mix.Move(shard, &penalty, temperature*s.Rand.ExpFloat64())
+			if shard, found := spread.Choose(); found {
+				spread.Move(shard, &penalty, temperature*s.Rand.ExpFloat64())
 			}
 		}
 		if round%waveRounds == 0 {
@@ -59,12 +59,12 @@ func Run(s *search.Search) {
 
 // partExposed tries to move each copy of the groups that one loss would take whole. It reports whether
 // there are fewer of those now.
-func partExposed(s *search.Search, mix *operator.Mix, penalty *state.Penalty) bool {
+func partExposed(s *search.Search, spread *operator.SpreadFailover, penalty *state.Penalty) bool {
 	losses := s.State.Losses()
 	before := losses.Exposed()
 	for shard := model.ShardID(0); losses.Exposed() > 0 && int(shard) < len(s.State.Problem.Shards); shard++ {
 		if losses.IsExposed(shard) && !s.Pace.Late() {
-			mix.Move(shard, penalty, 0)
+			spread.Move(shard, penalty, 0)
 		}
 	}
 	return losses.Exposed() < before

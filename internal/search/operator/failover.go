@@ -10,34 +10,36 @@ import (
 )
 
 const (
-	// A move is the cheapest, losses aside, of up to 2^mixDoublings drawn. Many find a partner of the
+	// A move is the cheapest, losses aside, of up to 2^failoverDoublings drawn. Many find a partner of the
 	// same size; few let the losses decide.
-	mixDoublings = 8
-	// mixDraws is how many shards of a survivor are drawn, at most, to find one that takes over load.
-	mixDraws = 64
+	failoverDoublings = 8
+	// failoverDraws is how many shards of a survivor are drawn, at most, to find one that takes over load.
+	failoverDraws = 64
 
-	workPerMixDraw = 50 // and resource
+	workPerDraw = 50 // and resource
 )
 
-// Mix changes which machines share groups, by shifts and swaps. The losses must count in the state.
-type Mix struct {
+// SpreadFailover changes which machines share groups, by shifts and swaps. The losses must count in the state.
+type SpreadFailover struct {
 	search *search.Search
 	count  *model.OperatorCount
 	loads  []int64 // scratch
 }
 
-// mixMove sends a shard to a machine, and other, unless it is the same shard, back in its place.
-type mixMove struct {
+// failoverMove sends a shard to a machine, and other, unless it is the same shard, back in its place.
+type failoverMove struct {
 	shard, other model.ShardID
 	from, to     model.MachineID
 }
 
-// NewMix returns the operator for a search.
-func NewMix(s *search.Search) *Mix { return &Mix{search: s, count: s.Counter("mix")} }
+// NewSpreadFailover returns the operator for a search.
+func NewSpreadFailover(s *search.Search) *SpreadFailover {
+	return &SpreadFailover{search: s, count: s.Counter("spread failover")}
+}
 
 // Choose draws a shard that is worth moving: mostly a copy at either end of the load that a hot survivor
 // takes over, at times another on that survivor, and else one that moves anyway, which is free to redirect.
-func (x *Mix) Choose() (chosen model.ShardID, found bool) {
+func (x *SpreadFailover) Choose() (chosen model.ShardID, found bool) {
 	st, rng, losses := x.search.State, x.search.Rand, x.search.State.Losses()
 	pair, found := losses.Draw(rng)
 	switch kind := rng.IntN(8); {
@@ -48,7 +50,7 @@ func (x *Mix) Choose() (chosen model.ShardID, found bool) {
 	}
 	// Larger shares are likelier, since a few shards often carry most of the load.
 	sum := 0.0
-	for range min(mixDraws, 2*st.EndCount(pair.Survivor)) {
+	for range min(failoverDraws, 2*st.EndCount(pair.Survivor)) {
 		shard, stays := x.resident(pair.Survivor, false)
 		copies := losses.Copies(shard)
 		if i := slices.IndexFunc(copies, func(s model.ShardID) bool { return losses.Takes(pair.Loss, s) }); stays && i >= 0 {
@@ -63,9 +65,9 @@ func (x *Mix) Choose() (chosen model.ShardID, found bool) {
 }
 
 // resident draws a shard that ends on machine m, if possible one that is incoming if that is asked.
-func (x *Mix) resident(m model.MachineID, incoming bool) (model.ShardID, bool) {
+func (x *SpreadFailover) resident(m model.MachineID, incoming bool) (model.ShardID, bool) {
 	st := x.search.State
-	x.search.Edit.Work += workPerMixDraw
+	x.search.Edit.Work += workPerDraw
 	list := st.Occupants(m)
 	if incoming && len(st.Incoming(m)) > 0 {
 		list = st.Incoming(m)
@@ -78,9 +80,9 @@ func (x *Mix) resident(m model.MachineID, incoming bool) (model.ShardID, bool) {
 }
 
 // Move tries one shift or swap of a shard. It keeps it if the penalized cost changes by less than threshold.
-func (x *Mix) Move(shard model.ShardID, penalty *state.Penalty, threshold float64) bool {
+func (x *SpreadFailover) Move(shard model.ShardID, penalty *state.Penalty, threshold float64) bool {
 	st, e := x.search.State, x.search.Edit
-	e.Work += workPerMixDraw
+	e.Work += workPerDraw
 	if !movable(st, shard) {
 		return false
 	}
@@ -105,27 +107,27 @@ func (x *Mix) Move(shard model.ShardID, penalty *state.Penalty, threshold float6
 	return x.count.Record(false)
 }
 
-func (x *Mix) route(s mixMove, wave, otherWave int) {
+func (x *SpreadFailover) route(s failoverMove, wave, otherWave int) {
 	x.search.Edit.Direct(s.shard, wave, s.to)
 	if s.other != s.shard {
 		x.search.Edit.Direct(s.other, otherWave, s.from)
 	}
 }
 
-func (x *Mix) keep(s mixMove, wave, otherWave int, penalty *state.Penalty, threshold float64) bool {
+func (x *SpreadFailover) keep(s failoverMove, wave, otherWave int, penalty *state.Penalty, threshold float64) bool {
 	e := x.search.Edit
 	x.route(s, wave, otherWave)
 	return e.End(e.Evaluate() && e.Acceptable(penalty, threshold))
 }
 
 // cheapest draws shifts and swaps of a shard, and returns the one that costs least in balance and copying.
-func (x *Mix) cheapest(shard model.ShardID) (best mixMove, found bool) {
+func (x *SpreadFailover) cheapest(shard model.ShardID) (best failoverMove, found bool) {
 	st, e, rng := x.search.State, x.search.Edit, x.search.Rand
 	candidates, least := st.Candidates(shard), math.Inf(1)
 	home := st.At(0, shard)
 	goesHome := home != st.End(shard) && home != model.Unassigned && rng.IntN(4) == 0
-	for draws := 1 << rng.IntN(mixDoublings+1); draws > 0 && len(candidates) > 0; draws-- {
-		s := mixMove{shard, shard, st.End(shard), candidates[rng.IntN(len(candidates))]}
+	for draws := 1 << rng.IntN(failoverDoublings+1); draws > 0 && len(candidates) > 0; draws-- {
+		s := failoverMove{shard, shard, st.End(shard), candidates[rng.IntN(len(candidates))]}
 		if goesHome {
 			s.to, draws = home, min(draws, st.EndCount(home)+1)
 		}
@@ -134,7 +136,7 @@ func (x *Mix) cheapest(shard model.ShardID) (best mixMove, found bool) {
 				s.other = other
 			}
 		}
-		e.Work += workPerMixDraw * int64(len(st.Problem.Resources))
+		e.Work += workPerDraw * int64(len(st.Problem.Resources))
 		if cost := x.estimate(s); cost < least && x.allows(shard, s.to) && (s.other == shard || movable(st, s.other) && x.allows(s.other, s.from)) {
 			best, least, found = s, cost, true
 		}
@@ -143,12 +145,12 @@ func (x *Mix) cheapest(shard model.ShardID) (best mixMove, found bool) {
 }
 
 // allows is a quick look at the rules that a shard would break on machine m whatever else a swap moves.
-func (x *Mix) allows(shard model.ShardID, m model.MachineID) bool {
+func (x *SpreadFailover) allows(shard model.ShardID, m model.MachineID) bool {
 	st := x.search.State
 	return mayEndOn(st, shard, m) && (m == st.At(0, shard) || !x.search.Edit.Bars(st.Waves(), shard, m))
 }
 
-func (x *Mix) estimate(s mixMove) float64 {
+func (x *SpreadFailover) estimate(s failoverMove) float64 {
 	st := x.search.State
 	x.loads = append(x.loads[:0], st.Problem.Demand.Row(int(s.shard))...)
 	cost := x.repriced(s.shard, s.to)
@@ -162,7 +164,7 @@ func (x *Mix) estimate(s mixMove) float64 {
 }
 
 // repriced returns about how much dearer the plan's copying gets if a shard ends on machine m.
-func (x *Mix) repriced(shard model.ShardID, m model.MachineID) float64 {
+func (x *SpreadFailover) repriced(shard model.ShardID, m model.MachineID) float64 {
 	st := x.search.State
 	return float64(float64(away(st, shard, m)-away(st, shard, st.End(shard))) * st.Cost.Price(shard))
 }

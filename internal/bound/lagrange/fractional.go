@@ -6,7 +6,7 @@ import (
 	"github.com/sra/sra/internal/bound/relax"
 )
 
-// column is a variable of the linear program that mix solves: a solution, or a deviation from the goal.
+// column is a variable of the linear program that solveFractional solves: a solution, or a deviation from the goal.
 type column struct {
 	entries [3]float64 // load on both axes, and 1 for a solution
 	cost    float64
@@ -22,10 +22,10 @@ type basis struct {
 	shares  [3]float64
 }
 
-// mix solves the subproblem in which a machine may blend several solutions, by column generation.
+// solveFractional solves the subproblem in which a machine may blend several solutions, by column generation.
 // It returns the bound that the best dual proves, and the part of it that arrivals make.
 // The bound holds for any dual within the slopes, so it does not rest on the pivots being exact.
-func (t *solver) mix() (floor, arrivals float64) {
+func (t *solver) solveFractional() (floor, arrivals float64) {
 	const tolerance = 1e-4 // points; trying whole sets makes up for the rest
 	maxPivots := 24
 	if len(t.own) <= fewShards {

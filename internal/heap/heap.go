@@ -1,8 +1,9 @@
-package schedule
-
-// push adds an item to a binary heap whose first item is the least. Unlike container/heap it
+// Package heap keeps a slice as a binary heap whose first item is the least. Unlike container/heap it
 // allocates nothing, and so a heap can live in a part of a larger array.
-func push[T any](heap []T, item T, less func(a, b T) bool) []T {
+package heap
+
+// Push adds an item to a heap.
+func Push[T any](heap []T, item T, less func(a, b T) bool) []T {
 	heap = append(heap, item)
 	for i := len(heap) - 1; i > 0 && less(heap[i], heap[(i-1)/2]); i = (i - 1) / 2 {
 		heap[i], heap[(i-1)/2] = heap[(i-1)/2], heap[i]
@@ -10,8 +11,8 @@ func push[T any](heap []T, item T, less func(a, b T) bool) []T {
 	return heap
 }
 
-// pop removes the first item of a heap.
-func pop[T any](heap []T, less func(a, b T) bool) []T {
+// Pop removes the first item of a heap.
+func Pop[T any](heap []T, less func(a, b T) bool) []T {
 	last := len(heap) - 1
 	heap[0], heap = heap[last], heap[:last]
 	for i, child := 0, 1; child < last; i, child = child, 2*child+1 {

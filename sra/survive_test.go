@@ -59,7 +59,7 @@ func TestSurvivingPlansVerifyAndCostNoMoreThanNone(t *testing.T) {
 			t.Fatalf("seed %d: the plan is worse than none", seed)
 		}
 		for _, count := range solution.Operators {
-			if count.Name == "mix" {
+			if count.Name == "spread failover" {
 				mixed += count.Gains
 			}
 		}

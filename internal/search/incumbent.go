@@ -55,14 +55,10 @@ const boundSlack = 1e-7
 // AtBound reports whether no plan can have a lower imbalance than the state has.
 func (s *Search) AtBound() bool { return !s.State.Broken() && s.State.Imbalance() <= s.enough() }
 
-// Optimal reports whether only fewer moves could improve on the state.
+// Optimal reports whether no plan can cost less than the state.
 func (s *Search) Optimal() bool {
-	st := s.State
-	if st.Broken() {
-		return false
-	}
-	balance := st.Score().Cost - st.Totals().Price
-	return balance <= state.Noise || s.Options.Pure && balance <= s.enough() && s.AtBound()
+	cost := s.State.Score().Cost
+	return !s.State.Broken() && (cost <= state.Noise || s.Options.Pure && cost <= s.enough() && s.AtBound())
 }
 
 func (s *Search) enough() float64 { return float64(s.Options.LowerBound*(1+boundSlack)) + state.Noise }

@@ -72,7 +72,7 @@ func (o *Outcome) solve(ctx context.Context, p *model.Problem) error {
 			o.Trace.observe(time.Since(started).Seconds(), progress.Imbalance)
 		}
 	}
-	result, err := planner.Request{Problem: p, Algorithm: o.Solver.algorithm(), Options: options, SkipBound: true}.Solve(ctx)
+	result, err := planner.Request{Problem: p, Algorithm: o.Solver.algorithm(), Options: options, Bare: true}.Solve(ctx)
 	if err != nil {
 		return err
 	}

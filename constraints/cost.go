@@ -2,21 +2,21 @@ package constraints
 
 import "github.com/sra/sra/model"
 
-// CostOf returns what a solver with these options minimises, for a plan that Verify accepts. The
-// limits must be those of options.PlanningRules. Under Options.Pure it is the imbalance. The search
-// keeps the same sum up to date, move by move.
+// CostOf returns the cost of a plan that Verify accepts, but for that of the losses to survive, which
+// package failure has. The limits must be those of options.PlanningRules, for the problem in which the
+// plan's promotions have been made. The search keeps the same sum up to date, move by move.
 func (l *Limits) CostOf(options *model.Options, plan *model.Plan) float64 {
 	p, cost := l.Problem, model.NewCost(l.Measure, options)
 	homes := p.Homes()
 	start := p.Loads(homes)
 	end, highest := start.Clone(), start.Clone()
 	sent, received := make([]int64, len(p.Machines)), make([]int64, len(p.Machines))
-	sum := 0.0
+	sum := float64(float64(len(plan.Promotions)) * cost.OfPromotion())
 	for _, wave := range plan.Waves {
 		for _, move := range wave {
 			sum += cost.OfMove(move)
 			sender, demand := move.From, p.Demand.Row(int(move.Shard))
-			if options.Window > 0 || options.TrafficSeconds > 0 {
+			if options.TrafficSeconds > 0 {
 				sender = cost.Network.Sender(move, homes)
 			}
 			if sender != model.Unassigned {
@@ -46,10 +46,10 @@ func (l *Limits) CostOf(options *model.Options, plan *model.Plan) float64 {
 		}
 		sum += machineCost + cost.OfTraffic(m, sent[m], received[m])
 	}
-	if options.Survive != "" {
-		sum += l.Losses(options.Survive, cost, plan.Placement(p)).Cost()
+	if options.BalancesAnyPrimaries(p) {
+		sum += cost.PrimaryCounts(options, plan.Placement(p)).Cost()
 	}
-	return sum + l.costOfPeaks(cost, end, kept)
+	return sum + l.CostOfPeaks(cost, end, kept)
 }
 
 // CostAtEnd returns the cost of a kept machine m that ends at that deviation in resource r, without
@@ -67,18 +67,34 @@ func (l *Limits) overfill(cost *model.Cost, m model.MachineID, r int, deviation 
 	return float64(cost.Share(l.Problem.Machines[m].Pool, r) * cost.Overfill(r) * max(0, deviation-l.SafeDeviation(m, r)))
 }
 
-func (l *Limits) costOfPeaks(cost *model.Cost, loads model.Matrix, kept []bool) (sum float64) {
-	p := l.Problem
-	for r := range p.Resources {
-		deviations := make([][]float64, len(p.Pools))
-		for m := range model.MachineID(len(p.Machines)) {
-			if pool := p.Machines[m].Pool; kept[m] {
-				deviations[pool] = append(deviations[pool], l.Measure.Deviation(m, r, loads.Row(int(m))[r]))
-			}
-		}
-		for pool := range deviations {
-			sum += cost.OfPeak(model.PoolID(pool), r, deviations[pool])
-		}
+// CostOfPeaks returns the cost of the hottest among the kept machines, when they end with these loads.
+func (l *Limits) CostOfPeaks(cost *model.Cost, loads model.Matrix, kept []bool) (sum float64) {
+	for i, deviations := range l.Deviations(loads, kept) {
+		sum += cost.OfPeak(model.PoolID(i/loads.Width), i%loads.Width, deviations)
 	}
 	return sum
+}
+
+// Peaks returns that cost by pool × resource, in the form that prices a change to one machine.
+func (l *Limits) Peaks(cost *model.Cost, loads model.Matrix, kept []bool) (peaks []model.Peak) {
+	for i, deviations := range l.Deviations(loads, kept) {
+		peak := cost.Peak(i%loads.Width, deviations)
+		peak.Slope *= cost.Share(model.PoolID(i/loads.Width), i%loads.Width)
+		peaks = append(peaks, peak)
+	}
+	return peaks
+}
+
+// Deviations lists those of the kept machines, by pool × resource.
+func (l *Limits) Deviations(loads model.Matrix, kept []bool) [][]float64 {
+	p := l.Problem
+	deviations := make([][]float64, len(p.Pools)*loads.Width)
+	for m := range model.MachineID(len(p.Machines)) {
+		for r, load := range loads.Row(int(m)) {
+			if i := int(p.Machines[m].Pool)*loads.Width + r; kept[m] {
+				deviations[i] = append(deviations[i], l.Measure.Deviation(m, r, load))
+			}
+		}
+	}
+	return deviations
 }

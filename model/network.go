@@ -11,7 +11,6 @@ type Network struct {
 	Copied        int // the resource that is a copy's size
 	MaxPerNode    int
 	MaxConcurrent int
-	Windowed      bool // the plan has to fit a window
 	// Timed is false if no bandwidth is known. Every rate is then 1, which still compares traffic.
 	Timed bool
 
@@ -24,7 +23,7 @@ type Network struct {
 // Timing.Bandwidth or, failing that, the slowest that another machine has.
 func NewNetwork(p *Problem, t *Timing) *Network {
 	n := &Network{
-		MaxPerNode: cmp.Or(t.MaxPerNode, DefaultMaxPerNode), MaxConcurrent: cmp.Or(t.MaxConcurrent, math.MaxInt), Windowed: t.Window > 0, Timed: t.Timed(p),
+		MaxPerNode: cmp.Or(t.MaxPerNode, DefaultMaxPerNode), MaxConcurrent: cmp.Or(t.MaxConcurrent, math.MaxInt), Timed: t.Timed(p),
 		problem: p, rates: make([]float64, len(p.Machines)), primaries: p.Primaries(),
 	}
 	n.Copied, _ = t.copied(p)

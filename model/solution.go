@@ -22,9 +22,6 @@ const (
 type Solution struct {
 	Plan    Plan
 	Stopped StopReason
-	// Dropped says that the plan found gained too little to be worth its churn, and that Plan is
-	// one without moves in its place.
-	Dropped bool
 	// Curve trades imbalance against moves: plans met on the way, by rising number of moves and
 	// falling imbalance. The last is Plan.
 	Curve       []CurvePoint
@@ -68,6 +65,8 @@ type Progress struct {
 
 // Checkpoint is enough to continue a search.
 type Checkpoint struct {
-	Plan Plan
+	Plan Plan    // its promotions are those before the first wave
 	Done float64 // share of the search, 0 to 1
+	// TrafficSeconds is the Timing.TrafficSeconds of the search, as a plan for a window takes several.
+	TrafficSeconds float64
 }

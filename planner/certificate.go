@@ -6,20 +6,20 @@ import (
 	"github.com/sra/sra/internal/bound"
 	"github.com/sra/sra/internal/bound/peak"
 	"github.com/sra/sra/internal/primary"
-	"github.com/sra/sra/model"
 )
 
 // closedGap is the difference, in points, below which an imbalance has met its bound.
 const closedGap = 1e-6
 
-// prove finds the bounds of a search with these options.
-func (r *Request) prove(ctx context.Context, options model.Options) bound.Certificate {
-	if r.SkipBound || primary.Matters(r.Problem, &options) { // the bounds know no promotions
+// prove finds the bounds on any plan for the request.
+func (pl *planning) prove(ctx context.Context) bound.Certificate {
+	options := pl.options
+	if pl.Bare || primary.Matters(pl.problem, &options) { // the bounds know no promotions
 		return bound.Certificate{}
 	}
 	announce(&options, PhaseBound)
-	options.NoExchange = options.NoExchange || r.Algorithm == NLS // which borrows no machine
-	return bound.Certify(ctx, r.Problem, &options)
+	options.NoExchange = options.NoExchange || pl.Algorithm == NLS // which borrows no machine
+	return bound.Certify(ctx, pl.problem, &options)
 }
 
 // certify adds to the metrics the bounds that hold for the plan.

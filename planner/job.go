@@ -34,7 +34,7 @@ func (j *Job) Run(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	request.Problem = snapshot.Problem
-	if _, err := request.solver(); err != nil {
+	if err := request.validate(); err != nil {
 		return nil, err
 	}
 	j.Options.Rules = j.Options.InUnitsOf(snapshot.Problem)
@@ -45,16 +45,16 @@ func (j *Job) Run(ctx context.Context) (*Result, error) {
 	}
 	defer stage.Discard()
 	fingerprint := datasets.Fingerprint(snapshot.Problem)
-	saver, err := j.attachCheckpoint(ctx, &request, fingerprint)
+	saver, err := j.attachCheckpoint(&request, fingerprint)
 	if err != nil {
 		return nil, err
 	}
 
-	outcome, err := request.Solve(ctx)
+	outcome, err := request.plan(ctx)
 	if err != nil {
 		return nil, err
 	}
-	saver.searchEnded(outcome.Solution)
+	saver.save(outcome.Checkpoint) // so that a failure to write the result loses no work
 	if j.Accept != nil && !j.Accept(outcome) {
 		return outcome, nil
 	}
@@ -62,13 +62,13 @@ func (j *Job) Run(ctx context.Context) (*Result, error) {
 	announce(&j.Options, PhaseWrite)
 	m := &outcome.Metrics
 	m.Command, m.Source, m.Fingerprint, m.IgnoredColumns = j.Command, snapshot.Source, fingerprint, snapshot.IgnoredColumns
-	if err := writeFiles(stage.Dir, snapshot, outcome, j.Format); err != nil {
+	if err := writeFiles(ctx, stage.Dir, snapshot, outcome, j.Format); err != nil {
 		return nil, fmt.Errorf("cannot write the result, so %q is as it was: %w", j.Out, err)
 	}
 	if err := stage.Commit(); err != nil {
 		return nil, err
 	}
-	saver.resultWritten(outcome.Solution)
+	saver.resultWritten(outcome.Stopped)
 	return outcome, nil
 }
 

@@ -8,25 +8,25 @@ import (
 	"github.com/sra/sra/model"
 )
 
-func newMetrics(request *Request, solution *model.Solution, replay *constraints.Replay) result.Metrics {
-	p, plan, measure := request.Problem, &solution.Plan, replay.Limits.Measure
+func newMetrics(request *Request, c *candidate, replay *constraints.Replay) Metrics {
+	p, plan, measure := request.Problem, &c.Plan, replay.Limits.Measure
 	borrowed := p.Borrowed()
 	m := result.Metrics{
 		FormatVersion:   result.FormatVersion,
 		ImbalanceBefore: measure.Imbalance(replay.Before, p.Kept(borrowed)),
 		ImbalanceAfter:  measure.Imbalance(replay.After, replay.Kept),
-		Cost:            constraints.NewLimits(replay.Ending.Problem, request.Options.PlanningRules()).CostOf(&request.Options, plan),
+		Cost:            c.cost,
 		Moves:           plan.Moves(), Waves: len(plan.Waves), Promotions: len(plan.Promotions), Primaries: primaryCounts(replay),
-		Stopped: solution.Stopped, DroppedForChurn: solution.Dropped, Notes: []string{},
+		Stopped: c.Stopped, DroppedForChurn: c.dropped, Notes: []string{},
 		Resources:        resourceMetrics(plan, replay),
 		BorrowedMachines: machineIDs(p, borrowed), ReturnedMachines: machineIDs(p, plan.Returned),
 		Violations: replay.ViolationsAfter, ViolationsBefore: replay.ViolationsBefore,
 		Machines: len(p.Machines) - len(borrowed), Shards: len(p.Shards),
 		Algorithm: string(request.Algorithm), Options: request.Options, Seed: request.Options.Seed, Version: Version(),
-		Resumed: request.Options.Resume != nil, Evaluations: solution.Evaluations,
+		Resumed: request.Options.Resume != nil, Evaluations: c.Evaluations,
 		Finished: time.Now().UTC().Truncate(time.Second),
 	}
-	m.Curve = curve(p, solution, m.ImbalanceAfter)
+	m.Curve = curve(p, &c.Solution, m.ImbalanceAfter)
 	return m
 }
 
@@ -51,5 +51,6 @@ func curve(p *model.Problem, solution *model.Solution, imbalance float64) []resu
 			named[i].Moved[p.Resources[r].Name] = p.Resources[r].Value(amount)
 		}
 	}
+	named[len(named)-1].Imbalance = imbalance // which promotions after the moves have lowered
 	return named
 }

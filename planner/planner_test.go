@@ -10,7 +10,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sra/sra/constraints"
 	"github.com/sra/sra/internal/bound"
 	"github.com/sra/sra/internal/result"
 	"github.com/sra/sra/internal/testkit/testcluster"
@@ -41,11 +40,10 @@ func TestMetricsOfAGivenPlan(t *testing.T) {
 	}
 	request := Request{Problem: p, Options: quickOptions()}
 	request.Options.Waves = 2
-	replay, err := constraints.Verify(p, request.Options.Rules, &plan)
+	outcome, err := request.Verify(t.Context(), plan)
 	if err != nil {
 		t.Fatal(err)
 	}
-	outcome := Result{Replay: replay, Metrics: newMetrics(&request, &model.Solution{Plan: plan}, replay)}
 	outcome.certify(bound.Certificate{Imbalance: 6})
 	m := outcome.Metrics
 	if m.ImbalanceBefore != 20 || m.ImbalanceAfter != 30 || math.Abs(*m.Gap-0.8) > 1e-12 || m.Moves != 2 || m.Waves != 2 || m.Machines != 2 {
@@ -83,7 +81,7 @@ func TestOnlyThePeakIsBoundedWhileViolationsRemain(t *testing.T) {
 // A time limit of 0 would mean none, and this effort would then take days.
 func TestSpentTimeLimitStillLimits(t *testing.T) {
 	request := Request{Problem: generated(t, 1), Algorithm: SRA, Options: model.DefaultOptions(), Started: time.Now().Add(-2 * time.Hour)}
-	request.Options.TimeLimit, request.Options.Effort, request.SkipBound = time.Hour, 1e9, true
+	request.Options.TimeLimit, request.Options.Effort, request.Bare = time.Hour, 1e9, true
 	outcome, err := request.Solve(t.Context())
 	if err != nil {
 		t.Fatal(err)

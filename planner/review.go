@@ -4,27 +4,27 @@ import (
 	"slices"
 
 	"github.com/sra/sra/internal/diagnose"
+	"github.com/sra/sra/internal/failure"
 	"github.com/sra/sra/internal/report"
-	"github.com/sra/sra/internal/resilience"
 )
 
 // Review adds to the metrics what the plan's approver needs, and returns the input of its report
 // and summary. A benchmark has no use for it.
 func (r *Result) Review() *report.Input {
-	m, plan := &r.Metrics, &r.Solution.Plan
+	m, plan := &r.Metrics, &r.Plan
 	m.Hottest = hottest(r.Replay, r.peaks)
 	m.LargestChanges, m.MachinesChanged = largestChanges(r.Replay)
 	limits := marginLimits(r.Replay.Limits.Problem, &m.Options)
 	over, breach := checkMargin(limits, plan, r.Replay)
 	m.OverFillLimit, m.MarginHolds = over, breach == ""
 	m.WithinLimits = len(m.Violations) == 0 && len(over) == 0 && m.MarginHolds
-	m.Failures = resilience.Compare(r.Replay, m.Options.Survive)
+	m.Failures = failure.Compare(r.Replay, m.Options.Survive)
 
-	diagnosis := diagnose.Outcome(r.Replay, m.Options, r.Solution)
+	diagnosis := diagnose.Outcome(r.Replay, m.Options, plan, m.DroppedForChurn)
 	m.MainCause, m.Shortfalls, m.Notes = &diagnosis.MainCause, diagnosis.Shortfalls, report.Notes(m, r.Replay.Limits.Problem, diagnosis)
-	m.Notes = append(m.Notes, resilience.Caveats(r.Replay.Limits.Problem, m.Options.Survive, m.Failures)...)
 	if breach != "" {
 		m.Notes = slices.Insert(m.Notes, 0, "The plan passes the margin in "+breach+".")
 	}
-	return &report.Input{Metrics: m, Plan: plan, Replay: r.Replay, Schedule: r.Schedule, Limits: limits, Diagnosis: diagnosis}
+	r.Report = &report.Input{Metrics: m, Plan: plan, Replay: r.Replay, Schedule: r.Schedule, Limits: limits, Diagnosis: diagnosis}
+	return r.Report
 }

@@ -3,93 +3,123 @@ package planner
 import (
 	"context"
 	"errors"
-	"time"
+	"fmt"
 
 	"github.com/sra/sra/model"
 )
 
 const (
-	// mostSearches is how often the search runs, unless no plan has fitted by then.
-	mostSearches = 4
-	// closeEnough is how near the window a plan must end, or two times for traffic must be, to stop sooner.
-	closeEnough = 0.95
-	// aim is the share of the window at which the next search aims.
-	aim = 0.97
-	// A plan that overruns by at most fewLate loses so little to a cut that more traffic is worth a try.
-	fewLate = 1.2
-	// A plan that overruns by longChains waits too much from wave to wave. Fewer waves cost less of the
-	// gain than less traffic would, so the next search has fewWaves, and fewWavesTraffic of the window.
-	longChains, fewWaves, fewWavesTraffic = 1.25, 2, 0.8
+	// mostFittings is how many searches may try for the traffic that fills the window.
+	mostFittings = 2
+	// A plan that takes from closeBelow to closeAbove of the window leaves nothing for a further search to gain.
+	closeBelow, closeAbove = 0.9, 1.1
+	// The shares of the time that is left for the plain plan, and for a search that others may follow.
+	plainShare, fittingShare = 0.25, 0.6
 )
 
-// searchWindow returns the best plan whose schedule ends within the window. A solver bounds only each
-// machine's own traffic, and machines also wait for each other. So where a plan overruns, it searches
-// again with less time for traffic, and closes in on the most that fits. With none, nothing is copied.
-func (r *Request) searchWindow(ctx context.Context, solve solver, options model.Options) (*Result, error) {
-	var best *Result
-	window, deadline := options.Window.Seconds(), time.Now().Add(options.TimeLimit)
-	fits, overruns := 0.0, window // the most time for traffic that has fitted, and the least that has not
-	options.TrafficSeconds = window
-	for searches := 1; ; searches++ {
-		if options.TimeLimit > 0 {
-			options.TimeLimit = max(time.Until(deadline)/time.Duration(max(1, mostSearches-searches+1)), time.Millisecond)
+// fitWindow returns the best plan whose schedule ends within the window: the plain plan if that does.
+// A window never costs a repair, so where the best plan repairs less, it starts again from the repair alone.
+func (pl *planning) fitWindow(ctx context.Context) (*candidate, error) {
+	options := pl.options
+	if options.Resume != nil {
+		options.TrafficSeconds = options.Resume.TrafficSeconds
+	}
+	plain, err := pl.search(ctx, options, plainShare)
+	if err != nil {
+		return nil, err
+	}
+	if pl.fits(ctx, plain) && options.TrafficSeconds == 0 && pl.deadline.IsZero() {
+		return plain, nil
+	}
+	best, err := pl.closeIn(ctx, options, plain)
+	if err == nil && ctx.Err() == nil && (best == nil || !best.severity.None()) {
+		var repair *candidate
+		repair, err = pl.repairFirst(ctx, best)
+		best = bestOf(best, repair)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if pl.allows(&pl.still.Plan) {
+		best = bestOf(best, pl.still.inPlaceOf(plain))
+	}
+	if best == nil {
+		return nil, fmt.Errorf("%w within the window; give a longer one", model.ErrQuota)
+	}
+	return best, nil
+}
+
+// closeIn returns the best plan that fits, of the last one found and of a few more searches, or nil. A search
+// bounds only each machine's own traffic, and machines also wait for each other. So each search gets
+// the traffic with which the one before it would have filled the window.
+func (pl *planning) closeIn(ctx context.Context, options model.Options, last *candidate) (*candidate, error) {
+	best := pl.cutToWindow(ctx, last)
+	options.Resume = nil // its plan may have too much traffic
+	for fittings := 1; fittings <= mostFittings && ctx.Err() == nil && last.schedule.Duration > 0; fittings++ {
+		length := last.schedule.Duration / pl.Options.Window.Seconds()
+		if options.TrafficSeconds > 0 && closeBelow <= length && length <= closeAbove && best != nil {
+			break
 		}
-		found, err := r.search(ctx, solve, options)
-		if best != nil && errors.Is(err, model.ErrQuota) {
-			return best, nil // so little traffic cannot pay the quota
+		options.TrafficSeconds = last.schedule.Bottleneck.Seconds / length
+		found, err := pl.search(ctx, options, fittingShare)
+		if errors.Is(err, model.ErrQuota) {
+			break // so little traffic cannot pay the quota
 		} else if err != nil {
 			return nil, err
 		}
-		options.Resume = nil // a checkpoint's plan may have too much traffic for the next search
-		length := found.Schedule.Duration / window
-		fitting := r.cutToWindow(found)
-		if fitting != nil && (best == nil || fitting.better(best)) {
-			best = fitting
-		}
-		if length <= 1 || fitting != nil && length <= fewLate && searches > 1 {
-			fits = options.TrafficSeconds
-		} else {
-			overruns = min(options.TrafficSeconds, found.Schedule.Bottleneck.Seconds)
-		}
-		spent := searches >= mostSearches || ctx.Err() != nil
-		switch {
-		case best != nil && spent, fits >= closeEnough*overruns && length <= 1, closeEnough <= length && length <= 1:
-			best.searched = found.searched
-			return best, nil
-		case fits > 0:
-			options.TrafficSeconds = (fits + overruns) / 2
-		case spent:
-			options.TrafficSeconds = overruns / length / 2
-		case length > longChains && found.Metrics.Waves > fewWaves && len(found.Replay.ViolationsBefore) == 0:
-			options.Waves, options.TrafficSeconds = fewWaves, fewWavesTraffic*overruns
-		default:
-			options.TrafficSeconds = aim * overruns / length
-		}
+		best, last = bestOf(best, pl.cutToWindow(ctx, found)), found
 	}
+	return best, nil
+}
+
+// repairFirst fits the repair that copies least into the window. If that repairs more than the best plan
+// so far, the time that it leaves goes to balance.
+func (pl *planning) repairFirst(ctx context.Context, best *candidate) (*candidate, error) {
+	options := pl.options
+	options.Pure, options.RepairOnly, options.Survive, options.Resume = false, true, "", nil
+	repair, err := pl.search(ctx, options, fittingShare/2)
+	if err == nil && !pl.fits(ctx, repair) {
+		repair, err = pl.closeIn(ctx, options, repair)
+	}
+	if errors.Is(err, model.ErrQuota) || repair == nil {
+		return nil, nil
+	}
+	if err != nil || pl.options.RepairOnly || best != nil && repair.severity.Compare(&best.severity) >= 0 {
+		return repair, err
+	}
+	options = pl.options
+	options.Resume = &model.Checkpoint{Plan: repair.Plan}
+	options.TrafficSeconds = max(repair.schedule.Bottleneck.Seconds, pl.Options.Window.Seconds()/closeAbove)
+	balanced, err := pl.search(ctx, options, 1)
+	if err != nil {
+		return repair, nil //nolint:nilerr // the repair stands, even if a search cannot start from it
+	}
+	return bestOf(repair, pl.cutToWindow(ctx, balanced)), nil
+}
+
+// fits schedules a plan, and reports whether it ends within the window.
+func (pl *planning) fits(ctx context.Context, c *candidate) bool {
+	pl.schedule(ctx, c)
+	return c.schedule.Duration <= pl.Options.Window.Seconds()
 }
 
 // cutToWindow leaves out the moves that end too late, which are often very few. It returns nil if the
 // rest is no valid plan.
-func (r *Request) cutToWindow(found *Result) *Result {
-	window := r.Options.Window.Seconds()
-	if found.Schedule.Duration <= window {
-		return found
+func (pl *planning) cutToWindow(ctx context.Context, c *candidate) *candidate {
+	if pl.fits(ctx, c) {
+		return c
 	}
-	solution := *found.Solution
-	limits, network := r.scheduling(&solution.Plan)
-	plan, timed := found.Schedule.Cut(limits, &solution.Plan, network, window)
-	plan.Promotions = solution.Plan.PromotionsAfter(0)
-	solution.Plan, solution.Curve = plan, nil
-	cut, err := r.verify(&solution, timed)
-	if err != nil {
+	scheduling, cancel := pl.within(ctx, scheduleShare)
+	defer cancel()
+	limits, network := pl.scheduling(&c.Plan)
+	plan, timed := c.schedule.Cut(scheduling, limits, &c.Plan, network, pl.Options.Window.Seconds())
+	plan.Promotions = c.Plan.PromotionsAfter(0)
+	if plan.Moves() == 0 || !pl.allows(&plan) {
 		return nil
 	}
+	solution := c.Solution
+	solution.Plan, solution.Curve = plan, nil
+	cut := pl.promoteAfter(ctx, pl.measure(solution))
+	cut.schedule = timed
 	return cut
-}
-
-func (r *Result) better(other *Result) bool {
-	if order := r.Replay.SeverityAfter.Compare(&other.Replay.SeverityAfter); order != 0 {
-		return order < 0
-	}
-	return r.Metrics.Cost < other.Metrics.Cost
 }

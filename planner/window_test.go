@@ -14,7 +14,7 @@ func solveTimed(ctx context.Context, t *testing.T, p *model.Problem, window floa
 	t.Helper()
 	options := quickOptions()
 	options.Bandwidth.PerSecond, options.Window = 1, time.Duration(window*float64(time.Second))
-	outcome, err := Request{Problem: p, Algorithm: SRA, Options: options, SkipBound: true}.Solve(ctx)
+	outcome, err := Request{Problem: p, Algorithm: SRA, Options: options, Bare: true}.Solve(ctx)
 	if err != nil {
 		t.Fatal(err)
 	}

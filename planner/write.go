@@ -2,6 +2,7 @@ package planner
 
 import (
 	"bytes"
+	"context"
 	"io"
 	"os"
 	"path/filepath"
@@ -12,21 +13,21 @@ import (
 	"github.com/sra/sra/internal/result"
 )
 
-// writeFiles fills dir with the files of a result, and reviews its plan. The
-// tables are written meanwhile, as all of this comes after the time limit.
-func writeFiles(dir string, snapshot *datasets.Snapshot, outcome *Result, format datasets.Format) error {
+// writeFiles fills dir with the files of a result, and reviews its plan while the tables are written.
+func writeFiles(ctx context.Context, dir string, snapshot *datasets.Snapshot, outcome *Result, format datasets.Format) error {
 	var group errgroup.Group
 	group.Go(func() error {
-		return datasets.WriteResultTables(dir, snapshot, &outcome.Solution.Plan, outcome.Replay, format)
+		return datasets.WriteResultTables(dir, snapshot, &outcome.Plan, outcome.Replay, format)
 	})
 	if s := outcome.Schedule; s != nil {
 		group.Go(func() error {
-			return datasets.WriteSchedule(dir, snapshot.Problem, &outcome.Solution.Plan, s.Start, s.End, s.Needs, format)
+			return datasets.WriteSchedule(dir, snapshot.Problem, &outcome.Plan, s.Start, s.End, s.Needs, format)
 		})
 	}
 
 	m := &outcome.Metrics
-	outcome.Report = outcome.Review()
+	outcome.noteInterrupt(ctx)
+	outcome.Review()
 
 	file := func(name string, write func(io.Writer) error) {
 		group.Go(func() error {

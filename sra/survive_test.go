@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/sra/sra/constraints"
-	"github.com/sra/sra/internal/resilience"
+	"github.com/sra/sra/internal/failure"
 	"github.com/sra/sra/internal/testkit/testcluster"
 	"github.com/sra/sra/model"
 	"github.com/sra/sra/sra"
@@ -35,9 +35,9 @@ func surviving(kind string, effort float64) model.Options {
 	return options
 }
 
-func worstLoss(replay *constraints.Replay, kind string) resilience.Worst {
-	outcomes, _ := resilience.Assess(context.Background(), replay.Limits, replay.Placement, resilience.Each(replay.Limits, kind), false)
-	return resilience.WorstOf(outcomes)
+func worstLoss(replay *constraints.Replay, kind string) failure.Worst {
+	outcomes, _ := failure.Assess(context.Background(), replay.Limits, replay.Placement, failure.Each(replay.Limits, kind), false)
+	return failure.WorstOf(outcomes)
 }
 
 func TestSurvivingPlansVerifyAndCostNoMoreThanNone(t *testing.T) {
@@ -55,7 +55,10 @@ func TestSurvivingPlansVerifyAndCostNoMoreThanNone(t *testing.T) {
 			continue
 		}
 		limits := constraints.NewLimits(p, options.PlanningRules())
-		if order := replay.SeverityAfter.Compare(&empty.SeverityAfter); order > 0 || order == 0 && limits.CostOf(&options, &solution.Plan) > 1.01*limits.CostOf(&options, none) {
+		cost := func(plan *model.Plan) float64 {
+			return limits.CostOf(&options, plan) + failure.NewTable(limits, options.Survive, model.NewCost(limits.Measure, &options), plan.Placement(p)).Cost()
+		}
+		if order := replay.SeverityAfter.Compare(&empty.SeverityAfter); order > 0 || order == 0 && cost(&solution.Plan) > 1.01*cost(none) {
 			t.Fatalf("seed %d: the plan is worse than none", seed)
 		}
 		for _, count := range solution.Operators {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -13,6 +12,7 @@ import (
 	"github.com/sra/sra/bench"
 	"github.com/sra/sra/datasets"
 	"github.com/sra/sra/internal/advise"
+	"github.com/sra/sra/internal/report/advice"
 	"github.com/sra/sra/model"
 )
 
@@ -83,30 +83,30 @@ func (a *adviseFlags) run(cmd *cobra.Command, dir string) error {
 	if a.shrink.asked || a.shrink.survive != "" {
 		return a.runShrink(cmd, dir)
 	}
-	var advice *advise.Advice
+	var found *advise.Advice
 	err = a.cache.withRunner(cmd, out, func(runner *bench.Runner) (err error) {
-		advice, err = advise.Borrowing(cmd.Context(), runner, a.question)
+		found, err = advise.Borrowing(cmd.Context(), runner, a.question)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	borrowed, err := a.question.WriteBorrowed(out, advice.Recommended)
+	borrowed, err := a.question.WriteBorrowed(out, found.Recommended)
 	if err != nil {
 		return err
 	}
-	command := a.solveCommand(dir, borrowed, advice.Recommended.Waves)
-	if err := advice.Write(out, dir, command); err != nil {
+	command := a.solveCommand(dir, borrowed, found.Recommended.Waves)
+	if err := advice.Page(found, out, dir, command); err != nil {
 		return err
 	}
 	if a.asJSON {
 		return printJSON(cmd, struct {
 			*advise.Advice
 			Command string `json:"command"`
-		}{advice, command})
+		}{found, command})
 	}
-	_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s\n%s\n\n  %s\n\nCharts  %s\n", advice.Table(true).Text(), advice.Verdict(), command, out.Path(advise.PageFile))
-	return err
+	advice.Borrowing(cmd.OutOrStdout(), found, command, out.Path(advise.PageFile))
+	return nil
 }
 
 // solveCommand repeats a trial, which borrowed the machines in a table or, if that is "", none.

@@ -4,14 +4,12 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/sra/sra/constraints"
-	"github.com/sra/sra/internal/report/page"
-	"github.com/sra/sra/internal/resilience"
-	"github.com/sra/sra/model"
+	"github.com/sra/sra/internal/failure"
+	"github.com/sra/sra/internal/report"
 )
 
 func newWhatifCommand() *cobra.Command {
@@ -38,16 +36,17 @@ Exit status 3 means that a group is lost or a survivor passes its capacity.`,
 			}
 			p := snapshot.Problem
 			limits := constraints.NewLimits(p, view.options.Rules)
-			losses, err := resilience.Select(limits, lose)
+			losses, err := failure.Select(limits, lose)
 			if err != nil {
 				return usagef("--lose: %w", err)
 			}
-			outcomes, err := resilience.Assess(cmd.Context(), limits, p.Homes(), losses, true)
+			outcomes, err := failure.Assess(cmd.Context(), limits, p.Homes(), losses, true)
 			if err != nil {
 				return fmt.Errorf("not every loss was tried: %w", err)
 			}
-			report := whatifReport{resilience.WorstOf(outcomes), resilience.WorstFirst(p, outcomes), p}
-			if err := answer(cmd, view.asJSON, report, printWhatif); err != nil || report.Survives {
+			found := whatifReport{failure.WorstOf(outcomes), failure.WorstFirst(p, outcomes)}
+			err = answer(cmd, view.asJSON, found, func(w io.Writer, found whatifReport) { report.Losses(w, p, found.Losses, terminalWidth(os.Stdout)) })
+			if err != nil || found.Survives {
 				return err
 			}
 			return exitViolations
@@ -60,39 +59,6 @@ Exit status 3 means that a group is lost or a survivor passes its capacity.`,
 }
 
 type whatifReport struct {
-	resilience.Worst
-	Losses []resilience.Outcome `json:"losses"` // the worst first
-
-	problem *model.Problem
-}
-
-func printWhatif(w io.Writer, r whatifReport) {
-	const listed, shownResources = 10, 4
-	table := page.NewTable("loss of", "copies", "groups lost")
-	resources := resilience.ByInterest(r.problem)
-	resources = resources[:min(len(resources), shownResources)]
-	for _, resource := range resources {
-		table.AddColumns("hottest "+resilience.Subject(r.problem, resource), "")
-	}
-	table.AddColumns("rebuild")
-	for _, loss := range r.Losses[:min(len(r.Losses), listed)] {
-		row := []string{page.Shorten(loss.Lost, 40), page.Count(loss.Copies), page.Count(loss.GroupsLost)}
-		for _, resource := range resources {
-			row = append(row, page.Percent(loss.Hottest[resource].Percent), page.Name(loss.Hottest[resource].Machine))
-		}
-		fit := page.Missing
-		if rebuild := loss.Rebuild; rebuild.Copies > 0 {
-			fit = page.Count(rebuild.Copies-rebuild.Unplaced) + " of " + page.Count(rebuild.Copies) + " fit"
-		}
-		table.AddRow(append(row, fit)...)
-	}
-	fmt.Fprint(w, table.Text())
-	if more := len(r.Losses) - listed; more > 0 {
-		fmt.Fprintf(w, "and %s more\n", page.Count(more))
-	}
-	var sentences []string
-	for _, sentence := range resilience.Verdict(r.problem, r.Losses) {
-		sentences = append(sentences, page.Wrap(sentence, terminalWidth(os.Stdout)))
-	}
-	fmt.Fprintf(w, "\n%s\n", strings.Join(sentences, "\n"))
+	failure.Worst
+	Losses []failure.Outcome `json:"losses"` // the worst first
 }

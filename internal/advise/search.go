@@ -46,7 +46,7 @@ func (a *adviser) try(ctx context.Context, runner *bench.Runner, c cell) error {
 	if err != nil {
 		return err
 	}
-	step := bench.Step{Number: len(a.outcomes) + 1, Of: a.Trials, Name: describeTrial(a.counts[c.step], c.waves)}
+	step := bench.Step{Number: len(a.outcomes) + 1, Of: a.Trials, Name: fmt.Sprintf("borrowed %d, waves %d", a.counts[c.step], c.waves)}
 	a.outcomes[c], err = runner.Obtain(ctx, request, step)
 	if errors.Is(err, model.ErrQuota) {
 		return nil

@@ -34,6 +34,8 @@ type Retirement struct {
 	Survives    bool `json:"survives"`
 	Interrupted bool `json:"interrupted"`
 
+	Result string `json:"result"` // the folder of the plan
+
 	Plan *planner.Result `json:"-"` // drains the machines
 }
 
@@ -58,7 +60,7 @@ type shrinker struct {
 
 // Shrink retires as many machines of each pool as it finds a plan for.
 func Shrink(ctx context.Context, q Shrinking) (*Retirement, error) {
-	s := &shrinker{Shrinking: q, answer: Retirement{Retire: []string{}, Survives: true}}
+	s := &shrinker{Shrinking: q, answer: Retirement{Retire: []string{}, Survives: true, Result: q.Job.Out}}
 	s.Job.Options.NoExchange = true // or a borrowed machine might stay in place of a retired one
 	if q.Survive != "" && !q.Job.Options.Pure {
 		s.Job.Options.Survive = q.Survive
@@ -103,8 +105,15 @@ func (s *shrinker) fixMargin() {
 		}
 	}
 	maps.Copy(fixed, options.FillLimit)
+	rules := options.Rules
+	rules.FillLimit = maps.Clone(fixed)
+	s.limits = constraints.NewLimits(p, rules)
+	for i, own := range p.FillLimit.Values { // the snapshot's own limits need no other
+		if name := p.Resources[i%len(p.Resources)].Name; own != model.NoLimit && options.FillLimit[name] == 0 {
+			delete(fixed, name)
+		}
+	}
 	options.FillLimit = fixed
-	s.limits = constraints.NewLimits(p, options.Rules)
 }
 
 // shrinkPool bisects for the longest start of the candidates' order that can go. It then gives up on

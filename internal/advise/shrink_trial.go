@@ -7,7 +7,7 @@ import (
 	"github.com/sra/sra/bench"
 	"github.com/sra/sra/constraints"
 	"github.com/sra/sra/internal/diagnose"
-	"github.com/sra/sra/internal/resilience"
+	"github.com/sra/sra/internal/failure"
 	"github.com/sra/sra/model"
 	"github.com/sra/sra/planner"
 )
@@ -71,6 +71,6 @@ func (s *shrinker) assess(ctx context.Context, replay *constraints.Replay) (surv
 	if s.Survive == "" {
 		return true, true
 	}
-	outcomes, _ := resilience.Assess(context.WithoutCancel(ctx), replay.Limits, replay.Placement, resilience.Each(replay.Limits, s.Survive), true)
-	return resilience.WorstOf(outcomes).Survives, !slices.ContainsFunc(outcomes, func(o resilience.Outcome) bool { return o.Rebuild.Unplaced > 0 })
+	outcomes, _ := failure.Assess(context.WithoutCancel(ctx), replay.Ending, replay.Placement, failure.Each(replay.Ending, s.Survive), true)
+	return failure.WorstOf(outcomes).Survives, !slices.ContainsFunc(outcomes, func(o failure.Outcome) bool { return o.Rebuild.Unplaced > 0 })
 }

@@ -114,7 +114,7 @@ func TestLiftingACauseHelps(t *testing.T) {
 			t.Fatal(err)
 		}
 		c := afterPlan(replay, options, &solution.Plan)
-		cause := Outcome(replay, options, solution).MainCause
+		cause := Outcome(replay, options, &solution.Plan, false).MainCause
 
 		after, _ := testcluster.Case(seed, size, 2, features)
 		for s, m := range replay.Placement {
@@ -128,7 +128,7 @@ func TestLiftingACauseHelps(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if before, now := totalCost(c, p, replay.Placement), totalCost(c, after, again.Plan.Placement(after)); now >= before && !again.Dropped {
+		if before, now := totalCost(c, p, replay.Placement), totalCost(c, after, again.Plan.Placement(after)); now >= before {
 			t.Errorf("seed %d: lifting %s and %v takes the cost from %v to %v: %+v", seed, cause.Kind, cause.Also, before, now, cause)
 		}
 	}
@@ -149,7 +149,7 @@ func BenchmarkOutcomeMillionShards(b *testing.B) {
 				b.Fatal(err)
 			}
 			for b.Loop() {
-				Outcome(replay, options, solution)
+				Outcome(replay, options, &solution.Plan, false)
 			}
 		})
 	}

@@ -34,11 +34,11 @@ const (
 	negligible      = 2  // points beyond the tolerance, for which a summary gives no cause
 )
 
-// Outcome explains the plan of a solution, given its replay and the options that it was made with.
+// Outcome explains a plan, given its replay, its options, and whether it stands in for one that was dropped.
 // Beyond a few passes over the cluster, its work is bounded.
-func Outcome(replay *constraints.Replay, options model.Options, solution *model.Solution) *Diagnosis {
-	c := afterPlan(replay, options, &solution.Plan)
-	d := &Diagnosis{UnusedBorrowed: c.unusedBorrowed(&solution.Plan), Skewed: c.skewedIndexes()}
+func Outcome(replay *constraints.Replay, options model.Options, plan *model.Plan, dropped bool) *Diagnosis {
+	c := afterPlan(replay, options, plan)
+	d := &Diagnosis{UnusedBorrowed: c.unusedBorrowed(plan), Skewed: c.skewedIndexes()}
 	worst := shortlist[model.MachineID]{size: sampledMachines}
 	for m := range c.machineCount() {
 		if imbalance := c.imbalance(m); imbalance > noise {
@@ -58,7 +58,7 @@ func Outcome(replay *constraints.Replay, options model.Options, solution *model.
 			notable = append(notable, report)
 		}
 	}
-	d.MainCause = c.mainCause(notable, solution)
+	d.MainCause = c.mainCause(notable, dropped)
 	c.explainViolations(d, replay.ViolationsAfter)
 	d.WantsWaves, d.WantsRoomIn = c.transientRemedy(notable)
 	return d
@@ -84,7 +84,7 @@ func imbalanceOf(sample []MachineReport, counts func(Cause) bool) (sum float64) 
 }
 
 // mainCause returns the kind of cause that weighs most, with the evidence of the worst machine that has it.
-func (c *Cluster) mainCause(sample []MachineReport, solution *model.Solution) Cause {
+func (c *Cluster) mainCause(sample []MachineReport, dropped bool) Cause {
 	main, most := Cause{Kind: Balanced}, 0.0
 	for _, report := range sample {
 		if weight := imbalanceOf(sample, func(other Cause) bool { return other.Kind == report.Cause.Kind }); weight > most {
@@ -95,7 +95,7 @@ func (c *Cluster) mainCause(sample []MachineReport, solution *model.Solution) Ca
 	case main.Kind != Movable:
 	case c.options.Window > 0:
 		main.Kind = Window
-	case solution.Dropped:
+	case dropped:
 		main.Kind = Churn
 	}
 	return main

@@ -1,6 +1,7 @@
 package execute
 
 import (
+	"context"
 	"slices"
 
 	"github.com/sra/sra/constraints"
@@ -15,7 +16,7 @@ func (p *Plan) schedule(r *remainder, replay *constraints.Replay) {
 	rules := p.rulesFor(problem)
 	rules.Margin = !recorded.Pure
 	r.network = model.NewNetwork(problem, &model.Timing{Bandwidth: recorded.Bandwidth, MaxPerNode: p.caps.PerNode, MaxConcurrent: p.caps.Total})
-	s := schedule.New(constraints.NewLimits(problem, rules), &r.Rest, r.network)
+	s := schedule.New(context.Background(), constraints.NewLimits(problem, rules), &r.Rest, r.network)
 	groups := map[string][]*task{}
 	for row, t := range r.tasks {
 		for _, need := range s.Waits(row) {

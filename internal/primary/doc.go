@@ -1,7 +1,5 @@
-// Package primary chooses which copy of each group is its primary. A promotion copies nothing, so
-// [Solve] makes promotions before a solver looks for moves, and again once those have been made.
+// Package primary chooses which copy of each group is its primary, for a placement that is fixed.
 //
-// With the placement fixed, the choice is an assignment of roles to machines under the plan's own
-// cost. A few roles are assigned by trying every choice, and more by chains of promotions, which are
-// the augmenting paths of the assignment.
+// The choice is an assignment of roles to machines under the plan's own cost. A few roles are assigned
+// by trying every choice, and more by chains of promotions, which are the augmenting paths of the assignment.
 package primary

@@ -1,66 +1,31 @@
 package primary
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/sra/sra/constraints"
 	"github.com/sra/sra/internal/testkit/testcluster"
 	"github.com/sra/sra/model"
-	"github.com/sra/sra/sra"
 )
 
-// withRoles draws a problem in which the first copy of each group is its primary, and carries more CPU.
-func withRoles(seed uint64, size testcluster.Size, allowed testcluster.Features) (*model.Problem, model.Options) {
-	features, options := allowed.Some(seed)|testcluster.Groups, model.DefaultOptions()
-	p := testcluster.Random(seed, size, features)
-	options.Rules, options.Effort = testcluster.RandomRules(seed, p, 3, features), 0.02
-	options.Pure, options.BalancePrimaries = seed%2 == 0, seed%3 == 0
-	p.Resources[1].Transient, p.PrimaryDemand = false, model.NewMatrix(len(p.Shards), len(p.Resources))
-	rng := rand.New(rand.NewPCG(seed, 7))
-	primaries := map[model.GroupID]int{}
-	for s, shard := range p.Shards {
-		if primary, has := primaries[shard.Group]; has && shard.Group != model.NoGroup {
-			copy(p.PrimaryDemand.Row(s), p.PrimaryDemand.Row(primary))
-			continue
-		}
-		p.Shards[s].Primary, primaries[shard.Group] = true, s
-		p.PrimaryDemand.Row(s)[1] = rng.Int64N(1 + p.Demand.Row(s)[1])
-	}
-	return p, options
+func opening(ctx context.Context, p *model.Problem, options *model.Options) []model.Promotion {
+	return Choose(ctx, p, options, &model.Plan{Returned: p.Borrowed()})
 }
 
 // score is the naive cost of some promotions before the first wave, or +Inf if Verify refuses them.
 func score(p *model.Problem, options *model.Options, promotions []model.Promotion) float64 {
-	replay, err := constraints.Verify(p, options.PlanningRules(), &model.Plan{Returned: p.Borrowed(), Promotions: promotions})
+	plan := &model.Plan{Returned: p.Borrowed(), Promotions: promotions}
+	replay, err := constraints.Verify(p, options.PlanningRules(), plan)
 	if err != nil {
 		return math.Inf(1)
 	}
-	cost := model.NewCost(replay.Limits.Measure, options)
-	sum := float64(len(promotions))*(priceShare*cost.MeanPrice()+leastPrice) +
+	return constraints.NewLimits(replay.Ending.Problem, options.PlanningRules()).CostOf(options, plan) +
 		overloadWeight*replay.SeverityAfter[model.RankOverload] + ceilingWeight*replay.SeverityAfter[model.RankCeiling]
-	for m, kept := range replay.Kept {
-		if kept {
-			sum += cost.OfMachine(model.MachineID(m), replay.After.Row(m))
-		}
-	}
-	counts := map[tally]float64{}
-	for _, shard := range replay.Ending.Problem.Shards {
-		if shard.Primary && options.BalancePrimaries {
-			counts[tally{shard.Home, allIndexes}]++
-			if shard.Index != model.NoIndex {
-				counts[tally{shard.Home, shard.Index}]++
-			}
-		}
-	}
-	for _, count := range counts {
-		sum += countWeight * count * count
-	}
-	return sum
 }
 
 // bestScore tries every copy of every group from the given one on.
@@ -82,9 +47,9 @@ func bestScore(p *model.Problem, options *model.Options, promotions []model.Prom
 func TestPromotionsEqualAnExhaustiveSearch(t *testing.T) {
 	promoted, missed := 0, 0
 	for seed := range uint64(200) {
-		p, options := withRoles(seed, testcluster.Size{Leaves: 4, Shards: 14, Resources: 2}, testcluster.Sound|testcluster.Ceilings)
+		p, options := testcluster.WithRoles(seed, testcluster.Size{Leaves: 4, Shards: 14, Resources: 2}, testcluster.Sound|testcluster.Ceilings)
 		want := bestScore(p, &options, nil, 1)
-		promotions := Opening(t.Context(), p, &options)
+		promotions := opening(t.Context(), p, &options)
 		if got := score(p, &options, promotions); math.Abs(got-want) > 1e-7+1e-12*want {
 			t.Fatalf("seed %d: %v score %v, and the best %v", seed, promotions, got, want)
 		}
@@ -99,55 +64,6 @@ func TestPromotionsEqualAnExhaustiveSearch(t *testing.T) {
 	}
 	if promoted < 100 || missed > promoted/10 {
 		t.Errorf("%d clusters have promotions, and the chains miss the best in %d", promoted, missed)
-	}
-}
-
-func TestPlansVerifyAndKeepOnePrimaryInEachGroup(t *testing.T) {
-	closings := 0
-	for seed := range uint64(60) {
-		p, options := withRoles(seed, testcluster.Small, testcluster.All&^testcluster.LoadedBorrowed)
-		solution, err := Solve(t.Context(), p, options, sra.Solve)
-		if err != nil {
-			t.Fatalf("seed %d: %v", seed, err)
-		}
-		plan := &solution.Plan
-		if _, err := constraints.Verify(p, options.PlanningRules(), plan); err != nil {
-			t.Fatalf("seed %d: %v", seed, err)
-		}
-		for step := range len(plan.Promotions) + 1 {
-			if q := p.Promoted(plan.Promotions[:step]); q.Validate() != nil || slices.ContainsFunc(q.Shards, func(s model.Shard) bool {
-				return s.Group != model.NoGroup && q.Primaries()[s.Group] == model.NoShard
-			}) {
-				t.Fatalf("seed %d: after %d promotions, the primaries are %v: %v", seed, step, q.Primaries(), q.Validate())
-			}
-		}
-		closings += len(plan.Promotions) - len(plan.PromotionsAfter(0))
-	}
-	if closings == 0 {
-		t.Error("no plan promotes after its moves")
-	}
-}
-
-// The machines are level but in pairs, so moves gain nothing until one is lost.
-func TestMovesThatHelpToSurviveALossAreKept(t *testing.T) {
-	var cluster strings.Builder
-	for m := range 4 {
-		fmt.Fprintf(&cluster, "M%d_{", m)
-		for g := range 4 {
-			fmt.Fprintf(&cluster, "5/2 group=g%d_%d role=0/20 %s,", m/2, g, []string{"primary", ""}[(m+g)%2])
-		}
-		cluster.WriteString("} ")
-	}
-	options := model.DefaultOptions()
-	options.Survive, options.Effort = model.LoseMachine, 0.05
-	for _, options.NoPromotions = range []bool{true, false} {
-		solution, err := Solve(t.Context(), testcluster.Parse(cluster.String()), options, sra.Solve)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if solution.Dropped || solution.Plan.Moves() == 0 {
-			t.Errorf("with NoPromotions %v, the plan has no moves", options.NoPromotions)
-		}
 	}
 }
 
@@ -176,10 +92,10 @@ func ring(machines, groups, indexes int) *model.Problem {
 func TestNumbersAreEvenedOutInAllAndPerIndex(t *testing.T) {
 	p, options := ring(20, 600, 10), model.DefaultOptions()
 	options.BalancePrimaries = true
-	counts := map[tally]int{}
-	for _, shard := range p.Promoted(Opening(t.Context(), p, &options)).Shards {
+	counts := map[[2]int32]int{}
+	for _, shard := range p.Promoted(opening(t.Context(), p, &options)).Shards {
 		if shard.Primary {
-			counts[tally{shard.Home, shard.Index}]++
+			counts[[2]int32{int32(shard.Home), int32(shard.Index)}]++
 		}
 	}
 	for tally, count := range counts {
@@ -189,13 +105,32 @@ func TestNumbersAreEvenedOutInAllAndPerIndex(t *testing.T) {
 	}
 }
 
+// The machines hold 12, 9, 6, 3 and 0 primaries, so nine roles must change hands. Each can go straight to
+// a machine that lacks some, as every two machines share three groups.
+func TestNoPromotionIsNeedless(t *testing.T) {
+	held := make([]string, 5)
+	for a := range 5 {
+		for b := a + 1; b < 5; b++ {
+			for g := range 3 {
+				shard := fmt.Sprintf("5/2 group=g%d%d%d role=0/6", a, b, g)
+				held[a], held[b] = held[a]+shard+" primary,", held[b]+shard+","
+			}
+		}
+	}
+	p := testcluster.Parse(fmt.Sprintf("A{%s} B{%s} C{%s} D{%s} E{%s}", held[0], held[1], held[2], held[3], held[4]))
+	options := model.DefaultOptions()
+	if promotions := opening(t.Context(), p, &options); len(promotions) != 9 {
+		t.Errorf("%d promotions: %v", len(promotions), promotions)
+	}
+}
+
 func BenchmarkMillionShards(b *testing.B) {
 	for name, machines := range map[string]int{"100 machines": 100, "50000 machines": 50_000} {
 		p, options := ring(machines, 500_000, 1), model.DefaultOptions()
 		b.Run(name, func(b *testing.B) {
 			var plan model.Plan
 			for b.Loop() {
-				plan.Promotions = Opening(b.Context(), p, &options)
+				plan.Promotions = opening(b.Context(), p, &options)
 			}
 			measure := model.NewMeasure(p)
 			b.ReportMetric(measure.ImbalanceAfter(&plan)/measure.ImbalanceBefore(), "imbalance-left")

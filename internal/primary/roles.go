@@ -7,71 +7,55 @@ import (
 	"github.com/sra/sra/model"
 )
 
-// Weights, in points of the cost.
-const (
-	overloadWeight, ceilingWeight = 1e8, 1e6 // of a point of violation, so that repair comes first
-	// countWeight is on the square of a number of primaries. Even numbers, where they are asked for, come
-	// before load, unless they would make a machine far hotter than the rest.
-	countWeight = 100
-	// A promotion costs priceShare of the mean move, as clients do notice it, and at least leastPrice.
-	priceShare, leastPrice = 0.05, 1e-6
-)
+// The costs of a point of violation. They outweigh any other, so that repair comes first.
+const overloadWeight, ceilingWeight = 1e8, 1e6
 
 // roles is a choice of primaries for a fixed placement. A role is named by the shard that holds it.
 type roles struct {
-	limits  *constraints.Limits
-	options *model.Options
-	cost    *model.Cost
-	price   float64
-	at      []model.MachineID
+	limits *constraints.Limits
+	cost   *model.Cost
+	at     []model.MachineID
+	kept   []bool
 
 	first   []model.ShardID   // per group: its primary at the start
 	holders []model.ShardID   // per group: its primary now
 	choices model.Buckets     // per group: the copies that may be its primary, if there are several
 	on      [][]model.ShardID // per machine: the primaries that have a choice
 
-	loads, most model.Matrix // per machine; no promotion may take it past most
-	counts      map[tally]int32
+	start, loads model.Matrix // per machine: before any promotion, and now
+	promoted     model.Matrix // per machine: the demand of the roles that it has taken up
+	counts       *model.PrimaryCounts
+	peaks        []model.Peak // by pool × resource; nil leaves the peaks out of the cost of a machine
 }
-
-// tally is a number of primaries to even out: on a machine, of an index or, with allIndexes, in all.
-type tally struct {
-	machine model.MachineID
-	index   model.IndexID
-}
-
-const allIndexes = -1
 
 // newRoles leaves out the machines that are not kept: they have no cost, and would draw every role.
 func newRoles(limits *constraints.Limits, options *model.Options, at []model.MachineID, kept []bool) *roles {
 	p := limits.Problem
 	r := &roles{
-		limits: limits, options: options, cost: model.NewCost(limits.Measure, options), at: at, first: p.Primaries(),
-		on: make([][]model.ShardID, len(p.Machines)), loads: p.Loads(at), most: limits.Arrival.Clone(), counts: map[tally]int32{},
+		limits: limits, cost: model.NewCost(limits.Measure, options), at: at, kept: kept, first: p.Primaries(),
+		on: make([][]model.ShardID, len(p.Machines)), start: p.Loads(at), promoted: model.NewMatrix(len(p.Machines), len(p.Resources)),
 	}
-	r.holders, r.price = slices.Clone(r.first), float64(priceShare*r.cost.MeanPrice())+leastPrice
-	for i, load := range r.loads.Values {
-		r.most.Values[i] = max(r.most.Values[i], load)
-	}
+	r.holders, r.loads, r.counts = slices.Clone(r.first), r.start.Clone(), r.cost.PrimaryCounts(options, at)
 	r.choices = p.ShardsBy(len(p.Groups), func(s model.ShardID) int32 {
 		group := p.Shards[s].Group
-		primary := r.first[group]
-		if primary == model.NoShard || s != primary && (limits.PromotionBarred(primary, s, at) != "" || at[s] == at[primary] || !kept[at[s]] || !kept[at[primary]]) {
+		if primary := r.first[group]; primary == model.NoShard || s != primary && !r.mayPromote(primary, s) {
 			return -1
 		}
 		return int32(group)
 	})
 	for s := range model.ShardID(len(p.Shards)) {
-		if !p.Shards[s].Primary || at[s] == model.Unassigned {
+		if !p.Shards[s].Primary || len(r.alternatives(s)) < 2 {
 			continue
 		}
-		r.count(s, 1)
-		matters := options.BalancesPrimaries(p, s) || slices.ContainsFunc(p.RoleDemand(s), func(amount int64) bool { return amount > 0 })
-		if matters && len(r.alternatives(s)) > 1 {
+		if options.BalancesPrimaries(p, s) || slices.ContainsFunc(p.RoleDemand(s), func(amount int64) bool { return amount > 0 }) {
 			r.on[at[s]] = append(r.on[at[s]], s)
 		}
 	}
 	return r
+}
+
+func (r *roles) mayPromote(from, to model.ShardID) bool {
+	return r.limits.PromotionBarred(from, to, r.at) == "" && r.at[from] != r.at[to] && r.kept[r.at[from]] && r.kept[r.at[to]]
 }
 
 // alternatives lists the copies that may hold the role of shard s, itself among them.
@@ -79,81 +63,53 @@ func (r *roles) alternatives(s model.ShardID) []model.ShardID {
 	return r.choices.Of(int32(r.limits.Problem.Shards[s].Group))
 }
 
-// tallies returns those in which shard s counts while it is a primary.
-func (r *roles) tallies(s model.ShardID) (tallies [2]tally, n int) {
-	p := r.limits.Problem
-	if s == model.NoShard || !r.options.BalancesPrimaries(p, s) {
-		return tallies, 0
-	}
-	tallies = [2]tally{{r.at[s], allIndexes}, {r.at[s], p.Shards[s].Index}}
-	if p.Shards[s].Index == model.NoIndex {
-		return tallies, 1
-	}
-	return tallies, 2
+// promote hands the role of its group to shard s, and returns the change in the cost. It leaves on as it is.
+func (r *roles) promote(s model.ShardID) (change float64) {
+	holder := &r.holders[r.limits.Problem.Shards[s].Group]
+	change = r.hold(*holder, -1) + r.hold(s, 1)
+	*holder = s
+	return change
 }
 
-func (r *roles) count(s model.ShardID, more int32) {
-	tallies, n := r.tallies(s)
-	for _, t := range tallies[:n] {
-		r.counts[t] += more
+// hold lets shard s take up its group's role, or with a sign of -1 give it up. It returns the change in the cost.
+func (r *roles) hold(s model.ShardID, sign int32) (change float64) {
+	p, m := r.limits.Problem, r.at[s]
+	isPromoted := r.first[p.Shards[s].Group] != s
+	if isPromoted {
+		change = float64(float64(sign) * r.cost.OfPromotion())
 	}
-}
-
-// promote hands the role of its group to shard s. It leaves on as it is.
-func (r *roles) promote(s model.ShardID) {
-	p := r.limits.Problem
-	former := r.holders[p.Shards[s].Group]
-	r.holders[p.Shards[s].Group] = s
-	r.loads.Subtract(int(r.at[former]), p.RoleDemand(former))
-	r.loads.Add(int(r.at[s]), p.RoleDemand(s))
-	r.count(former, -1)
-	r.count(s, 1)
-}
-
-// priceOf returns what it costs that shard s, and not the first, is its group's primary.
-func (r *roles) priceOf(s model.ShardID) float64 {
-	if r.first[r.limits.Problem.Shards[s].Group] == s {
-		return 0
+	for resource, demand := range p.RoleDemand(s) {
+		if demand == 0 {
+			continue
+		}
+		load, amount := &r.loads.Row(int(m))[resource], int64(sign)*demand
+		change += r.loadCost(m, resource, *load+amount) - r.loadCost(m, resource, *load)
+		*load += amount
+		if isPromoted {
+			r.promoted.Row(int(m))[resource] += amount
+		}
 	}
-	return r.price
+	return change + r.counts.Add(s, m, sign)
 }
 
 func (r *roles) loadCost(m model.MachineID, resource int, load int64) float64 {
-	return r.cost.OfLoad(m, resource, load) + float64(overloadWeight*r.limits.Overload(m, resource, load)) +
-		float64(ceilingWeight*r.limits.CeilingSeverity(m, resource, load))
+	l := r.limits
+	deviation := l.Measure.Deviation(m, resource, load)
+	cost := l.CostAtEnd(r.cost, m, resource, deviation)
+	if r.peaks != nil {
+		cost += r.peaks[int(l.Problem.Machines[m].Pool)*r.loads.Width+resource].Of(deviation)
+	}
+	return cost + float64(overloadWeight*l.Overload(m, resource, load)) + float64(ceilingWeight*l.CeilingSeverity(m, resource, load))
 }
 
-// change returns how the cost of machine m changes if its shard gains takes up a role and its shard
-// loses gives one up, and whether it then has room. Either may be NoShard.
-func (r *roles) change(m model.MachineID, gains, loses model.ShardID) (change float64, fits bool) {
-	p, fits := r.limits.Problem, true
+// fits reports whether machine m has room for the roles that it has taken up.
+func (r *roles) fits(m model.MachineID) bool {
 	for resource, load := range r.loads.Row(int(m)) {
-		after := load
-		if gains != model.NoShard && p.PrimaryDemand.Values != nil {
-			after += p.RoleDemand(gains)[resource]
-		}
-		if loses != model.NoShard && p.PrimaryDemand.Values != nil {
-			after -= p.RoleDemand(loses)[resource]
-		}
-		if after != load {
-			change += r.loadCost(m, resource, after) - r.loadCost(m, resource, load)
-			fits = fits && after <= r.most.Row(int(m))[resource]
+		if !r.limits.Fits(m, resource, r.start.Row(int(m))[resource], r.promoted.Row(int(m))[resource], load) {
+			return false
 		}
 	}
-	more, gained := r.tallies(gains)
-	fewer, lost := r.tallies(loses)
-	for i := range more {
-		if i < gained && i < lost && more[i] == fewer[i] {
-			continue
-		}
-		if i < gained {
-			change += float64(countWeight * (2*r.counts[more[i]] + 1))
-		}
-		if i < lost {
-			change -= float64(countWeight * (2*r.counts[fewer[i]] - 1))
-		}
-	}
-	return change, fits
+	return true
 }
 
 // promotions lists the roles that have changed hands, by group.

@@ -3,8 +3,8 @@ package report
 import (
 	"slices"
 
+	"github.com/sra/sra/internal/failure"
 	"github.com/sra/sra/internal/report/page"
-	"github.com/sra/sra/internal/resilience"
 )
 
 func (v *view) failures() *page.Section {
@@ -14,13 +14,13 @@ func (v *view) failures() *page.Section {
 	for _, when := range []string{"before", "after"} {
 		table.AddColumns(when, "")
 	}
-	groups := func(worst *resilience.Worst) []string {
+	groups := func(worst *failure.Worst) []string {
 		if worst.GroupsLost == 0 {
 			return []string{"0", ""}
 		}
 		return []string{page.Count(worst.GroupsLost), "if " + page.Shorten(worst.Lost, longestName) + " is lost"}
 	}
-	peak := func(survivor resilience.Survivor) []string {
+	peak := func(survivor failure.Survivor) []string {
 		if survivor.Machine == "" {
 			return []string{page.Missing, ""}
 		}
@@ -31,8 +31,8 @@ func (v *view) failures() *page.Section {
 			section.Paragraphs = append(section.Paragraphs, "Warning. "+page.Shorten(warning, longestText))
 		}
 		table.AddRow(slices.Concat([]string{c.Lose, "groups with no copy left"}, groups(&c.Before), groups(&c.After))...)
-		for _, r := range first(resilience.ByInterest(v.p), mostResources) {
-			subject := "hottest survivor in " + page.Shorten(resilience.Subject(v.p, r), longestName)
+		for _, r := range first(failure.ByInterest(v.p), mostResources) {
+			subject := "hottest survivor in " + page.Shorten(lossSubject(v.p, r), longestName)
 			table.AddRow(slices.Concat([]string{c.Lose, subject}, peak(c.Before.Hottest[r]), peak(c.After.Hottest[r]))...)
 		}
 	}
@@ -43,10 +43,10 @@ func (v *view) failures() *page.Section {
 // survival gives the worst peak after the loss that the plan was to survive.
 func (v *view) survival() (fields []field) {
 	for _, c := range v.Metrics.Failures {
-		for _, r := range first(resilience.ByInterest(v.p), summaryResources) {
+		for _, r := range first(failure.ByInterest(v.p), summaryResources) {
 			if c.Lose == v.Metrics.Options.Survive && v.p.FailsOver(r) {
 				fields = append(fields, field{"Survivors", "at worst " + page.Percent(c.Before.Hottest[r].Percent) + " -> " + page.Percent(c.After.Hottest[r].Percent) +
-					" of " + page.Shorten(resilience.Subject(v.p, r), longestName) + ", if a " + c.Lose + " is lost"})
+					" of " + page.Shorten(lossSubject(v.p, r), longestName) + ", if a " + c.Lose + " is lost"})
 			}
 		}
 	}

@@ -35,9 +35,11 @@ func Notes(m *result.Metrics, p *model.Problem, diagnosis *diagnose.Diagnosis) [
 				model.Printable(h.Resource), h.Before.Percent, h.After.Percent, model.Printable(h.After.Machine))
 		}
 	}
-	for _, failure := range m.Failures {
-		list = append(list, failure.Warnings...)
+	for i := range m.Failures {
+		m.Failures[i].Warnings = lossWarnings(p, &m.Failures[i])
+		list = append(list, m.Failures[i].Warnings...)
 	}
+	list = append(list, lossCaveats(p, m.Options.Survive, m.Failures)...)
 	if m.Stopped == model.StopInterrupted {
 		add("The search was interrupted, and this is its best plan so far.")
 	}

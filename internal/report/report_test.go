@@ -36,7 +36,7 @@ func parsed(cluster, plan string, returned ...string) planned {
 
 func (in planned) reviewed(t testing.TB) *report.Input {
 	t.Helper()
-	outcome, err := in.Verify(&model.Solution{Plan: *in.plan})
+	outcome, err := in.Verify(t.Context(), *in.plan)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -248,7 +248,7 @@ func BenchmarkMillionShards(b *testing.B) {
 
 func BenchmarkReviewOfAMillionShards(b *testing.B) {
 	in := crowd(71_000, 1_000_000, 2, "id-")
-	outcome, err := in.Verify(&model.Solution{Plan: *in.plan})
+	outcome, err := in.Verify(b.Context(), *in.plan)
 	if err != nil {
 		b.Fatal(err)
 	}

@@ -16,7 +16,7 @@ import (
 
 const (
 	checkpointKind    = "sra checkpoint"
-	checkpointVersion = 2
+	checkpointVersion = 3
 )
 
 // CheckpointFile is where one search saves its progress.
@@ -29,21 +29,26 @@ type CheckpointFile struct {
 
 // checkpointJSON numbers shards and machines as the problem with that fingerprint does.
 type checkpointJSON struct {
-	Kind          string            `json:"kind"`
-	FormatVersion int               `json:"format_version"`
-	Fingerprint   string            `json:"fingerprint"`
-	Search        settings          `json:"search"`
-	Done          float64           `json:"done"`
-	Waves         [][][3]int32      `json:"waves"` // shard, from, to
-	Returned      []model.MachineID `json:"returned"`
+	Kind           string             `json:"kind"`
+	FormatVersion  int                `json:"format_version"`
+	Fingerprint    string             `json:"fingerprint"`
+	Search         settings           `json:"search"`
+	Done           float64            `json:"done"`
+	Waves          [][][3]int32       `json:"waves"` // shard, from, to
+	Returned       []model.MachineID  `json:"returned"`
+	Promotions     [][2]model.ShardID `json:"promotions,omitempty"` // from, to; all before the first wave
+	TrafficSeconds float64            `json:"traffic_seconds,omitempty"`
 }
 
 // Write replaces the file in one step. Call Read first: it refuses a file that is not ours.
 func (f *CheckpointFile) Write(checkpoint *model.Checkpoint) error {
 	stored := checkpointJSON{
 		Kind: checkpointKind, FormatVersion: checkpointVersion, Fingerprint: f.Fingerprint,
-
-		Search: f.settings(), Done: checkpoint.Done, Waves: make([][][3]int32, len(checkpoint.Plan.Waves)), Returned: checkpoint.Plan.Returned,
+		Search: f.settings(), Done: checkpoint.Done, TrafficSeconds: checkpoint.TrafficSeconds,
+		Waves: make([][][3]int32, len(checkpoint.Plan.Waves)), Returned: checkpoint.Plan.Returned,
+	}
+	for _, promotion := range checkpoint.Plan.Promotions {
+		stored.Promotions = append(stored.Promotions, [2]model.ShardID{promotion.From, promotion.To})
 	}
 	for w, wave := range checkpoint.Plan.Waves {
 		for _, move := range wave {
@@ -80,14 +85,12 @@ func (f *CheckpointFile) Read() (*model.Checkpoint, error) {
 	switch {
 	case stored.Kind == checkpointKind && stored.FormatVersion > checkpointVersion:
 		return nil, newerFormat(f.Path, stored.FormatVersion, checkpointVersion)
-	case err != nil || stored.Kind != checkpointKind || stored.Done < 0 || stored.Done > 1:
+	case err != nil || stored.Kind != checkpointKind || stored.Done < 0 || stored.Done > 1 || stored.TrafficSeconds < 0:
 		return nil, refusef(f.Path, "is not a checkpoint, or is damaged; remove it, or name a new file")
 	case stored.Fingerprint != f.Fingerprint:
 		return nil, refusef(f.Path, "is a checkpoint from another snapshot, or from this one with other overrides such as --drain; remove it to start afresh, or name a new file")
 	}
-	if stored.FormatVersion == 1 {
-		stored.Search.upgrade(&f.Options)
-	}
+	stored.migrate(&f.Options)
 	if err := stored.Search.match(f.settings()); err != nil {
 		return nil, refusef(f.Path, "is a checkpoint made with other options: %v; repeat them, or remove the file", err)
 	}
@@ -95,7 +98,10 @@ func (f *CheckpointFile) Read() (*model.Checkpoint, error) {
 }
 
 func (stored *checkpointJSON) checkpoint() *model.Checkpoint {
-	checkpoint := &model.Checkpoint{Done: stored.Done, Plan: model.Plan{Returned: stored.Returned}}
+	checkpoint := &model.Checkpoint{Done: stored.Done, TrafficSeconds: stored.TrafficSeconds, Plan: model.Plan{Returned: stored.Returned}}
+	for _, pair := range stored.Promotions {
+		checkpoint.Plan.Promotions = append(checkpoint.Plan.Promotions, model.Promotion{From: pair[0], To: pair[1]})
+	}
 	for _, wave := range stored.Waves {
 		moves := make([]model.Move, len(wave))
 		for i, move := range wave {

@@ -27,20 +27,6 @@ func (f *CheckpointFile) settings() settings {
 	return s
 }
 
-// upgrade lets the command line that made a checkpoint of format version 1 resume it. The file does
-// not tell a default of its release from a value that was typed, so such a value matches both.
-func (s *settings) upgrade(now *model.Options) {
-	const waves, minGain = 1, 0.05
-	defaults := model.DefaultOptions()
-	if s.Waves == waves && now.Waves == defaults.Waves {
-		s.Waves = now.Waves
-	}
-	if s.MinGain == minGain && now.MinGain == defaults.MinGain {
-		s.MinGain = now.MinGain
-	}
-	s.Timing = defaults.Timing
-}
-
 // match names the first setting that has changed.
 func (s settings) match(now settings) error {
 	was, errWas := s.byName()

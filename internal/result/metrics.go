@@ -9,7 +9,7 @@ import (
 	"github.com/sra/sra/constraints"
 	"github.com/sra/sra/datasets"
 	"github.com/sra/sra/internal/diagnose"
-	"github.com/sra/sra/internal/resilience"
+	"github.com/sra/sra/internal/failure"
 	"github.com/sra/sra/model"
 )
 
@@ -55,7 +55,7 @@ type Metrics struct {
 	Hottest         []Hottest               `json:"hottest"` // by pool, then resource
 	LargestChanges  []MachineChange         `json:"largest_changes"`
 	MachinesChanged int                     `json:"machines_changed"`   // listed or not
-	Failures        []resilience.Comparison `json:"failures,omitempty"` // the worst loss of a machine, and of a zone
+	Failures        []failure.Comparison    `json:"failures,omitempty"` // the worst loss of a machine, and of a zone
 
 	Resources        []ResourceMetrics       `json:"resources"`
 	BorrowedMachines []string                `json:"borrowed_machines"`

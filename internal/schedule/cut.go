@@ -1,22 +1,27 @@
 package schedule
 
 import (
-	"math"
+	"context"
 	"slices"
 
 	"github.com/sra/sra/constraints"
 	"github.com/sra/sra/model"
 )
 
-// Cut returns the plan and its schedule without the moves that end after that many seconds. Where half
-// of a swap would overload a machine, it is left out too. Verify both: they may miss the quota or a
-// count range.
-func (s *Schedule) Cut(limits *constraints.Limits, plan *model.Plan, network *model.Network, seconds float64) (model.Plan, *Schedule) {
+// Cut returns the plan and its schedule without the moves that end after that many seconds. Repairs and
+// the moves that pay the quota go first. Where half of a swap would overload a machine, it is left out
+// too. Verify the plan: it may still miss the quota or a count range.
+func (s *Schedule) Cut(ctx context.Context, limits *constraints.Limits, plan *model.Plan, network *model.Network, seconds float64) (model.Plan, *Schedule) {
 	r, drop := newRows(plan), make([]bool, len(s.Moves))
+	vital := r.vital(limits, plan)
+	if slices.Contains(vital, true) {
+		s = build(ctx, limits, plan, network, vital)
+	}
 	for row, end := range s.End {
 		drop[row] = end > seconds
 	}
-	for vital := s.vital(plan); r.dropOverloads(limits, drop, vital); {
+	vital = s.withNeeds(vital)
+	for r.dropOverloads(limits, drop, vital) {
 		for row := range drop {
 			drop[row] = drop[row] || slices.ContainsFunc(s.Needs(row), func(need int32) bool { return drop[need] })
 		}
@@ -40,18 +45,25 @@ func (s *Schedule) Cut(limits *constraints.Limits, plan *model.Plan, network *mo
 	return cut, kept
 }
 
-// vital marks the moves that empty a returned machine, and all that those need.
-func (g *Graph) vital(plan *model.Plan) []bool {
-	vital := make([]bool, len(g.Moves))
-	for row, move := range slices.Backward(g.Moves) {
-		if _, returned := slices.BinarySearch(plan.Returned, move.From); returned || vital[row] {
-			vital[row] = true
-			for _, need := range g.Needs(row) {
-				vital[need] = true
-			}
-		}
+// vital marks the moves of a shard that may not stay where it is.
+func (r rows) vital(limits *constraints.Limits, plan *model.Plan) []bool {
+	vital := make([]bool, len(r.moves))
+	for row, move := range r.moves {
+		_, returned := slices.BinarySearch(plan.Returned, move.From)
+		vital[row] = returned || move.From == model.Unassigned || limits.MustLeave(move.Shard, move.From)
 	}
 	return vital
+}
+
+// withNeeds marks the rows that are marked, and all that those need.
+func (g *Graph) withNeeds(marked []bool) []bool {
+	marked = slices.Clone(marked)
+	for row := range slices.Backward(marked) {
+		for _, need := range g.Needs(row) {
+			marked[need] = marked[need] || marked[row]
+		}
+	}
+	return marked
 }
 
 // dropOverloads drops an arrival wherever a wave of the moves that are left ends over a limit, and
@@ -81,14 +93,4 @@ func (r rows) dropOverloads(limits *constraints.Limits, drop, vital []bool) (dro
 		}
 	}
 	return dropped
-}
-
-// returnsFirst makes the moves that empty a returned machine the most urgent. A plan cannot be cut
-// short before they have ended.
-func (r rows) returnsFirst(urgency []float64, plan *model.Plan) {
-	for row, move := range r.moves {
-		if _, returned := slices.BinarySearch(plan.Returned, move.From); returned {
-			urgency[row] = math.Inf(1)
-		}
-	}
 }

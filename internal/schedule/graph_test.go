@@ -104,7 +104,7 @@ func TestNoRowHasTooManyNeeds(t *testing.T) {
 func TestAnyOrderThatRespectsTheNeedsIsSafe(t *testing.T) {
 	for seed := range uint64(120) {
 		trial := randomTrial(seed, medium, 4)
-		graph := New(trial.limits, trial.plan, trial.network).Graph
+		graph := New(t.Context(), trial.limits, trial.plan, trial.network).Graph
 		if err := Check(trial.limits, trial.plan, graph.Needs); err != nil {
 			t.Fatalf("seed %d: %v", seed, err)
 		}

@@ -1,6 +1,8 @@
 package schedule
 
 import (
+	"context"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -34,13 +36,21 @@ const (
 
 // New schedules a plan whose moves each take a shard from where it is. It starts with relief for the
 // hottest machines first, and then brings forward only the moves that make the whole end late.
-func New(limits *constraints.Limits, plan *model.Plan, network *model.Network) *Schedule {
+// When ctx ends, it returns the best schedule so far.
+func New(ctx context.Context, limits *constraints.Limits, plan *model.Plan, network *model.Network) *Schedule {
+	return build(ctx, limits, plan, network, nil)
+}
+
+// build is New, with the rows that are marked vital before all others.
+func build(ctx context.Context, limits *constraints.Limits, plan *model.Plan, network *model.Network, vital []bool) *Schedule {
 	rows := newRows(plan)
 	routes := newRoutes(limits.Problem, rows.moves, network)
 	bottleneck := routes.bottleneck()
 	urgency := sourceExcess(limits, rows.moves)
-	if network.Windowed {
-		rows.returnsFirst(urgency, plan)
+	for row, first := range vital {
+		if first {
+			urgency[row] = math.Inf(1)
+		}
 	}
 	graph := rows.graph(limits, network, ranks(descending(urgency)))
 	waiters := graph.needs.inverse()
@@ -51,7 +61,7 @@ func New(limits *constraints.Limits, plan *model.Plan, network *model.Network) *
 	least := max(bottleneck.Seconds, now.copying/float64(network.MaxConcurrent))
 	rng := rand.New(rand.NewPCG(1, 1))
 	for pass := range min(mostPasses, max(1, passRows/(1+len(rows.moves)))) {
-		if best.Duration <= shortEnough*least || len(rows.moves) > largePlan && best.Duration <= tooLong*least {
+		if ctx.Err() != nil || best.Duration <= shortEnough*least || len(rows.moves) > largePlan && best.Duration <= tooLong*least {
 			break
 		}
 		// Run backwards, the schedule tells how long the rest must take once a move has started.
@@ -62,11 +72,9 @@ func New(limits *constraints.Limits, plan *model.Plan, network *model.Network) *
 				due[row] -= float64(mostAdvance * rng.Float64() * (end - least))
 			}
 		}
-		if network.Windowed {
-			for row, vital := range graph.vital(plan) {
-				if vital {
-					due[row] -= best.Duration
-				}
+		for row, first := range graph.withNeeds(vital) {
+			if first {
+				due[row] -= best.Duration
 			}
 		}
 		// Room goes, in turns, to the moves that ended first and to those that are due first.

@@ -27,7 +27,7 @@ func TestSchedulesKeepToNeedsBandwidthAndCopiesInFlight(t *testing.T) {
 	for seed := range uint64(120) {
 		trial := randomTrial(seed, medium, 3)
 		p, network := trial.limits.Problem, trial.network
-		s := New(trial.limits, trial.plan, network)
+		s := New(t.Context(), trial.limits, trial.plan, network)
 		if end := slices.Max(append(s.End, 0)); s.Duration != end || end < s.Bottleneck.Seconds*(1-1e-9) {
 			t.Fatalf("seed %d: the duration is %v, the last end %v, and the bottleneck %+v", seed, s.Duration, end, s.Bottleneck)
 		}
@@ -60,7 +60,7 @@ func TestSchedulesKeepToNeedsBandwidthAndCopiesInFlight(t *testing.T) {
 // C can take one copy at a time. A, at 90%, is hottest until it has lost two shards.
 func TestTheHottestMachineIsRelievedFirst(t *testing.T) {
 	trial := parseTrial(t, "B{10,10,55} A{10,10,10,60} C{}", "B1>C B2>C A1>C A2>C A3>C")
-	s := New(trial.limits, trial.plan, trial.network)
+	s := New(t.Context(), trial.limits, trial.plan, trial.network)
 	if got := s.Order(); !slices.Equal(got, []int32{2, 3, 0, 4, 1}) || s.Duration != 50 {
 		t.Errorf("the order is %v, and it takes %v", got, s.Duration)
 	}
@@ -74,7 +74,7 @@ func TestTheHottestMachineIsRelievedFirst(t *testing.T) {
 func TestAnArrivalWaitsForTheDepartureThatMakesItsRoom(t *testing.T) {
 	for cluster, wave := range map[string]string{"B{5/15} A{40/30, 1/65} C{}": "B1>A A1>C", "B{5/15, 1/75} A{40/20, 1/75}": "B1>A A1>B"} {
 		trial := parseTrial(t, cluster, wave)
-		s := New(trial.limits, trial.plan, trial.network)
+		s := New(t.Context(), trial.limits, trial.plan, trial.network)
 		if s.Start[0] != 40 || s.Start[1] != 0 || !slices.Equal(s.Waits(0), []int32{1}) || len(s.Needs(0))+len(s.Waits(1)) > 0 {
 			t.Errorf("%s: the moves start at %v, and wait for %v and %v", cluster, s.Start, s.Waits(0), s.Waits(1))
 		}
@@ -84,7 +84,7 @@ func TestAnArrivalWaitsForTheDepartureThatMakesItsRoom(t *testing.T) {
 // Sending A's larger shard first would cool it sooner, but D's long copy waits for the smaller.
 func TestReliefYieldsToWhatDelaysTheEnd(t *testing.T) {
 	trial := parseTrial(t, "A[cap=1000]{30, 10 group=g, 900} B{} C{} D{50 group=g}", "A1>B A2>C", "D1>A")
-	if s := New(trial.limits, trial.plan, trial.network); s.Duration != 60 {
+	if s := New(t.Context(), trial.limits, trial.plan, trial.network); s.Duration != 60 {
 		t.Errorf("it takes %v, want 60", s.Duration)
 	}
 }
@@ -93,7 +93,7 @@ func TestTimelineEqualsARecount(t *testing.T) {
 	for seed := range uint64(40) {
 		trial := randomTrial(seed, medium, 3)
 		p, measure := trial.limits.Problem, trial.limits.Measure
-		s, kept := New(trial.limits, trial.plan, trial.network), p.Kept(trial.plan.Returned)
+		s, kept := New(t.Context(), trial.limits, trial.plan, trial.network), p.Kept(trial.plan.Returned)
 		timeline := s.Timeline(trial.limits, kept, 7)
 		for i, moment := range timeline[1:] {
 			at, _ := s.state(p, moment.Seconds)
@@ -120,7 +120,7 @@ func TestTimelineEqualsARecount(t *testing.T) {
 // A's CPU fits only if both halves of the swap are made, and C's move needs the room of one of them.
 func TestCutLeavesOutHalfSwapsAndWhatNeedsThem(t *testing.T) {
 	trial := parseTrial(t, "A{40/90} B{10/80, 45/1} C{10/1 , 6/1} D{}", "A1>B B1>A C1>D", "C2>B")
-	plan, cut := New(trial.limits, trial.plan, trial.network).Cut(trial.limits, trial.plan, trial.network, 30)
+	plan, cut := New(t.Context(), trial.limits, trial.plan, trial.network).Cut(t.Context(), trial.limits, trial.plan, trial.network, 30)
 	if want := trial.plan.Waves[0][2:]; len(plan.Waves) != 1 || !slices.Equal(plan.Waves[0], want) || !slices.Equal(cut.Moves, want) || cut.Duration != 10 {
 		t.Errorf("the cut is %v, and takes %v", plan.Waves, cut.Duration)
 	}
@@ -157,7 +157,7 @@ func BenchmarkMillionShards(b *testing.B) {
 		b.Run(name+"/New", func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				s = New(limits, plan, network)
+				s = New(b.Context(), limits, plan, network)
 			}
 			b.ReportMetric(s.Duration/s.Bottleneck.Seconds, "x-bottleneck")
 		})

@@ -39,6 +39,12 @@ func New(ctx context.Context, p *model.Problem, options model.Options) (*Search,
 	if err := options.Validate(p); err != nil {
 		return nil, err
 	}
+	if options.Window > 0 {
+		return nil, errors.New("a search makes no schedule, so it cannot fit a window; call planner.Solve")
+	}
+	if options.BalancePrimaries && options.Promotes(p) {
+		return nil, errors.New("a search makes no promotions; call planner.Solve, or set NoPromotions to balance the primaries by moves")
+	}
 	limits := constraints.NewLimits(p, options.PlanningRules())
 	returned, err := firstReturned(limits)
 	if err != nil {

@@ -1,3 +1,3 @@
 // Package finish turns the best plan of a search into the solver's answer: it leaves out what the plan
-// can do without, and the whole plan if that is not worth running.
+// can do without.
 package finish

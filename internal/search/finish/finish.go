@@ -24,10 +24,7 @@ func Run(s *search.Search) (*model.Solution, error) {
 		return nil, fmt.Errorf("%w: found no room for %d shards on the machines to return; allow more waves or a larger budget", model.ErrQuota, stranded)
 	}
 	Tidy(s)
-	dropped := !s.Options.Pure && st.Moves() > 0 && !worthRunning(s)
-	if dropped {
-		s.Restore(s.Untouched())
-	} else if !s.Options.Pure && len(st.Problem.Indexes) > 1 && !s.Pace.Overdue() {
+	if !s.Options.Pure && len(st.Problem.Indexes) > 1 && !s.Pace.Overdue() {
 		spread := operator.NewSpread(s)
 		for pass := 0; pass < spreadPasses && spread.Pass(); pass++ {
 			operator.NewCompact(s).Pass()
@@ -40,14 +37,11 @@ func Run(s *search.Search) (*model.Solution, error) {
 				advanced = compact.Pass()
 			}
 		}
-		dropped = dropped && st.Moves() == 0
 	}
 	if stopped != model.StopInterrupted && s.Optimal() && s.AtBound() {
 		stopped = model.StopBound
 	}
-	solution := s.Solution(stopped)
-	solution.Dropped = dropped
-	return solution, nil
+	return s.Solution(stopped), nil
 }
 
 // Tidy leaves out every move that the plan can do without, and pulls the other moves

@@ -4,14 +4,12 @@ import (
 	"slices"
 
 	"github.com/sra/sra/internal/search"
+	"github.com/sra/sra/internal/search/state"
 	"github.com/sra/sra/model"
 )
 
 // For one primary, this many machines are tried, this many as a relay, and on each this many shards to swap it with.
 const primaryTargets, primaryRelays, primaryPartners = 32, 6, 24
-
-// allIndexes stands for an index in the count of all the primaries on a machine.
-const allIndexes model.IndexID = -1
 
 // SpreadPrimaries evens out the number of primaries, in all and per index, where no promotion is
 // allowed. It moves a primary or swaps it, by choice for a replica of its own index, which is about as
@@ -20,18 +18,20 @@ type SpreadPrimaries struct {
 	search    *search.Search
 	count     *model.OperatorCount
 	primaries []model.ShardID
-	held      map[holding]int32 // primaries when the plan has run
+	counts    *model.PrimaryCounts // when the plan has run
 }
 
 // NewSpreadPrimaries returns the operator for the present plan, whose end nothing else may change from then on.
 func NewSpreadPrimaries(s *search.Search) *SpreadPrimaries {
-	sp := &SpreadPrimaries{search: s, count: s.Counter("spread primaries"), held: map[holding]int32{}}
-	for shard := range model.ShardID(len(s.State.Problem.Shards)) {
+	sp := &SpreadPrimaries{search: s, count: s.Counter("spread primaries")}
+	ends := make([]model.MachineID, len(s.State.Problem.Shards))
+	for shard := range model.ShardID(len(ends)) {
+		ends[shard] = s.State.End(shard)
 		if sp.counted(shard) {
 			sp.primaries = append(sp.primaries, shard)
-			sp.shift(shard, model.Unassigned, s.State.End(shard))
 		}
 	}
+	sp.counts = s.State.Cost.PrimaryCounts(s.Options, ends)
 	s.State.OpenWave(min(s.State.Waves()+2, s.State.Limits.Rules.Waves)) // a swap between full machines takes two more
 	return sp
 }
@@ -41,31 +41,20 @@ func (sp *SpreadPrimaries) counted(shard model.ShardID) bool {
 	return p.Shards[shard].Primary && sp.search.Options.BalancesPrimaries(p, shard)
 }
 
-// shift counts a shard on another machine, and returns how many fewer pairs of primaries share one. A
-// pair of one index counts twice more, so that evening out an index comes before the total.
-func (sp *SpreadPrimaries) shift(shard model.ShardID, from, to model.MachineID) (parted int32) {
-	if !sp.counted(shard) {
+// shift counts a shard on another machine, and returns the change in the cost of the primaries.
+func (sp *SpreadPrimaries) shift(shard model.ShardID, from, to model.MachineID) float64 {
+	if shard == model.NoShard || !sp.counted(shard) {
 		return 0
 	}
-	for i, index := range [...]model.IndexID{allIndexes, sp.search.State.Problem.Shards[shard].Index} {
-		if index != model.NoIndex {
-			sp.held[holding{index, from}]--
-			parted += int32(1+i) * (sp.held[holding{index, from}] - sp.held[holding{index, to}])
-			sp.held[holding{index, to}]++
-		}
-	}
-	return parted
+	return sp.counts.Add(shard, from, -1) + sp.counts.Add(shard, to, 1)
 }
 
-// parts is shift without the change.
-func (sp *SpreadPrimaries) parts(s swap, from model.MachineID) int32 {
-	parted := sp.shift(s.primary, from, s.to)
-	if s.partner != model.NoShard {
-		parted += sp.shift(s.partner, s.to, from)
-		sp.shift(s.partner, from, s.to)
-	}
+// change is shift for both shards of a swap, and leaves the counts as they are.
+func (sp *SpreadPrimaries) change(s swap, from model.MachineID) float64 {
+	change := sp.shift(s.primary, from, s.to) + sp.shift(s.partner, s.to, from)
+	sp.shift(s.partner, from, s.to)
 	sp.shift(s.primary, s.to, from)
-	return parted
+	return change
 }
 
 // Pass tries to move every primary once, and reports whether it moved any.
@@ -84,7 +73,7 @@ func (sp *SpreadPrimaries) Pass() (changed bool) {
 
 // direct makes the cheapest swap of a primary that parts some, if there is one.
 func (sp *SpreadPrimaries) direct(shard model.ShardID) bool {
-	s, found := sp.cheapest(shard, sp.targets(shard, 2), 1)
+	s, found := sp.cheapest(shard, sp.targets(shard, 2), 0)
 	if found {
 		sp.make(s)
 	}
@@ -100,7 +89,7 @@ func (sp *SpreadPrimaries) relay(shard model.ShardID) bool {
 	}
 	targets := sp.targets(shard, 1)
 	for _, via := range targets[:min(len(targets), primaryRelays)] {
-		s, found := sp.cheapest(shard, []model.MachineID{via}, 0)
+		s, found := sp.cheapest(shard, []model.MachineID{via}, sp.firstLeg(shard))
 		if !found {
 			continue
 		}
@@ -123,4 +112,9 @@ func (sp *SpreadPrimaries) relay(shard model.ShardID) bool {
 		e.End(e.Evaluate()) // which holds, as it did before
 	}
 	return false
+}
+
+// firstLeg returns what the first swap of a relay may cost: its two moves, and half as much again.
+func (sp *SpreadPrimaries) firstLeg(shard model.ShardID) float64 {
+	return float64(3*sp.search.State.Cost.Price(shard)) + state.Noise
 }

@@ -17,32 +17,35 @@ type swap struct {
 func (sp *SpreadPrimaries) targets(shard model.ShardID, fewer int32) (list []model.MachineID) {
 	st := sp.search.State
 	candidates, from, index := st.Candidates(shard), st.End(shard), st.Problem.Shards[shard].Index
+	lead := func(index model.IndexID, to model.MachineID) int32 {
+		return sp.counts.Held(index, from) - sp.counts.Held(index, to)
+	}
 	first := sp.search.Rand.IntN(max(1, len(candidates)))
 	for i := 0; i < min(len(candidates), 8*primaryTargets) && len(list) < primaryTargets; i++ {
 		to := candidates[(first+i)%len(candidates)]
-		if st.Kept(to) && max(sp.held[holding{index, from}]-sp.held[holding{index, to}], sp.held[holding{allIndexes, from}]-sp.held[holding{allIndexes, to}]) >= fewer {
+		if st.Kept(to) && max(lead(index, to), lead(model.NoIndex, to)) >= fewer {
 			list = append(list, to)
 		}
 	}
 	return list
 }
 
-// cheapest finds the best swap that parts at least that many pairs. Beyond the price of its moves it
-// may cost as many points as the primary is large, so it never makes a hot machine.
-func (sp *SpreadPrimaries) cheapest(shard model.ShardID, targets []model.MachineID, pairs int32) (best swap, found bool) {
+// cheapest finds the swap that lowers the cost most, if one changes it by less than least.
+func (sp *SpreadPrimaries) cheapest(shard model.ShardID, targets []model.MachineID, least float64) (best swap, found bool) {
 	st, e := sp.search.State, sp.search.Edit
-	from, last, least := st.End(shard), st.Waves(), st.Measure.Size(shard)+float64(3*st.Cost.Price(shard))+state.Noise
+	from, last := st.End(shard), st.Waves()
 	for _, to := range targets {
 		for _, partner := range sp.partners(shard, to, false) {
 			s := swap{primary: shard, partner: partner, to: to}
-			if sp.parts(s, from) < pairs {
+			uneven := sp.change(s, from)
+			if uneven >= least-state.Noise {
 				continue
 			}
 			for _, waves := range [...][2]int{{1, 1}, {last, last}, {last, last - 1}, {last - 1, last}} {
 				s.wave, s.partnerWave = max(1, waves[0]), max(1, waves[1])
 				safe := sp.propose(s, from)
-				if safe && e.Repairs() >= 0 && e.Change.Cost < least {
-					best, least, found = s, e.Change.Cost, true
+				if safe && e.Repairs() >= 0 && e.Change.Cost+uneven < least {
+					best, least, found = s, e.Change.Cost+uneven, true
 				}
 				e.Rollback()
 				if safe {
@@ -57,9 +60,7 @@ func (sp *SpreadPrimaries) cheapest(shard model.ShardID, targets []model.Machine
 func (sp *SpreadPrimaries) make(s swap) {
 	from := sp.search.State.End(s.primary)
 	sp.shift(s.primary, from, s.to)
-	if s.partner != model.NoShard {
-		sp.shift(s.partner, s.to, from)
-	}
+	sp.shift(s.partner, s.to, from)
 	sp.search.Edit.End(sp.propose(s, from))
 }
 

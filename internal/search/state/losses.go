@@ -1,32 +1,24 @@
 package state
 
 import (
-	"github.com/sra/sra/internal/failover"
+	"github.com/sra/sra/internal/failure"
 	"github.com/sra/sra/model"
 )
 
 // losses is the part of the cost that model.Options.Survive adds. A move changes it for the machines
 // of the shard's whole group, so once it counts, no edit may be confined to a block.
 type losses struct {
-	table *failover.Table // nil until CountLosses
+	table *failure.Table // nil until CountLosses
 	// As of the last edit that ended. The two are kept apart, as the second's cost would drown a change in the first.
 	peaks   float64
 	exposed int
-
-	before Exposure
-}
-
-// Exposure is what the worst losses would do to a placement.
-type Exposure struct {
-	Peaks  []float64 // see failover.Table.Peaks
-	Groups int       // see failover.Table.Exposed
 }
 
 // CountLosses makes the losses of a kind part of the cost from now on. Earlier scores no longer compare.
 // It returns their cost for the snapshot.
 func (st *State) CountLosses(kind string) float64 {
-	table := st.Limits.Losses(kind, st.Cost, st.layers[0].at)
-	st.losses = losses{table: table, before: Exposure{table.Peaks(), table.Exposed()}}
+	table := failure.NewTable(st.Limits, kind, st.Cost, st.layers[0].at)
+	st.losses = losses{table: table}
 	cost := table.Cost()
 	st.reloadLosses()
 	return cost
@@ -34,12 +26,7 @@ func (st *State) CountLosses(kind string) float64 {
 
 // Losses returns the table of the losses for the end of the plan, or nil if they do not count. The
 // caller must not move shards in it.
-func (st *State) Losses() *failover.Table { return st.losses.table }
-
-// Exposure returns that of the snapshot and that of the end of the plan. The losses must count.
-func (st *State) Exposure() (before, after Exposure) {
-	return st.losses.before, Exposure{st.losses.table.Peaks(), st.losses.exposed}
-}
+func (st *State) Losses() *failure.Table { return st.losses.table }
 
 func (st *State) costOfLosses() float64 {
 	if st.losses.table == nil {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"testing"
 
+	"github.com/sra/sra/internal/failure"
 	"github.com/sra/sra/internal/testkit/testcluster"
 	"github.com/sra/sra/model"
 )
@@ -30,7 +31,7 @@ func TestTheCostOfLossesFollowsEveryEdit(t *testing.T) {
 			}
 			kept, plan := st.Score().Cost, st.Plan()
 			st.RankMachines()
-			if recounted := st.Limits.CostOf(&c.options, &plan); math.Abs(kept-want) > 1e-6 || math.Abs(st.Score().Cost-recounted) > 1e-6 {
+			if recounted := st.Limits.CostOf(&c.options, &plan) + failure.NewTable(st.Limits, c.options.Survive, st.Cost, plan.Placement(st.Problem)).Cost(); math.Abs(kept-want) > 1e-6 || math.Abs(st.Score().Cost-recounted) > 1e-6 {
 				t.Fatalf("seed %d: predicted %v and kept %v; ranked %v and recounted %v", seed, want, kept, st.Score().Cost, recounted)
 			}
 			if st.costOfLosses() != losses {

@@ -19,18 +19,6 @@ func (st *State) BudgetShare(i int) float64 {
 	return float64(st.totals.Moves) / float64(max(1, l.Rules.MaxMoves))
 }
 
-// LimitShare returns the largest share that the plan uses of a budget, or of a machine's time in the window.
-func (st *State) LimitShare() (most float64) {
-	for i := range len(st.Limits.MaxMoved) + 1 {
-		most = max(most, st.BudgetShare(i))
-	}
-	for m := 0; st.trafficSeconds > 0 && m < len(st.traffic); m++ {
-		allowance := st.Cost.Network.Allowance(model.MachineID(m), st.trafficSeconds)
-		most = max(most, float64(st.Cost.Network.Traffic(model.MachineID(m), st.traffic[m].sent, st.traffic[m].received))/float64(max(1, allowance)))
-	}
-	return most
-}
-
 func (e *Edit) withinBudget() bool {
 	if !e.st.Budgeted() {
 		return true

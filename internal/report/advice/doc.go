@@ -1,0 +1,2 @@
+// Package advice puts the answers of package advise into words and charts.
+package advice

@@ -1,0 +1,109 @@
+package planner
+
+import (
+	"math"
+	"slices"
+
+	"github.com/sra/sra/constraints"
+	"github.com/sra/sra/internal/failure"
+	"github.com/sra/sra/model"
+)
+
+// Running a plan costs more than its moves, since someone approves it and watches it. That overhead
+// also keeps a second search from making a plan of the little that the first one missed.
+const (
+	// Any plan with moves pays the price of fixedMoves more.
+	fixedMoves = 2
+	// One that only polishes also pays polishShare of the cost of making no move, and at least leastPolish
+	// points. That part falls to nothing as the plan brings some machine clearRelief points closer to its target.
+	polishShare, leastPolish, clearRelief = 0.2, 2, 3
+	// It is at most polishSizes times the size of the shards that move, so a small budget still buys the best few.
+	polishSizes = 2
+)
+
+// candidate is a plan with the planner's one measure of it: first its violations, then its cost.
+type candidate struct {
+	model.Solution
+	severity model.Severity
+	cost     float64
+
+	deviations [][]float64 // of the kept machines at the end, by pool × resource, in rising order
+	schedule   *Schedule   // nil until it is needed
+	dropped    bool        // it stands in for a plan with moves that was no better
+}
+
+// measure prices a plan that obeys the rules.
+func (pl *planning) measure(solution model.Solution) *candidate {
+	plan, options := &solution.Plan, &pl.options
+	p := pl.problem.Promoted(plan.Promotions)
+	limits := constraints.NewLimits(p, options.PlanningRules())
+	cost, at, kept := model.NewCost(limits.Measure, options), plan.Placement(p), p.Kept(plan.Returned)
+	c := &candidate{
+		Solution: solution, severity: constraints.Severity(limits, at, kept), cost: limits.CostOf(options, plan),
+		deviations: limits.Deviations(p.Loads(at), kept),
+	}
+	for _, deviations := range c.deviations {
+		slices.Sort(deviations)
+	}
+	if options.Survive != "" {
+		c.cost += failure.NewTable(limits, options.Survive, cost, at).Cost()
+	}
+	if plan.Moves() > 0 && !options.Pure && !options.RepairOnly {
+		c.cost += c.overhead(pl.still, limits.Measure, cost)
+	}
+	return c
+}
+
+// overhead returns the cost of running the plan at all, when the alternative is the plan without moves.
+func (c *candidate) overhead(still *candidate, measure *model.Measure, cost *model.Cost) float64 {
+	if c.severity.Compare(&still.severity) < 0 {
+		return 0 // a repair must be run anyway
+	}
+	size := 0.0
+	for _, wave := range c.Plan.Waves {
+		for _, move := range wave {
+			size += max(measure.Size(move.Shard), measure.MeanSize())
+		}
+	}
+	polish := max(leastPolish, min(polishShare*still.cost, polishSizes*size))
+	return float64(fixedMoves*cost.MeanPrice()) + float64(polish*max(0, 1-c.relief(still, cost)/clearRelief))
+}
+
+// relief ranks the machines of each pool by their load, with the plan and without, and returns the most
+// points by which any rank comes closer to the tolerance. So two machines that swap their loads gain nothing.
+func (c *candidate) relief(still *candidate, cost *model.Cost) (most float64) {
+	for i, after := range c.deviations {
+		before, r := still.deviations[i], i%len(cost.Weights)
+		for rank := 0; rank < min(len(before), len(after)) && cost.Weights[r] > 0; rank++ {
+			most = max(most, math.Abs(before[rank])-max(math.Abs(after[rank]), cost.Tolerances[r]))
+		}
+	}
+	return most
+}
+
+// better reports whether the plan is better than another. Any plan is better than none.
+func (c *candidate) better(other *candidate) bool {
+	if other == nil {
+		return true
+	}
+	if order := c.severity.Compare(&other.severity); order != 0 {
+		return order < 0
+	}
+	return c.cost < other.cost
+}
+
+// bestOf returns the better of two plans, and the first if they are equal. Either may be nil.
+func bestOf(first, second *candidate) *candidate {
+	if second != nil && second.better(first) {
+		return second
+	}
+	return first
+}
+
+// inPlaceOf returns the plan without moves as the answer of the search that found another.
+func (c *candidate) inPlaceOf(found *candidate) *candidate {
+	answer := *c
+	answer.Solution, answer.dropped = found.Solution, true
+	answer.Plan, answer.Curve = c.Plan, nil
+	return &answer
+}

@@ -1,0 +1,85 @@
+package planner
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/sra/sra/model"
+	"github.com/sra/sra/nls"
+	"github.com/sra/sra/sra"
+)
+
+// Algorithm names a search.
+type Algorithm string
+
+// The searches.
+const (
+	SRA Algorithm = "sra"
+	NLS Algorithm = "nls"
+)
+
+// Request asks for a plan, with the choices that are not among the options.
+type Request struct {
+	Problem   *model.Problem
+	Options   model.Options
+	Algorithm Algorithm // "" is SRA
+	// Started is the moment from which Options.TimeLimit counts. Zero is the call of Solve.
+	Started time.Time
+	// Bare leaves out the bounds and the review, for a caller that only compares plans.
+	Bare bool
+}
+
+// RequestError is a request that cannot be run as it stands: the user's to correct.
+type RequestError struct{ Err error }
+
+func (e *RequestError) Error() string { return e.Err.Error() }
+func (e *RequestError) Unwrap() error { return e.Err }
+
+// The steps of a run, which Options.Observe is told of as phases.
+const (
+	PhaseRead   = "reading"
+	PhaseBound  = "lower bound"
+	PhaseSearch = "searching" // until the solver reports phases of its own
+	PhaseVerify = "verifying"
+	PhaseWrite  = "writing"
+)
+
+func (r *Request) validate() error {
+	if r.Algorithm != "" && r.Algorithm != SRA && r.Algorithm != NLS {
+		return &RequestError{fmt.Errorf("algorithm is %q; give %s or %s", r.Algorithm, SRA, NLS)}
+	}
+	if err := r.Problem.Validate(); err != nil {
+		return &RequestError{err}
+	}
+	if err := r.Options.Validate(r.Problem); err != nil {
+		return &RequestError{err}
+	}
+	return nil
+}
+
+func newPlanning(r Request) (*planning, error) {
+	if err := r.validate(); err != nil {
+		return nil, err
+	}
+	r.Algorithm, r.Started = cmp.Or(r.Algorithm, SRA), cmp.Or(r.Started, time.Now())
+	r.Options.Rules = r.Options.InUnitsOf(r.Problem)
+	r.Options.Waves = r.Options.PlanningRules().Waves // a result records a number
+	pl := &planning{Request: r, clock: newClock(&r), problem: r.Problem, options: r.Options}
+	pl.options.Window = 0
+	return pl, nil
+}
+
+func (r *Request) solve(ctx context.Context, p *model.Problem, options model.Options) (*model.Solution, error) {
+	if r.Algorithm == NLS {
+		return nls.Solve(ctx, p, options)
+	}
+	return sra.Solve(ctx, p, options)
+}
+
+func announce(options *model.Options, phase string) {
+	if options.Observe != nil {
+		options.Observe(model.Progress{Phase: phase})
+	}
+}

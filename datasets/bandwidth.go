@@ -20,9 +20,9 @@ func ParseRate(text string) (model.Rate, error) {
 
 func rateOf(n table.Number) model.Rate { return model.Rate{PerSecond: n.Float(), Bytes: n.Bytes} }
 
-func readBandwidths(s *sheet, machines []model.Machine) {
-	s.bools("half_duplex", func(row int, value bool) { machines[row].HalfDuplex = value })
-	each(s, "bandwidth", (*table.Column).Rate, func(row int, n table.Number) error {
+func readBandwidths(t *inputTable, machines []model.Machine) {
+	t.bools("half_duplex", func(row int, value bool) { machines[row].HalfDuplex = value })
+	each(t, "bandwidth", (*table.Column).Rate, func(row int, n table.Number) error {
 		machines[row].Bandwidth = rateOf(n)
 		return nil
 	})

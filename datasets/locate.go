@@ -41,8 +41,8 @@ func findTable(dir, name string) (string, error) {
 	return "", nil
 }
 
-// refuseMisspelt reports a file in dir whose name is a slip for that of an absent table. A name
-// such as exchangeable2.csv is no slip, but a variant that is kept on purpose.
+// refuseMisspelt reports a file in dir whose name is a misspelling of that of an absent table. A name
+// such as exchangeable2.csv is no mistake, but a variant that is kept on purpose.
 func refuseMisspelt(dir, name string) error {
 	const mostEdits = 2
 	entries, _ := os.ReadDir(dir) // findTable has reported any error

@@ -62,7 +62,7 @@ func (r *reader) gaveTolerance(resource *model.Resource) bool {
 			return true
 		}
 	}
-	return resource.Tolerance > 0 && !r.resources.isOwn()
+	return resource.Tolerance > 0 && !r.resources.writtenBySRA()
 }
 
 // shardPair is one shard in two snapshots.

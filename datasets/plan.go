@@ -90,7 +90,7 @@ func (plan *StoredPlan) readMoves(path string, faults *faults) error {
 	if err != nil {
 		return err
 	}
-	s := &sheet{Table: t, schema: &planTable, faults: faults}
+	s := &inputTable{Table: t, schema: &planTable, faults: faults}
 	for _, name := range slices.Concat(planTable.numbers, planTable.texts) {
 		if !s.has(name) {
 			return &Fault{File: path, Problem: "has no column " + name + "; solve again"}

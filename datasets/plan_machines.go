@@ -15,6 +15,6 @@ func ReadPlanMachines(dir string) ([]string, error) {
 	if err != nil {
 		return nil, inputError(err)
 	}
-	ids := (&sheet{Table: t, schema: &utilization, faults: &faults}).ids("machine_id")
+	ids := (&inputTable{Table: t, schema: &utilization, faults: &faults}).ids("machine_id")
 	return ids, faults.err()
 }

@@ -11,28 +11,28 @@ import (
 
 // readPrimaries needs the groups and the indexes. A group may have no primary, but not two.
 func (r *reader) readPrimaries() {
-	s, p := r.shards, r.problem
-	if s.isUsed("balance_primaries") {
-		s.require("index", "; balance_primaries is a setting of an index")
-		s.require("primary", "; balance_primaries needs it")
+	t, p := r.shards, r.problem
+	if t.isUsed("balance_primaries") {
+		t.require("index", "; balance_primaries is a setting of an index")
+		t.require("primary", "; balance_primaries needs it")
 	}
-	s.bools("balance_primaries", func(row int, balance bool) {
+	t.bools("balance_primaries", func(row int, balance bool) {
 		if x := p.Shards[row].Index; balance && x != model.NoIndex {
 			p.Indexes[x].BalancePrimaries = true
 		}
 	})
-	if !s.has("primary") {
+	if !t.has("primary") {
 		return
 	}
 	marked := make([]int32, len(p.Groups)) // the row of each group's primary, from 1
-	s.bools("primary", func(row int, primary bool) {
+	t.bools("primary", func(row int, primary bool) {
 		shard := &p.Shards[row]
 		shard.Primary = primary
 		if !primary || shard.Group == model.NoGroup {
 			return
 		}
 		if first := marked[shard.Group]; first > 0 {
-			s.fault(row, "primary", fmt.Errorf("is also true in %s; mark one copy of each group", s.place(int(first-1))))
+			t.fault(row, "primary", fmt.Errorf("is also true in %s; mark one copy of each group", t.place(int(first-1))))
 			return
 		}
 		marked[shard.Group] = int32(row + 1)
@@ -44,7 +44,7 @@ var errNoPrimary = errors.New("belongs to the group's primary, and no copy is ma
 // addPrimaryDemands spreads each group's primary demand, which any of its rows may give, to all of them,
 // and adds it to the demand of the primary.
 func (r *reader) addPrimaryDemands() {
-	s, p := r.shards, r.problem
+	t, p := r.shards, r.problem
 	if p.PrimaryDemand.Values == nil {
 		return
 	}
@@ -57,10 +57,10 @@ func (r *reader) addPrimaryDemands() {
 		}
 		return -1
 	}
-	for _, name := range s.resources(primaryPrefix) {
+	for _, name := range t.resources(primaryPrefix) {
 		column, i := primaryPrefix+name, p.ResourceNamed(name)
 		if i < 0 {
-			s.require(demandPrefix+name, "; "+model.Printable(column)+" adds to it")
+			t.require(demandPrefix+name, "; "+model.Printable(column)+" adds to it")
 			continue
 		}
 		for row := range p.Shards {
@@ -68,11 +68,11 @@ func (r *reader) addPrimaryDemands() {
 			switch {
 			case amount == 0:
 			case p.Resources[i].Transient:
-				s.fault(row, column, fmt.Errorf("is for a transient resource, which a promotion cannot move; set transient to false for %s in the resources table", p.ResourceName(i)))
+				t.fault(row, column, fmt.Errorf("is for a transient resource, which a promotion cannot move; set transient to false for %s in the resources table", p.ResourceName(i)))
 			case primary < 0:
-				s.fault(row, column, errNoPrimary)
+				t.fault(row, column, errNoPrimary)
 			case !slices.Contains([]int64{0, amount}, p.PrimaryDemand.Row(primary)[i]):
-				s.fault(row, column, errors.New("differs from another row of its group; give the same in all, or give it in the primary's row alone"))
+				t.fault(row, column, errors.New("differs from another row of its group; give the same in all, or give it in the primary's row alone"))
 			default:
 				p.PrimaryDemand.Row(primary)[i] = amount
 			}

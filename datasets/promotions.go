@@ -46,7 +46,7 @@ func (plan *StoredPlan) readPromotions(dir string, faults *faults) error {
 	if err != nil {
 		return err
 	}
-	s := &sheet{Table: t, schema: &promotionTable, faults: faults}
+	s := &inputTable{Table: t, schema: &promotionTable, faults: faults}
 	for _, name := range slices.Concat(promotionTable.numbers, promotionTable.texts) {
 		if !s.has(name) {
 			return &Fault{File: path, Problem: "has no column " + name + "; solve again"}

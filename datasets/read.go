@@ -21,7 +21,7 @@ type reader struct {
 	problem *model.Problem
 	renamed map[string]bool // the keys of Source.Rename that matched a column
 
-	own, borrowed, shards, resources *sheet // nil if absent or unreadable
+	own, borrowed, shards, resources *inputTable // nil if absent or unreadable
 
 	machines map[string]model.MachineID
 	pools    numbering
@@ -48,8 +48,8 @@ func read(source Source) (*Snapshot, error) {
 	r.resources = r.open(&resourceTable, "", false)
 	complete := r.faults.err() == nil
 	var tables []*table.Table
-	for _, s := range r.sheets() {
-		tables = append(tables, s.Table)
+	for _, t := range r.tables() {
+		tables = append(tables, t.Table)
 	}
 	table.ShareDecimalMarks(tables)
 	origin, err := readOrigin(source.Dir)
@@ -111,7 +111,7 @@ func checkDir(source *Source) error {
 }
 
 // open reads the table at path or, if that is empty, the one in the snapshot's folder.
-func (r *reader) open(schema *schema, path string, required bool) *sheet {
+func (r *reader) open(schema *schema, path string, required bool) *inputTable {
 	if path == "" && r.source.Dir != "" {
 		var err error
 		path, err = findTable(r.source.Dir, schema.name)
@@ -135,34 +135,34 @@ func (r *reader) open(schema *schema, path string, required bool) *sheet {
 		}
 		return schema.column(header)
 	}
-	t, err := table.Read(path, table.Options{Column: column, MaxRows: schema.maxRows})
+	cells, err := table.Read(path, table.Options{Column: column, MaxRows: schema.maxRows})
 	if err != nil {
 		r.faults.add(err)
 		return nil
 	}
-	s := &sheet{Table: t, schema: schema, faults: &r.faults, asWritten: r.source.AsWritten}
+	t := &inputTable{Table: cells, schema: schema, faults: &r.faults, asWritten: r.source.AsWritten}
 	for _, header := range t.Headers {
 		if old, found := r.renameOf(schema, header); found {
 			r.renamed[old] = true
 		}
 		if _, role := column(header); role == table.Ignored && !isFrameIndex(header) {
-			s.ignored = append(s.ignored, header)
+			t.ignored = append(t.ignored, header)
 		}
 	}
-	return s
+	return t
 }
 
-// sheets returns the tables that were read.
-func (r *reader) sheets() []*sheet { return present(r.own, r.borrowed, r.shards, r.resources) }
+// tables returns the tables that were read.
+func (r *reader) tables() []*inputTable { return present(r.own, r.borrowed, r.shards, r.resources) }
 
-func present(sheets ...*sheet) []*sheet {
-	return slices.DeleteFunc(sheets, func(s *sheet) bool { return s == nil })
+func present(tables ...*inputTable) []*inputTable {
+	return slices.DeleteFunc(tables, func(t *inputTable) bool { return t == nil })
 }
 
 func (r *reader) ignoredColumns() (names []string) {
-	for _, s := range r.sheets() {
-		for _, header := range s.ignored {
-			names = append(names, s.schema.name+"."+header)
+	for _, t := range r.tables() {
+		for _, header := range t.ignored {
+			names = append(names, t.schema.name+"."+header)
 		}
 	}
 	slices.Sort(names)

@@ -18,10 +18,10 @@ type amounts struct {
 	matrix   model.Matrix
 	resource int
 	column   string
-	sheets   []*sheet // whose rows follow one another in the matrix
-	decimals []uint8  // per row; nil while all are 0
+	tables   []*inputTable // whose rows follow one another in the matrix
+	decimals []uint8       // per row; nil while all are 0
 	total    float64
-	spelling spelling
+	notation notation
 }
 
 func (a *amounts) cell(row int) *int64 { return &a.matrix.Values[row*a.matrix.Width+a.resource] }
@@ -29,9 +29,9 @@ func (a *amounts) cell(row int) *int64 { return &a.matrix.Values[row*a.matrix.Wi
 // each passes on the number in every cell that has one, with its row in the matrix.
 func (a *amounts) each(use func(row int, n table.Number) error) {
 	first := 0
-	for _, s := range a.sheets {
-		each(s, a.column, (*table.Column).Number, func(row int, n table.Number) error { return use(first+row, n) })
-		first += s.Rows
+	for _, t := range a.tables {
+		each(t, a.column, (*table.Column).Number, func(row int, n table.Number) error { return use(first+row, n) })
+		first += t.Rows
 	}
 }
 
@@ -52,7 +52,7 @@ func (a *amounts) read(bareBytes int64) {
 		}
 		*a.cell(row) = n.Digits
 		a.total += n.Float()
-		a.spelling.observe(n)
+		a.notation.observe(n)
 		return nil
 	})
 }
@@ -120,9 +120,9 @@ func (a *resourceAmounts) columns() []*amounts {
 var errOverReserved = errors.New("is more than the machine's capacity; reserve at most that, in the same unit")
 
 func (r *reader) readResource(i int) {
-	p, machines := r.problem, r.machineSheets()
-	column := func(matrix model.Matrix, prefix string, sheets ...*sheet) amounts {
-		return amounts{matrix: matrix, resource: i, column: prefix + p.Resources[i].Name, sheets: present(sheets...)}
+	p, machines := r.problem, r.machineTables()
+	column := func(matrix model.Matrix, prefix string, tables ...*inputTable) amounts {
+		return amounts{matrix: matrix, resource: i, column: prefix + p.Resources[i].Name, tables: present(tables...)}
 	}
 	a := &resourceAmounts{
 		Resource: &p.Resources[i], demand: column(p.Demand, demandPrefix, r.shards), capacity: column(p.Capacity, capacityPrefix, machines...),
@@ -131,8 +131,8 @@ func (r *reader) readResource(i int) {
 	}
 	faultsBefore, bareBytes := r.faults.count(), a.bareBytes()
 	for _, required := range []*amounts{&a.capacity, &a.demand} {
-		for _, s := range required.sheets {
-			s.requireFilled(required.column, errEmptyAmount)
+		for _, t := range required.tables {
+			t.requireFilled(required.column, errEmptyAmount)
 		}
 	}
 	for _, column := range a.columns() {
@@ -142,11 +142,11 @@ func (r *reader) readResource(i int) {
 		a.settleUnit()
 	}
 	sound := r.faults.count() == faultsBefore
-	hasCapacity := slices.ContainsFunc(machines, func(s *sheet) bool { return s.has(a.capacity.column) })
+	hasCapacity := slices.ContainsFunc(machines, func(t *inputTable) bool { return t.has(a.capacity.column) })
 	scaleResource(a.Resource, max(a.capacity.total, a.demand.total+a.primary.total), a.columns()...)
 	for m := range p.Machines {
-		if s, row := r.machineRow(m); sound && *a.reserved.cell(m) > *a.capacity.cell(m) && (hasCapacity || a.BalanceOnly) {
-			s.fault(row, a.reserved.column, errOverReserved)
+		if t, row := r.machineRow(m); sound && *a.reserved.cell(m) > *a.capacity.cell(m) && (hasCapacity || a.BalanceOnly) {
+			t.fault(row, a.reserved.column, errOverReserved)
 		}
 		if !hasCapacity {
 			*a.capacity.cell(m) = 1

@@ -19,7 +19,7 @@ type numbering struct {
 
 // of returns the number of the name in a cell. It reports a name that differs from another only in
 // case or padding: taken for a zone of its own, it would let replicas meet in the real one.
-func (n *numbering) of(name string, s *sheet, row int, column string) int32 {
+func (n *numbering) of(name string, t *inputTable, row int, column string) int32 {
 	if number, found := n.numbers[name]; found {
 		return number
 	}
@@ -28,17 +28,17 @@ func (n *numbering) of(name string, s *sheet, row int, column string) int32 {
 	}
 	folded := fold(name)
 	if other, found := n.byFolded[folded]; found {
-		s.fault(row, column, fmt.Errorf(twinMessage, column, other))
+		t.fault(row, column, fmt.Errorf(twinMessage, column, other))
 	}
 	n.names, n.numbers[name], n.byFolded[folded] = append(n.names, name), int32(len(n.names)), name
 	return n.numbers[name]
 }
 
-// machineSheets returns the machine tables that were read, in the order of Problem.Machines.
-func (r *reader) machineSheets() []*sheet { return present(r.own, r.borrowed) }
+// machineTables returns the machine tables that were read, in the order of Problem.Machines.
+func (r *reader) machineTables() []*inputTable { return present(r.own, r.borrowed) }
 
 // machineRow returns where machine m was read.
-func (r *reader) machineRow(m int) (*sheet, int) {
+func (r *reader) machineRow(m int) (*inputTable, int) {
 	if r.own == nil {
 		return r.borrowed, m
 	}
@@ -52,25 +52,25 @@ func (r *reader) readMachines(complete bool) {
 	p := r.problem
 	r.machines = map[string]model.MachineID{}
 	var zones numbering
-	for _, s := range r.machineSheets() {
+	for _, t := range r.machineTables() {
 		first := len(p.Machines)
-		p.Machines = append(p.Machines, make([]model.Machine, s.Rows)...)
+		p.Machines = append(p.Machines, make([]model.Machine, t.Rows)...)
 		machines := p.Machines[first:]
-		host, zone, pool := s.names("host"), s.names("zone"), s.names("pool")
-		for row, id := range s.keys("machine_id") {
+		host, zone, pool := t.names("host"), t.names("zone"), t.names("pool")
+		for row, id := range t.keys("machine_id") {
 			machines[row] = model.Machine{
-				ID: id, Host: cellOf(host, row), Borrowed: s == r.borrowed,
-				Zone: model.ZoneID(zones.of(cellOf(zone, row), s, row, "zone")),
-				Pool: model.PoolID(r.pools.of(cellOf(pool, row), s, row, "pool")),
+				ID: id, Host: cellOf(host, row), Borrowed: t == r.borrowed,
+				Zone: model.ZoneID(zones.of(cellOf(zone, row), t, row, "zone")),
+				Pool: model.PoolID(r.pools.of(cellOf(pool, row), t, row, "pool")),
 			}
 			if other, twice := r.machines[id]; twice && id != "" {
-				otherSheet, otherRow := r.machineRow(int(other))
-				s.fault(row, "machine_id", fmt.Errorf("is also in %s; list each machine once", otherSheet.place(otherRow)))
+				otherTable, otherRow := r.machineRow(int(other))
+				t.fault(row, "machine_id", fmt.Errorf("is also in %s; list each machine once", otherTable.place(otherRow)))
 			} else {
 				r.machines[id] = model.MachineID(first + row)
 			}
 		}
-		readMachineRules(s, machines)
+		readMachineRules(t, machines)
 	}
 	p.Zones, p.Pools = zones.names, r.pools.names
 	if r.own != nil && r.own.Rows == 0 {
@@ -98,9 +98,9 @@ var (
 	errNoPool        = errors.New("is empty, but the cluster's own machines all have a pool; name the pool that borrows the machine")
 )
 
-func readMachineRules(s *sheet, machines []model.Machine) {
+func readMachineRules(t *inputTable, machines []model.Machine) {
 	states := []model.MachineState{model.Active, model.Cordon, model.Drain}
-	each(s, "state", (*table.Column).ID, func(row int, text string) error {
+	each(t, "state", (*table.Column).ID, func(row int, text string) error {
 		text = strings.TrimSpace(text)
 		i := slices.IndexFunc(states, func(state model.MachineState) bool { return strings.EqualFold(state.String(), text) })
 		switch {
@@ -114,18 +114,18 @@ func readMachineRules(s *sheet, machines []model.Machine) {
 		}
 		return nil
 	})
-	s.labelSets("labels", func(row int, labels []string) { machines[row].Labels = labels })
-	readBandwidths(s, machines)
-	each(s, "high_watermark", (*table.Column).Number, func(row int, n table.Number) error {
+	t.labelSets("labels", func(row int, labels []string) { machines[row].Labels = labels })
+	readBandwidths(t, machines)
+	each(t, "high_watermark", (*table.Column).Number, func(row int, n table.Number) error {
 		machines[row].HighWatermark = n.Float()
 		if n.Bytes || n.Float() <= 1 || n.Float() > 100 {
 			return errWatermark
 		}
 		return nil
 	})
-	s.bools("returnable", func(row int, value bool) { machines[row].Unreturnable = !value })
-	s.counts("min_shards", 0, func(row int, count int32) error { machines[row].Count.Least = count; return nil })
-	s.counts("max_shards", 1, func(row int, count int32) error {
+	t.bools("returnable", func(row int, value bool) { machines[row].Unreturnable = !value })
+	t.counts("min_shards", 0, func(row int, count int32) error { machines[row].Count.Least = count; return nil })
+	t.counts("max_shards", 1, func(row int, count int32) error {
 		machines[row].Count.Most = count
 		if count < machines[row].Count.Least {
 			return fmt.Errorf("is below min_shards, %d; raise it or lower that", machines[row].Count.Least)
@@ -141,12 +141,12 @@ func (r *reader) checkPlaces() {
 	allOwnPooled := r.own != nil && r.own.Rows > 0 &&
 		!slices.ContainsFunc(p.Machines, func(m model.Machine) bool { return !m.Borrowed && p.Pools[m.Pool] == "" })
 	for m := range p.Machines {
-		s, row := r.machineRow(m)
+		t, row := r.machineRow(m)
 		if len(p.Zones) > 1 && p.Zones[p.Machines[m].Zone] == "" {
-			s.fault(row, "zone", errNoZone)
+			t.fault(row, "zone", errNoZone)
 		}
 		if allOwnPooled && p.Pools[p.Machines[m].Pool] == "" {
-			s.fault(row, "pool", errNoPool)
+			t.fault(row, "pool", errNoPool)
 		}
 	}
 }

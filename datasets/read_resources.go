@@ -19,8 +19,8 @@ const maxSetting = 1e12
 // reports whether it could. Complete says that every table was read, so names can be checked.
 func (r *reader) readResources(complete bool) bool {
 	var names []string
-	for _, s := range r.machineSheets() {
-		names = append(names, s.resources(capacityPrefix)...)
+	for _, t := range r.machineTables() {
+		names = append(names, t.resources(capacityPrefix)...)
 	}
 	if r.shards != nil {
 		names = append(names, r.shards.resources(demandPrefix)...)
@@ -60,24 +60,24 @@ func (r *reader) readResources(complete bool) bool {
 type finder func(name string) (*model.Resource, error)
 
 func (r *reader) readSettings(find finder) {
-	s := r.resources
-	rows, seen := make([]*model.Resource, s.Rows), map[*model.Resource]bool{}
-	for row, name := range s.keys("resource") {
+	t := r.resources
+	rows, seen := make([]*model.Resource, t.Rows), map[*model.Resource]bool{}
+	for row, name := range t.keys("resource") {
 		resource, err := find(name)
 		if seen[resource] {
 			err = errors.New("is listed twice; keep one row")
 		}
 		if err != nil && name != "" {
-			s.fault(row, "resource", err)
+			t.fault(row, "resource", err)
 		}
 		rows[row], seen[resource] = resource, true
 	}
-	each(s, "unit", (*table.Column).Name, func(row int, unit string) error { rows[row].Unit = strings.TrimSpace(unit); return nil })
-	s.bools("transient", func(row int, value bool) { rows[row].Transient = value })
-	s.bools("balance_only", func(row int, value bool) { rows[row].BalanceOnly = value })
-	s.bools("failover", func(row int, value bool) { rows[row].Failover = value })
-	each(s, "weight", (*table.Column).Number, func(row int, n table.Number) error { return readSetting(&rows[row].Weight, n) })
-	each(s, "tolerance", (*table.Column).Number, func(row int, n table.Number) error { return readSetting(&rows[row].Tolerance, n) })
+	each(t, "unit", (*table.Column).Name, func(row int, unit string) error { rows[row].Unit = strings.TrimSpace(unit); return nil })
+	t.bools("transient", func(row int, value bool) { rows[row].Transient = value })
+	t.bools("balance_only", func(row int, value bool) { rows[row].BalanceOnly = value })
+	t.bools("failover", func(row int, value bool) { rows[row].Failover = value })
+	each(t, "weight", (*table.Column).Number, func(row int, n table.Number) error { return readSetting(&rows[row].Weight, n) })
+	each(t, "tolerance", (*table.Column).Number, func(row int, n table.Number) error { return readSetting(&rows[row].Tolerance, n) })
 }
 
 func readSetting(setting *float64, n table.Number) error {
@@ -134,30 +134,30 @@ func (r *reader) overrideSettings(find finder) {
 // checkResourceColumns requires a demand for each capacity, and a capacity in both machine tables
 // for each demand. A balance-only resource may have a capacity in neither.
 func (r *reader) checkResourceColumns() {
-	sheets := r.machineSheets()
+	tables := r.machineTables()
 	known := map[string]bool{}
 	for _, resource := range r.problem.Resources {
 		known[resource.Name] = true
 		r.shards.require(demandPrefix+resource.Name, "")
 		column, orElse := capacityPrefix+resource.Name, ""
-		if !slices.ContainsFunc(sheets, func(s *sheet) bool { return s.has(column) }) {
+		if !slices.ContainsFunc(tables, func(t *inputTable) bool { return t.has(column) }) {
 			orElse = "; if the resource has no limit, pass --balance-only " + model.Printable(resource.Name)
 			if !resource.BalanceOnly {
 				r.own.require(column, orElse)
 			}
 			continue
 		}
-		for _, s := range sheets {
-			if s.Rows > 0 {
-				s.require(column, orElse)
+		for _, t := range tables {
+			if t.Rows > 0 {
+				t.require(column, orElse)
 			}
 		}
 	}
-	for _, s := range sheets {
+	for _, t := range tables {
 		for _, prefix := range []string{reservedPrefix, fillLimitPrefix} {
-			for _, name := range s.resources(prefix) {
+			for _, name := range t.resources(prefix) {
 				if !known[name] {
-					s.ignored = append(s.ignored, s.Columns[prefix+name].Header)
+					t.ignored = append(t.ignored, t.Columns[prefix+name].Header)
 				}
 			}
 		}

@@ -12,12 +12,12 @@ import (
 
 // readShards fills the shards, and returns their rows by rising id.
 func (r *reader) readShards(complete bool) []int32 {
-	s, p := r.shards, r.problem
-	if s == nil {
+	t, p := r.shards, r.problem
+	if t == nil {
 		return nil
 	}
-	p.Shards = make([]model.Shard, s.Rows)
-	for row, id := range s.keys("shard_id") {
+	p.Shards = make([]model.Shard, t.Rows)
+	for row, id := range t.keys("shard_id") {
 		p.Shards[row] = model.Shard{ID: id, Home: model.Unassigned}
 	}
 	order := shardOrder(p)
@@ -25,21 +25,21 @@ func (r *reader) readShards(complete bool) []int32 {
 		if id := p.Shards[order[i]].ID; id == "" || id != p.Shards[order[first]].ID {
 			first = i
 		} else {
-			s.fault(int(order[i]), "shard_id", repeatedShard{s, int(order[first])})
+			t.fault(int(order[i]), "shard_id", repeatedShard{t, int(order[first])})
 		}
 	}
-	if s.require("machine_id", "") && complete && r.own.has("machine_id") && r.own.Rows > 0 {
+	if t.require("machine_id", "") && complete && r.own.has("machine_id") && r.own.Rows > 0 {
 		r.readHomes()
 		r.readPools()
 	}
-	if !r.source.NoConflicts && s.require("group", "; or pass --no-conflicts if no shards are replicas") {
+	if !r.source.NoConflicts && t.require("group", "; or pass --no-conflicts if no shards are replicas") {
 		r.readGroups()
 	}
 	r.readIndexes()
 	r.readPrimaries()
-	s.bools("pinned", func(row int, value bool) { p.Shards[row].Pinned = value })
+	t.bools("pinned", func(row int, value bool) { p.Shards[row].Pinned = value })
 	requirements := map[*string]model.RequirementID{} // equal cells share a slice; Sort merges the rest
-	s.labelSets("requires", func(row int, labels []string) {
+	t.labelSets("requires", func(row int, labels []string) {
 		if len(labels) == 0 {
 			return
 		}
@@ -54,12 +54,12 @@ func (r *reader) readShards(complete bool) []int32 {
 
 // repeatedShard is worded only if it is listed, as there may be millions.
 type repeatedShard struct {
-	sheet *sheet
+	table *inputTable
 	first int
 }
 
 func (e repeatedShard) Error() string {
-	return fmt.Sprintf("is also in %s; give each copy its own shard_id, and replicas the same group", e.sheet.place(e.first))
+	return fmt.Sprintf("is also in %s; give each copy its own shard_id, and replicas the same group", e.table.place(e.first))
 }
 
 func (r *reader) readHomes() {
@@ -89,22 +89,22 @@ var (
 
 // readPools puts a shard that names no pool in that of its machine.
 func (r *reader) readPools() {
-	s, p := r.shards, r.problem
+	t, p := r.shards, r.problem
 	machinePools := len(r.pools.names)
 	unnamed, hasUnnamed := r.pools.numbers[""]
-	pools := s.names("pool")
+	pools := t.names("pool")
 	for row := range p.Shards {
 		switch shard, name := &p.Shards[row], cellOf(pools, row); {
 		case name != "" && hasUnnamed && machinePools == 1:
-			s.fault(row, "pool", errUnpooledMachines)
+			t.fault(row, "pool", errUnpooledMachines)
 		case name != "":
-			shard.Pool = model.PoolID(r.pools.of(name, s, row, "pool"))
+			shard.Pool = model.PoolID(r.pools.of(name, t, row, "pool"))
 		case shard.Home != model.Unassigned:
 			shard.Pool = p.Machines[shard.Home].Pool
 		case hasUnnamed || machinePools == 1:
 			shard.Pool = model.PoolID(unnamed)
 		default:
-			s.fault(row, "pool", errWhichPool)
+			t.fault(row, "pool", errWhichPool)
 		}
 	}
 	p.Pools = r.pools.names
@@ -112,8 +112,8 @@ func (r *reader) readPools() {
 
 // numberSets numbers the distinct names of a column from 1, in order; an empty cell is 0.
 // Sorting beats a map here, as nearly every other row brings a new name.
-func (s *sheet) numberSets(name string, assign func(row int, number int32)) []string {
-	cells := s.names(name)
+func (t *inputTable) numberSets(name string, assign func(row int, number int32)) []string {
+	cells := t.names(name)
 	names := []string{""}
 	for _, row := range sortedOrder(len(cells), func(row int) string { return cells[row] }) {
 		if cells[row] != names[len(names)-1] {
@@ -124,12 +124,12 @@ func (s *sheet) numberSets(name string, assign func(row int, number int32)) []st
 	return names
 }
 
-// setWide reads a column on which the rows of a group or index must agree, unless they are empty.
+// sharedCounts reads a column on which the rows of a group or index must agree, unless they are empty.
 // A row outside any set, which has number 0, has nothing to limit.
-func (s *sheet) setWide(name string, least int64, kind string, setOf func(row int) int32, use func(set, count int32) error) {
+func (t *inputTable) sharedCounts(name string, least int64, kind string, setOf func(row int) int32, use func(set, count int32) error) {
 	type stated struct{ row, count int32 }
 	first := map[int32]stated{}
-	s.counts(name, least, func(row int, count int32) error {
+	t.counts(name, least, func(row int, count int32) error {
 		set := setOf(row)
 		earlier, found := first[set]
 		switch {
@@ -138,38 +138,38 @@ func (s *sheet) setWide(name string, least int64, kind string, setOf func(row in
 			first[set] = stated{int32(row), count}
 			return use(set, count)
 		case earlier.count != count:
-			return fmt.Errorf("differs from the %d in %s; give the same in all rows of one %s", earlier.count, s.place(int(earlier.row)), kind)
+			return fmt.Errorf("differs from the %d in %s; give the same in all rows of one %s", earlier.count, t.place(int(earlier.row)), kind)
 		}
 		return nil
 	})
 }
 
 func (r *reader) readGroups() {
-	s, p := r.shards, r.problem
-	names := s.numberSets("group", func(row int, g int32) { p.Shards[row].Group = model.GroupID(g) })
+	t, p := r.shards, r.problem
+	names := t.numberSets("group", func(row int, g int32) { p.Shards[row].Group = model.GroupID(g) })
 	p.Groups = make([]model.Group, len(names))
 	for g, name := range names {
 		p.Groups[g].Name = name
 	}
-	s.setWide("max_per_zone", 1, "group", func(row int) int32 { return int32(p.Shards[row].Group) },
+	t.sharedCounts("max_per_zone", 1, "group", func(row int) int32 { return int32(p.Shards[row].Group) },
 		func(g, count int32) error { p.Groups[g].MaxPerZone = count; return nil })
 }
 
 func (r *reader) readIndexes() {
-	s, p := r.shards, r.problem
+	t, p := r.shards, r.problem
 	limits := []string{"max_per_machine", "end_min_per_machine", "end_max_per_machine"}
-	if i := slices.IndexFunc(limits, s.isUsed); i >= 0 {
-		s.require("index", "; "+limits[i]+" counts the shards of an index")
+	if i := slices.IndexFunc(limits, t.isUsed); i >= 0 {
+		t.require("index", "; "+limits[i]+" counts the shards of an index")
 	}
-	names := s.numberSets("index", func(row int, x int32) { p.Shards[row].Index = model.IndexID(x) })
+	names := t.numberSets("index", func(row int, x int32) { p.Shards[row].Index = model.IndexID(x) })
 	p.Indexes = make([]model.Index, len(names))
 	for x, name := range names {
 		p.Indexes[x].Name = name
 	}
 	indexOf := func(row int) int32 { return int32(p.Shards[row].Index) }
-	s.setWide("max_per_machine", 1, "index", indexOf, func(x, count int32) error { p.Indexes[x].MaxPerMachine = count; return nil })
-	s.setWide("end_min_per_machine", 0, "index", indexOf, func(x, count int32) error { p.Indexes[x].Count.Least = count; return nil })
-	s.setWide("end_max_per_machine", 1, "index", indexOf, func(x, count int32) error {
+	t.sharedCounts("max_per_machine", 1, "index", indexOf, func(x, count int32) error { p.Indexes[x].MaxPerMachine = count; return nil })
+	t.sharedCounts("end_min_per_machine", 0, "index", indexOf, func(x, count int32) error { p.Indexes[x].Count.Least = count; return nil })
+	t.sharedCounts("end_max_per_machine", 1, "index", indexOf, func(x, count int32) error {
 		p.Indexes[x].Count.Most = count
 		if count < p.Indexes[x].Count.Least {
 			return fmt.Errorf("is below end_min_per_machine, %d; raise it or lower that", p.Indexes[x].Count.Least)

@@ -47,7 +47,7 @@ func ReadNeeds(dir string, plan *StoredPlan) ([][]int32, error) {
 		faults.add(err)
 		return nil, faults.err()
 	}
-	s := &sheet{Table: t, schema: &scheduleTable, faults: &faults}
+	s := &inputTable{Table: t, schema: &scheduleTable, faults: &faults}
 	if t.Rows != len(plan.Moves) || !s.has("shard_id") || !s.has("to_machine") || !s.has("needs") {
 		faults.addf(path, "does not have the plan's %d rows with shard_id, to_machine and needs; solve again, or remove it", len(plan.Moves))
 		return nil, faults.err()

@@ -54,7 +54,7 @@ type Source struct {
 	// Rename maps a file's name for a column, or table.name, to ours.
 	Rename      map[string]string `json:"rename,omitempty"`
 	NoConflicts bool              `json:"no_conflicts,omitempty"` // no shard has a group
-	// AsWritten names the columns that are meant as they are, although they look like a slip.
+	// AsWritten names the columns that are meant as they are, although they look like a mistake.
 	AsWritten   []string `json:"as_written,omitempty"`
 	BalanceOnly []string `json:"balance_only,omitempty"`
 	// Transient, unless nil, lists all the transient resources. It may be empty, or "none".

@@ -21,14 +21,14 @@ const (
 	leastBareRatio = 1.0 / 256
 )
 
-// spelling is how the numbers of a column were written.
-type spelling struct {
+// notation is how the numbers of a column were written.
+type notation struct {
 	sizes, vague int     // cells with a unit, and those of them with a bare K or M
 	bytes        float64 // in those cells
 	leastBare    float64 // above 0, or 0 if there is none
 }
 
-func (s *spelling) observe(n table.Number) {
+func (s *notation) observe(n table.Number) {
 	switch value := n.Float(); {
 	case n.Bytes:
 		s.sizes, s.vague, s.bytes = s.sizes+1, s.vague+int(bit(n.Vague)), s.bytes+value
@@ -41,9 +41,9 @@ func (s *spelling) observe(n table.Number) {
 // to become bytes; and otherwise 0.
 func (a *resourceAmounts) bareBytes() int64 {
 	for _, amounts := range a.columns() {
-		for _, s := range amounts.sheets {
-			column := s.Columns[amounts.column]
-			for row := 0; a.BytesPerUnit() > 0 && column != nil && row < s.Rows; row++ {
+		for _, t := range amounts.tables {
+			column := t.Columns[amounts.column]
+			for row := 0; a.BytesPerUnit() > 0 && column != nil && row < t.Rows; row++ {
 				if last := column.Text(row); last == "" || last[len(last)-1] <= '9' {
 					continue
 				}
@@ -64,10 +64,10 @@ var (
 
 // settleUnit makes a resource whose cells carry sizes one of bytes, unless a cell casts doubt on that.
 func (a *resourceAmounts) settleUnit() {
-	anyColumn := func(test func(spelling) bool) bool {
-		return slices.ContainsFunc(a.columns(), func(column *amounts) bool { return test(column.spelling) })
+	anyColumn := func(test func(notation) bool) bool {
+		return slices.ContainsFunc(a.columns(), func(column *amounts) bool { return test(column.notation) })
 	}
-	if !anyColumn(func(s spelling) bool { return s.sizes > 0 }) {
+	if !anyColumn(func(s notation) bool { return s.sizes > 0 }) {
 		return
 	}
 	var errSize error
@@ -75,11 +75,11 @@ func (a *resourceAmounts) settleUnit() {
 	case a.BytesPerUnit() > 0:
 	case a.Unit != "":
 		errSize = fmt.Errorf("is a size, but the resources table gives the unit %q; change one of them", a.Unit)
-	case !anyColumn(func(s spelling) bool { return s.sizes > s.vague }):
+	case !anyColumn(func(s notation) bool { return s.sizes > s.vague }):
 		errSize = errVagueUnit
 	}
 	for _, column := range a.columns() {
-		s := column.spelling
+		s := column.notation
 		least := leastBareRatio * s.bytes / float64(max(1, s.sizes))
 		errBare := errLostUnit
 		if column == &a.reserved || column == &a.fillLimit {
@@ -111,7 +111,7 @@ func (r *reader) checkTotals(a *resourceAmounts) {
 	case demand.total > maxDemandRatio*capacity.total:
 		r.faults.addf(r.shards.Path, totals+"the two are probably in different units, such as bytes and gigabytes, so convert one",
 			demand.total, name, capacity.total)
-	case capacity.spelling.sizes > 0 && demand.spelling.sizes == 0 && demand.total > 0 && demand.total < leastDemandRatio*capacity.total:
+	case capacity.notation.sizes > 0 && demand.notation.sizes == 0 && demand.total > 0 && demand.total < leastDemandRatio*capacity.total:
 		r.faults.addf(r.shards.Path, totals+"the capacities have units and the demands none, which means bytes, so write the demands' unit too, "+
 			"or name it in the unit column of the resources table", demand.total, name, capacity.total)
 	}

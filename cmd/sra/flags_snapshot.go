@@ -24,7 +24,7 @@ func addSnapshotFlags(flags *pflag.FlagSet, source *datasets.Source) {
 	flags.StringVar(&source.Shards, "shards", "", "read the shards table from `FILE`")
 	flags.StringVar(&source.Exchangeable, "exchangeable", "", "read the borrowed machines from `FILE`")
 	flags.Var(newPairs(&source.Rename, "OLD=NEW", parseName), "rename", "read a column under another name")
-	flags.StringSliceVar(&source.AsWritten, "as-written", nil, "accept `COLUMN,...` although they look like a slip")
+	flags.StringSliceVar(&source.AsWritten, "as-written", nil, "accept `COLUMN,...` although they look like a mistake")
 	flags.BoolVar(&source.NoConflicts, "no-conflicts", false, "say that no shard has replicas, so that no group column is needed")
 }
 

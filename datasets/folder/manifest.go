@@ -25,13 +25,13 @@ type manifest struct {
 	Files         map[string]string `json:"files"` // SHA-256 by slash-separated path; "" for a folder
 }
 
-// litter is what a file manager leaves in a folder that was only looked at.
-var litter = []string{".DS_Store", "Thumbs.db"}
+// fileManagerFiles appear in a folder that was only looked at.
+var fileManagerFiles = []string{".DS_Store", "Thumbs.db"}
 
-// walk visits everything below dir but the manifest and litter.
+// walk visits everything below dir but the manifest and the fileManagerFiles.
 func walk(dir string, visit func(name string, entry fs.DirEntry) error) error {
 	return fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || name == "." || entry.Type().IsRegular() && (name == manifestFile || slices.Contains(litter, path.Base(name))) {
+		if err != nil || name == "." || entry.Type().IsRegular() && (name == manifestFile || slices.Contains(fileManagerFiles, path.Base(name))) {
 			return err
 		}
 		return visit(name, entry)

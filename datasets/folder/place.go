@@ -40,9 +40,11 @@ func checkPlace(destination string, protect []string) error {
 		return errors.New("it is or holds the current folder, and would be replaced whole; name a new folder inside it")
 	}
 	var own, parent unix.Stat_t
-	if err := unix.Stat(destination, &own); errors.Is(err, fs.ErrNotExist) {
+	err := unix.Stat(destination, &own)
+	if errors.Is(err, fs.ErrNotExist) {
 		return nil
-	} else if err = errors.Join(err, unix.Stat(filepath.Dir(destination), &parent)); err != nil {
+	}
+	if err := errors.Join(err, unix.Stat(filepath.Dir(destination), &parent)); err != nil {
 		return err
 	}
 	if own.Dev != parent.Dev || isMountPoint(destination) {

@@ -13,29 +13,29 @@ import (
 // checkHeaders refuses an ignored column that is nearly one that the table lacks, since its rule
 // would be dropped.
 func (r *reader) checkHeaders() {
-	for _, s := range r.sheets() {
-		lacking := r.lackingColumns(s)
-		for _, header := range s.ignored {
+	for _, t := range r.tables() {
+		lacking := r.lackingColumns(t)
+		for _, header := range t.ignored {
 			i := slices.IndexFunc(lacking, func(name string) bool { return isNearMiss(header, name) })
-			if _, renamed := r.renameOf(s.schema, header); i >= 0 && !renamed && !s.isMeant(header) {
-				r.faults.addf(s.Path, "has the column %[1]q, which is not read; if it is %[2]s, rename it or pass --rename '%[3]s=%[2]s', and if not, pass --as-written '%[3]s'",
+			if _, renamed := r.renameOf(t.schema, header); i >= 0 && !renamed && !t.isAsWritten(header) {
+				r.faults.addf(t.Path, "has the column %[1]q, which is not read; if it is %[2]s, rename it or pass --rename '%[3]s=%[2]s', and if not, pass --as-written '%[3]s'",
 					header, model.Printable(lacking[i]), model.Printable(header))
 			}
 		}
-		if s.has("status") {
-			s.checkStatus()
+		if t.has("status") {
+			t.checkStatus()
 		}
-		if s.has("hostname") {
-			s.checkHostname()
+		if t.has("hostname") {
+			t.checkHostname()
 		}
 	}
 }
 
 // lackingColumns lists the optional columns that s does not have. The lack of a required one is a
 // fault of its own, and an index sets no rule without them.
-func (r *reader) lackingColumns(s *sheet) []string {
-	names := slices.Concat(s.schema.texts, s.schema.numbers)
-	for _, prefix := range s.schema.prefixes {
+func (r *reader) lackingColumns(t *inputTable) []string {
+	names := slices.Concat(t.schema.texts, t.schema.numbers)
+	for _, prefix := range t.schema.prefixes {
 		for _, resource := range r.problem.Resources {
 			if prefix != capacityPrefix && prefix != demandPrefix {
 				names = append(names, prefix+resource.Name)
@@ -43,7 +43,7 @@ func (r *reader) lackingColumns(s *sheet) []string {
 		}
 	}
 	return slices.DeleteFunc(names, func(name string) bool {
-		return s.has(name) || slices.Contains([]string{"machine_id", "shard_id", "group", "index", "resource", "status", "hostname"}, name)
+		return t.has(name) || slices.Contains([]string{"machine_id", "shard_id", "group", "index", "resource", "status", "hostname"}, name)
 	})
 }
 
@@ -101,24 +101,24 @@ func isTypo(typed, word string) bool {
 
 // checkStatus lets a column of health, such as green or up, pass as an ignored one. Only its values
 // tell it from a misnamed state.
-func (s *sheet) checkStatus() {
-	column := s.Columns["status"]
-	s.ignored = append(s.ignored, column.Header)
-	for row := 0; row < s.Rows && !s.has("state"); row++ {
+func (t *inputTable) checkStatus() {
+	column := t.Columns["status"]
+	t.ignored = append(t.ignored, column.Header)
+	for row := 0; row < t.Rows && !t.has("state"); row++ {
 		if text := strings.ToLower(column.Text(row)); strings.HasPrefix(text, "drain") || strings.HasPrefix(text, "cordon") {
-			s.slip(row, "status", "is a state, but this column is not read; rename it to state")
+			t.suspect(row, "status", "is a state, but this column is not read; rename it to state")
 			return
 		}
 	}
 }
 
 // checkHostname lets the column pass as an ignored one while every machine has a host of its own.
-func (s *sheet) checkHostname() {
-	column, seen := s.Columns["hostname"], map[string]bool{}
-	s.ignored = append(s.ignored, column.Header)
-	for row := 0; row < s.Rows && !s.has("host"); row++ {
+func (t *inputTable) checkHostname() {
+	column, seen := t.Columns["hostname"], map[string]bool{}
+	t.ignored = append(t.ignored, column.Header)
+	for row := 0; row < t.Rows && !t.has("host"); row++ {
 		if name := column.Text(row); name != "" && seen[name] {
-			s.slip(row, "hostname", "is the host of several machines, but this column is not read; rename it to host")
+			t.suspect(row, "hostname", "is the host of several machines, but this column is not read; rename it to host")
 			return
 		}
 		seen[column.Text(row)] = true

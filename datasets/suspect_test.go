@@ -17,8 +17,8 @@ func shardsWith(columns, rows string) files {
 	return files{"shards.csv": shardHeader + columns + " / " + rows}
 }
 
-// Each slip is refused, is accepted with --as-written, and then opens as sra writes it.
-func TestSlips(t *testing.T) {
+// Each mistake is refused, is accepted with --as-written, and then opens as sra writes it.
+func TestSuspectInput(t *testing.T) {
 	for _, c := range []struct {
 		column, want string
 		changes      files
@@ -77,7 +77,7 @@ func TestCopiedAfterStillOpens(t *testing.T) {
 	}
 }
 
-func TestLookalikesThatAreNoSlips(t *testing.T) {
+func TestLookalikesThatAreNotSuspect(t *testing.T) {
 	for _, changes := range []files{
 		shardsWith(",index", "a,0,A,1,x / b,0,B,1,x / c,1,A,1,y"),
 		shardsWith(",index", "a,apart,A,1,x / b,apart,B,1,y"),

@@ -15,20 +15,20 @@ func (r *reader) checkMargins(a *resourceAmounts) {
 		mostReserved = max(mostReserved, a.Value(*a.reserved.cell(m)))
 	}
 	for m := range r.problem.Machines {
-		s, row := r.machineRow(m)
+		t, row := r.machineRow(m)
 		capacity, reserved, limit := a.Value(*a.capacity.cell(m)), a.Value(*a.reserved.cell(m)), a.Value(*a.fillLimit.cell(m))
 		switch isShare, isPercent := limit <= 1 && capacity > 2, limit >= 50 && limit <= 100 && capacity > 4*limit; {
 		case limit == 0 || *a.fillLimit.cell(m) == model.NoLimit:
 		case isShare || isPercent || limit < leastMargin*capacity:
-			s.slip(row, a.fillLimit.column, "is a small part of the machine's capacity of %s; %s, or use --fill-limit %s=PERCENT",
+			t.suspect(row, a.fillLimit.column, "is a small part of the machine's capacity of %s; %s, or use --fill-limit %s=PERCENT",
 				a.FormatValue(capacity), marginRemedy, model.Printable(a.Name))
-		case a.fillLimit.spelling.sizes > 0 && a.capacity.spelling.sizes == 0 && limit > maxDemandRatio*capacity:
-			s.slip(row, a.fillLimit.column, "is far above the machine's capacity, which has no unit and so counts bytes; write the capacity's unit too")
+		case a.fillLimit.notation.sizes > 0 && a.capacity.notation.sizes == 0 && limit > maxDemandRatio*capacity:
+			t.suspect(row, a.fillLimit.column, "is far above the machine's capacity, which has no unit and so counts bytes; write the capacity's unit too")
 		}
 		// Half a core is often reserved, but not less than 1 in 1,000 on every machine.
 		isShare := mostReserved < 1 && capacity >= 1000
-		if reserved > 0 && (isShare || a.capacity.spelling.sizes > 0 && reserved < leastMargin*capacity) {
-			s.slip(row, a.reserved.column, "is a tiny part of the machine's capacity of %s; %s", a.FormatValue(capacity), marginRemedy)
+		if reserved > 0 && (isShare || a.capacity.notation.sizes > 0 && reserved < leastMargin*capacity) {
+			t.suspect(row, a.reserved.column, "is a tiny part of the machine's capacity of %s; %s", a.FormatValue(capacity), marginRemedy)
 		}
 	}
 }

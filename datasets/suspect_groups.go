@@ -39,7 +39,7 @@ func (r *reader) checkSpanningGroups(numbered []bool) {
 		case first == model.NoIndex:
 			indexOf[shard.Group] = shard.Index
 		default:
-			r.shards.slip(row, "group", "is a shard's number, which the indexes %q and %q both have, so their shards would pass for replicas; %s",
+			r.shards.suspect(row, "group", "is a shard's number, which the indexes %q and %q both have, so their shards would pass for replicas; %s",
 				p.Indexes[first].Name, p.Indexes[shard.Index].Name, shardNumberRemedy)
 			return
 		}
@@ -60,7 +60,7 @@ func (r *reader) checkMeetingGroups(numbered []bool) {
 	slices.Sort(places)
 	if meetings := len(places) - len(slices.Compact(places)); meetings >= leastMeetings && float64(meetings) >= leastShare*float64(len(places)) {
 		row := slices.IndexFunc(p.Shards, func(shard model.Shard) bool { return numbered[shard.Group] })
-		r.shards.slip(row, "group", "looks like a shard's number, which repeats in every index: %d of %d copies share a machine with another of their group; %s",
+		r.shards.suspect(row, "group", "looks like a shard's number, which repeats in every index: %d of %d copies share a machine with another of their group; %s",
 			meetings, len(places), shardNumberRemedy)
 	}
 }

@@ -12,11 +12,11 @@ import (
 // checkNames finds the names that a spreadsheet has rounded, and those that differ from another only
 // in case or padding. Zones and pools are checked as they are numbered.
 func (r *reader) checkNames() {
-	machines, shards := r.machineSheets(), present(r.shards)
-	for _, s := range r.sheets() {
+	machines, shards := r.machineTables(), present(r.shards)
+	for _, t := range r.tables() {
 		for _, column := range []string{"machine_id", "host", "shard_id", "group", "index"} {
-			if s != r.shards || column != "machine_id" { // which has to be a listed machine
-				s.checkRounded(column)
+			if t != r.shards || column != "machine_id" { // which has to be a listed machine
+				t.checkRounded(column)
 			}
 		}
 	}
@@ -34,11 +34,11 @@ func (r *reader) checkNames() {
 // roundedID is how a spreadsheet shows a long number, and so how it saves one.
 var roundedID = regexp.MustCompile(`^[1-9]([.,]\d+)?[Ee]\+\d\d+$`)
 
-func (s *sheet) checkRounded(name string) {
-	column := s.Columns[name]
-	for row := 0; column != nil && row < s.Rows; row++ {
+func (t *inputTable) checkRounded(name string) {
+	column := t.Columns[name]
+	for row := 0; column != nil && row < t.Rows; row++ {
 		if text := column.Text(row); strings.IndexByte(text, '+') > 0 && roundedID.MatchString(text) {
-			s.slip(row, name, "looks like an id that a spreadsheet has rounded; export the column again, as text")
+			t.suspect(row, name, "looks like an id that a spreadsheet has rounded; export the column again, as text")
 		}
 	}
 }
@@ -48,18 +48,18 @@ func fold(name string) string { return strings.ToLower(strings.TrimSpace(name)) 
 const twinMessage = "is nearly the %s %q; spell them alike if they are one, or else rename one"
 
 // checkTwins reports each name of a column that folds to the same as an earlier, different one.
-func checkTwins(kind, name string, sheets []*sheet) {
-	cells := func(visit func(s *sheet, row int, text string)) {
-		for _, s := range sheets {
-			for row, column := 0, s.Columns[name]; column != nil && row < s.Rows; row++ {
-				visit(s, row, column.Text(row))
+func checkTwins(kind, name string, tables []*inputTable) {
+	cells := func(visit func(t *inputTable, row int, text string)) {
+		for _, t := range tables {
+			for row, column := 0, t.Columns[name]; column != nil && row < t.Rows; row++ {
+				visit(t, row, column.Text(row))
 			}
 		}
 	}
 	// Of two twins, one is changed by folding. Only those are kept, by their hash: most
 	// snapshots have none, and some have millions.
 	seed, first := maphash.MakeSeed(), map[uint64]string{}
-	cells(func(_ *sheet, _ int, text string) {
+	cells(func(_ *inputTable, _ int, text string) {
 		if folded := fold(text); folded != text {
 			first[maphash.String(seed, folded)] = ""
 		}
@@ -68,7 +68,7 @@ func checkTwins(kind, name string, sheets []*sheet) {
 		return
 	}
 	reported := map[string]bool{}
-	cells(func(s *sheet, row int, text string) {
+	cells(func(t *inputTable, row int, text string) {
 		key := maphash.String(seed, fold(text))
 		switch other, found := first[key]; {
 		case !found || other == text || reported[text]:
@@ -76,7 +76,7 @@ func checkTwins(kind, name string, sheets []*sheet) {
 			first[key] = text
 		case fold(other) == fold(text):
 			reported[text] = true
-			s.slip(row, name, twinMessage, kind, other)
+			t.suspect(row, name, twinMessage, kind, other)
 		}
 	})
 }
@@ -91,8 +91,8 @@ func (r *reader) checkLabelTwins() {
 	for m := range p.Machines {
 		for _, label := range p.Machines[m].Labels {
 			if other, found := required[fold(label)]; found && !slices.Contains(p.Machines[m].Labels, other) {
-				s, row := r.machineRow(m)
-				s.slip(row, "labels", "has a label that "+twinMessage, "required label", other)
+				t, row := r.machineRow(m)
+				t.suspect(row, "labels", "has a label that "+twinMessage, "required label", other)
 			}
 		}
 	}
@@ -104,8 +104,8 @@ func (r *reader) checkHostZones() {
 	zones := map[string]model.ZoneID{}
 	for m, machine := range p.Machines {
 		if zone, seen := zones[machine.Host]; seen && zone != machine.Zone {
-			s, row := r.machineRow(m)
-			s.slip(row, "host", "is also a host in the zone %q; give each host a name of its own", p.Zones[zone])
+			t, row := r.machineRow(m)
+			t.suspect(row, "host", "is also a host in the zone %q; give each host a name of its own", p.Zones[zone])
 		} else if machine.Host != "" {
 			zones[machine.Host] = machine.Zone
 		}

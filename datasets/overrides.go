@@ -31,44 +31,50 @@ func (r *reader) overrideDrains() {
 	}
 }
 
-// matching marks the names that match any of a flag's globs, and reports a glob that matches none.
-func (r *reader) matching(flag, kind string, globs, names []string) []bool {
-	marked := make([]bool, len(names))
-	known := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == "" })
+// matching marks which of count names match any of a flag's globs, and reports a glob that matches none.
+func (r *reader) matching(flag, kind string, globs []string, count int, name func(int) string) []bool {
+	marked := make([]bool, count)
 	for _, glob := range globs {
 		found := false
-		for i, name := range names {
-			if name != "" && model.Matches(glob, name) {
+		var examples []string
+		for i := range count {
+			switch name := name(i); {
+			case name == "":
+			case model.Matches(glob, name):
 				marked[i], found = true, true
+			case len(examples) < 5:
+				examples = append(examples, name)
 			}
 		}
 		switch {
 		case found || r.source.isRecorded(flag):
-		case len(known) == 0:
+		case examples == nil:
 			r.faults.addf("", "--%s: %q matches nothing, as the snapshot names no %[3]s; add the column %[3]s", flag, glob, kind)
 		default:
-			r.faults.addf("", "--%s: %q matches no %s; the snapshot has names such as %.40q", flag, glob, kind, known[:min(5, len(known))])
+			r.faults.addf("", "--%s: %q matches no %s; the snapshot has names such as %.40q", flag, glob, kind, examples)
 		}
 	}
 	return marked
 }
 
 func (r *reader) matchingIndexes(flag string, globs []string) []bool {
-	names := make([]string, len(r.problem.Indexes))
-	for x, index := range r.problem.Indexes {
-		names[x] = index.Name
-	}
-	return r.matching(flag, "index", globs, names)
+	return r.matching(flag, "index", globs, len(r.problem.Indexes), func(x int) string { return r.problem.Indexes[x].Name })
 }
 
-func (r *reader) pinIndexes() {
-	if len(r.source.PinIndex) == 0 {
-		return
-	}
-	pinned := r.matchingIndexes("pin-index", r.source.PinIndex)
-	for s := range r.problem.Shards {
-		shard := &r.problem.Shards[s]
-		shard.Pinned = shard.Pinned || pinned[shard.Index]
+func (r *reader) pinShards() {
+	p := r.problem
+	byIndex := r.matchingIndexes("pin-index", r.source.PinIndex)
+	// The groups are numbered after the shards, as a glob has to match only one or the other.
+	byName := r.matching("pin", "shard or group", r.source.Pin, len(p.Shards)+len(p.Groups), func(i int) string {
+		if i < len(p.Shards) {
+			return p.Shards[i].ID
+		}
+		return p.Groups[i-len(p.Shards)].Name
+	})
+	byGroup := byName[len(p.Shards):]
+	for s := range p.Shards {
+		shard := &p.Shards[s]
+		shard.Pinned = shard.Pinned || byName[s] || byGroup[shard.Group] || byIndex[shard.Index]
 	}
 }
 
@@ -78,7 +84,7 @@ func (r *reader) pinOtherPools() (pinned []model.ShardID) {
 	if len(r.source.Pools) == 0 {
 		return nil
 	}
-	planned := r.matching("pool", "pool", r.source.Pools, r.problem.Pools)
+	planned := r.matching("pool", "pool", r.source.Pools, len(r.problem.Pools), func(i int) string { return r.problem.Pools[i] })
 	for s := range r.problem.Shards {
 		if shard := &r.problem.Shards[s]; !planned[shard.Pool] && !shard.Pinned {
 			shard.Pinned, pinned = true, append(pinned, model.ShardID(s))

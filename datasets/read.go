@@ -78,7 +78,7 @@ func read(source Source) (*Snapshot, error) {
 	}
 	sortProblem(r.problem, order)
 	snapshot := &Snapshot{Problem: r.problem, IgnoredColumns: r.ignoredColumns(), Origin: origin, Assumptions: imported.Assumptions}
-	r.pinIndexes()
+	r.pinShards()
 	snapshot.otherPools = r.pinOtherPools()
 	r.spreadIndexes()
 	r.measureTolerances()

@@ -64,8 +64,9 @@ type Source struct {
 	Tolerance map[string]float64 `json:"tolerance,omitempty"`
 	// Previous is an earlier snapshot, from which the tolerances that the user did not give are measured.
 	Previous string `json:"previous,omitempty"`
-	// Pools, if any, are the only ones whose shards may move. They are globs, as are the next two.
+	// Pools, if any, are the only ones whose shards may move. They are globs, as are the next three.
 	Pools    []string `json:"pool,omitempty"`
+	Pin      []string `json:"pin,omitempty"`       // shards that stay, by id or group
 	PinIndex []string `json:"pin_index,omitempty"` // indexes whose shards stay
 	Spread   []string `json:"spread,omitempty"`    // indexes that are to end with even counts
 

@@ -10,6 +10,9 @@ import (
 // Matches reports whether a name is the pattern, or fits it as a glob: * is any text, slashes too,
 // ? any character, and [a-c] one of a range.
 func Matches(pattern, name string) bool {
+	if !strings.ContainsAny(pattern, `*?[\`) { // an id is tried on millions of shards
+		return pattern == name
+	}
 	matched, _ := path.Match(strings.ReplaceAll(pattern, "/", "\x00"), strings.ReplaceAll(name, "/", "\x00")) // a bad glob is a plain name
 	return matched || pattern == name
 }

@@ -13,6 +13,7 @@ import (
 func addSnapshotFlags(flags *pflag.FlagSet, source *datasets.Source) {
 	flags.StringSliceVar(&source.Drain, "drain", nil, "empty `MACHINES`: ids, globs, or zone=, pool=, host= or label= and a value")
 	flags.StringSliceVar(&source.Pools, "pool", nil, "move only the shards of the pools `NAME,...`")
+	flags.StringSliceVar(&source.Pin, "pin", nil, "leave the shards whose id or group matches `GLOB,...` alone")
 	flags.StringSliceVar(&source.PinIndex, "pin-index", nil, "leave the indexes that match `GLOB,...` alone")
 	flags.StringSliceVar(&source.Spread, "spread", nil, "even out the copies of each index that matches `GLOB,...`")
 	flags.StringSliceVar(&source.Transient, "transient", nil, "hold only `RES,...` on both machines during a move, or none")

@@ -71,6 +71,10 @@ func Fingerprint(p *model.Problem) string {
 			w.text("failover")
 			w.ints(int64(r))
 		}
+		if penalty := p.Resources[r].Penalty; penalty > 0 {
+			w.text("penalty")
+			w.ints(int64(r), int64(math.Float64bits(penalty)))
+		}
 	}
 	if p.PrimaryDemand.Values != nil {
 		w.text("primary demand")

@@ -78,6 +78,7 @@ func (r *reader) readSettings(find finder) {
 	t.bools("failover", func(row int, value bool) { rows[row].Failover = value })
 	each(t, "weight", (*table.Column).Number, func(row int, n table.Number) error { return readSetting(&rows[row].Weight, n) })
 	each(t, "tolerance", (*table.Column).Number, func(row int, n table.Number) error { return readSetting(&rows[row].Tolerance, n) })
+	each(t, "penalty", (*table.Column).Number, func(row int, n table.Number) error { return readSetting(&rows[row].Penalty, n) })
 }
 
 func readSetting(setting *float64, n table.Number) error {

@@ -51,7 +51,7 @@ var (
 	resourceTable = schema{
 		name:    "resources",
 		texts:   []string{"resource", "unit", "transient", "balance_only", "failover"},
-		numbers: []string{"weight", "tolerance"},
+		numbers: []string{"weight", "tolerance", "penalty"},
 		maxRows: MaxResources,
 	}
 	planTable = schema{

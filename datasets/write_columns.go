@@ -80,6 +80,7 @@ func resourceColumns(p *model.Problem) []table.Output {
 	)
 	failover := func(r int) bool { return p.Resources[r].Failover }
 	l.addIf(failover, table.Output{Name: "failover", Bool: failover})
+	l.addIf(func(r int) bool { return p.Resources[r].Penalty > 0 }, table.Output{Name: "penalty", Float: func(r int) float64 { return p.Resources[r].Penalty }})
 	l.optionalText("unit", func(r int) string { return p.Resources[r].Unit })
 	return l.columns
 }

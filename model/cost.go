@@ -47,6 +47,7 @@ func NewCost(measure *Measure, options *Options) *Cost {
 	for r, resource := range p.Resources {
 		c.Weights = append(c.Weights, resource.Weight)
 		if !options.Pure {
+			c.Weights[r] += resource.Penalty
 			c.Tolerances[r] = cmp.Or(resource.Tolerance, DefaultTolerance)
 		}
 	}

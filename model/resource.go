@@ -16,7 +16,10 @@ type Resource struct {
 	Unit      string  // of the snapshot: Bytes, another size such as GiB, any other word, or "" if unknown
 	Weight    float64 // of its deviation in the imbalance
 	Tolerance float64 // points of deviation that are not worth a move
-	Decimals  int
+	// Penalty is a further weight that counts only in the cost. It holds the machines within the tolerance
+	// of a resource that is a means and not an end, and leaves the imbalance and the moves' prices as they are.
+	Penalty  float64
+	Decimals int
 	// Fractional marks amounts that were rounded to become integers. They are over a limit only
 	// beyond one part in 10^9.
 	Fractional  bool

@@ -53,7 +53,7 @@ func (p *Problem) validateResources() error {
 		if r.BalanceOnly && r.Transient {
 			return fmt.Errorf("resource %q is both balance-only and transient", r.Name)
 		}
-		if err := errors.Join(checkNumber("its weight", r.Weight), checkNumber("its tolerance", r.Tolerance)); err != nil {
+		if err := errors.Join(checkNumber("its weight", r.Weight), checkNumber("its tolerance", r.Tolerance), checkNumber("its penalty", r.Penalty)); err != nil {
 			return fmt.Errorf("resource %q: %w", r.Name, err)
 		}
 	}

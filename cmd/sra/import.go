@@ -112,7 +112,7 @@ NODES are names such as solr-3:8983, which may hold *, or PROPERTY=VALUE for a s
 		Args: arguments(),
 		RunE: func(cmd *cobra.Command, _ []string) error { return f.importURL(cmd, datasets.Solr, connection) },
 	}
-	f.addFlags(cmd, "promotions", "sample")
+	f.addFlags(cmd, "promotions", "zone", "sample")
 	addConnectionFlags(cmd.Flags(), &connection)
 	cmd.MarkFlagsOneRequired("url")
 	return cmd

@@ -37,6 +37,7 @@ func (f *importFlags) flagSet() *pflag.FlagSet {
 	flags.Var(newChoice(&f.options.Plan, importing.Auto, importing.Lasting, importing.Free), "plan",
 		"keep shard counts even, so that the cluster's balancer leaves the result alone; auto does if that is on")
 	flags.BoolVar(&f.options.Promotions, "promotions", false, "also even out the leaders of Solr's NRT shards; each change fails some writes")
+	flags.StringArrayVar(&f.options.Zones, "zone", nil, "give Solr's nodes a zone, as `ZONE=NODES`; repeat it for each zone")
 	flags.DurationVar(&f.sample, "sample", 0, "balance search and indexing load too, measured over this long")
 	return flags
 }

@@ -18,6 +18,6 @@ func Import(w io.Writer, origin *datasets.Origin, notes []string) {
 		fmt.Fprintln(w, "Note:", note)
 	}
 	for _, assumption := range origin.Assumptions {
-		fmt.Fprintln(w, "Not checked:", assumption)
+		fmt.Fprintln(w, "Assumed:", assumption)
 	}
 }

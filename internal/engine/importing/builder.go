@@ -27,6 +27,7 @@ type Options struct {
 	Drain        []string // to be emptied
 	Plan         Kind     // for an engine with a balancer; the zero value is Auto
 	Promotions   bool     // lets a plan change primaries, on an engine that can
+	Zones        []string // each ZONE=SELECTOR,..., for an engine whose nodes need not know their own
 }
 
 // Imported is a cluster as a problem.
@@ -61,9 +62,10 @@ type Draft struct {
 // Builder is an import under way, from an engine whose nodes are of type N. Machine m is Nodes[m].
 type Builder[N comparable] struct {
 	Draft
-	Nodes    []N
-	Borrowed []N
-	Machines map[string]model.MachineID // by node id
+	Nodes      []N
+	Borrowed   []N
+	Machines   map[string]model.MachineID // by node id
+	GivenZones map[N]string               // by Options.Zones
 
 	kept, drained []N
 	holders       map[string][]bool // per label, per machine

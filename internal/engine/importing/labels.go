@@ -35,16 +35,28 @@ func (b *Builder[N]) Qualifies(s model.ShardID, m model.MachineID) bool {
 	return !slices.ContainsFunc(b.requires[s], func(name string) bool { return !b.holders[name][m] })
 }
 
-// writeLabels puts into the problem the labels that some shard requires.
+// writeLabels puts into the problem the labels that some shard requires. It leaves out one that only
+// repeats the shard's pool, since that would bar a machine that the user adds to the pool.
 func (b *Builder[N]) writeLabels() {
 	p := b.Problem
 	// A snapshot's lists are separated by commas, and an attribute's value may hold one.
 	spell := strings.NewReplacer("%", "%25", ",", "%2C").Replace
 	used, ids := map[string]bool{}, map[string]model.RequirementID{"": model.NoRequirement}
+	narrows := map[string][]bool{} // per label and pool: some machine lacks it
+	for name, holders := range b.holders {
+		narrows[name] = make([]bool, len(p.Pools))
+		for m, has := range holders {
+			if !has {
+				narrows[name][p.Machines[m].Pool] = true
+			}
+		}
+	}
 	for s := range p.Shards {
 		var labels []string
 		for _, name := range b.requires[s] {
-			labels, used[name] = append(labels, spell(name)), true
+			if narrows[name][p.Shards[s].Pool] {
+				labels, used[name] = append(labels, spell(name)), true
+			}
 		}
 		slices.Sort(labels)
 		key := strings.Join(labels, ",")

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/sra/sra/datasets"
 	"github.com/sra/sra/model"
@@ -30,9 +31,21 @@ func NewBuilder[N comparable](nodes []N, options Options, name func(N) string, p
 		}
 		return chosen
 	}
-	b := &Builder[N]{Nodes: nodes, Machines: map[string]model.MachineID{}, holders: map[string][]bool{}}
+	b := &Builder[N]{Nodes: nodes, Machines: map[string]model.MachineID{}, GivenZones: map[N]string{}, holders: map[string][]bool{}}
 	b.Problem = model.NewProblem(model.Resource{Name: "disk", Unit: model.Bytes, Weight: 1, Transient: true})
 	b.Borrowed, b.kept, b.drained = choose("--exchangeable", options.Exchangeable), choose("--keep", options.Keep), choose("--drain", options.Drain)
+	for _, given := range options.Zones {
+		zone, selectors, _ := strings.Cut(given, "=")
+		if zone == "" || selectors == "" {
+			return nil, fmt.Errorf("--zone is %q; give ZONE=NODES, such as east='solr-0*,solr-3*'", given)
+		}
+		for _, node := range choose("--zone", strings.Split(selectors, ",")) {
+			if other := b.GivenZones[node]; other != "" && other != zone {
+				return nil, fmt.Errorf("--zone puts the node %q in both %q and %q", name(node), other, zone)
+			}
+			b.GivenZones[node] = zone
+		}
+	}
 	return b, errors.Join(faults...)
 }
 

@@ -38,12 +38,18 @@ type Cluster struct {
 	Assumptions []string
 }
 
+// AutoExpandKey is the setting by which an index has as many replicas as there are nodes for them.
+const AutoExpandKey = "index.auto_expand_replicas"
+
 // Index is an index's metadata.
 type Index struct {
 	State     string
 	Settings  Flat
 	Aliases   []string
 	RolledFor map[string]any `json:"rollover_info"` // by the alias or data stream that has moved on from it
+	// Elasticsearch forecasts these for each copy of a data stream's write index. They are 0 otherwise.
+	ShardSizeForecast int64   `json:"shard_size_forecast"`
+	WriteLoadForecast float64 `json:"write_load_forecast"`
 }
 
 // Read fetches and parses the cluster as it is now.
@@ -64,7 +70,10 @@ func (r Replies) Parse() (*Cluster, error) {
 			routingReply
 			UUID     string `json:"cluster_uuid"`
 			Manager  string `json:"master_node"`
-			Metadata struct{ Indices map[string]*Index }
+			Metadata struct {
+				Indices   map[string]*Index
+				Shutdowns struct{ Nodes map[string]shutdown } `json:"node_shutdown"`
+			}
 		}
 		stats, earlier statsReply
 		indexStats     indexStatsReply
@@ -94,6 +103,7 @@ func (r Replies) Parse() (*Cluster, error) {
 	maps.DeleteFunc(nodes.Nodes, func(_ string, node *Node) bool { return node == nil })
 	for id, node := range nodes.Nodes {
 		node.ID = id
+		node.markShutdown(state.Metadata.Shutdowns.Nodes)
 		if node.HoldsData() {
 			c.Nodes = append(c.Nodes, node)
 		}

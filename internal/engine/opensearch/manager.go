@@ -3,14 +3,9 @@ package opensearch
 import (
 	"slices"
 	"strings"
-
-	"github.com/docker/go-units"
 )
 
-const (
-	routingPrefix    = "cluster.routing."
-	recoveryLimitKey = "indices.recovery.max_bytes_per_sec"
-)
+const routingPrefix = "cluster.routing."
 
 // adoptManagersFile corrects Defaults, which show the configuration file of whichever node answered.
 // Only the manager places shards, so only its file counts. A rule that just another node's file sets
@@ -33,16 +28,4 @@ func (s *Settings) adoptManagersFile(manager *Node, all map[string]*Node) {
 			s.Defaults[key] = value
 		}
 	}
-}
-
-// RecoveryLimit returns the bytes a second at which a node copies shards, or 0 if it has no limit.
-// Unlike the rules of placement, this is read by each node from its own file.
-func (c *Cluster) RecoveryLimit(node *Node) int64 {
-	for _, layer := range []Flat{c.Settings.Transient, c.Settings.Persistent, node.File, c.Settings.Defaults} {
-		if text := layer[recoveryLimitKey]; text != "" {
-			limit, _ := units.RAMInBytes(text) // the cluster has validated it, and -1 is no limit
-			return max(0, limit)
-		}
-	}
-	return 40 * units.MiB // the default of both engines
 }

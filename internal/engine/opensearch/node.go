@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -20,12 +21,50 @@ type Node struct {
 	OS         struct {
 		Processors int64 `json:"allocated_processors"`
 	}
+	Shutdown string `json:"-"` // what Elasticsearch's shutdown API has marked it for, or ""
+}
+
+// The marks of the shutdown API under which the cluster does more than empty a node. A node that takes
+// another's place is marked Replace too.
+const (
+	Restart = "RESTART"
+	Replace = "REPLACE"
+)
+
+type shutdown struct {
+	Type        string
+	Replacement string `json:"target_node_name"`
+}
+
+func (n *Node) markShutdown(marks map[string]shutdown) {
+	n.Shutdown = strings.ToUpper(marks[n.ID].Type)
+	for _, mark := range marks {
+		if mark.Replacement != "" && mark.Replacement == n.Name {
+			n.Shutdown = Replace
+		}
+	}
 }
 
 // Compare orders nodes by name.
 func (n *Node) Compare(other *Node) int {
 	return cmp.Or(cmp.Compare(n.Name, other.Name), cmp.Compare(n.ID, other.ID))
 }
+
+// CompareVersions orders releases such as 8.6.2 or 3.5.0-SNAPSHOT.
+func CompareVersions(x, y string) int {
+	numbers := func(version string) (parts []int) {
+		release, _, _ := strings.Cut(version, "-")
+		for part := range strings.SplitSeq(release, ".") {
+			number, _ := strconv.Atoi(part)
+			parts = append(parts, number)
+		}
+		return parts
+	}
+	return slices.Compare(numbers(x), numbers(y))
+}
+
+// ZoneAttributes are the names that clusters usually give their zones, the likeliest first.
+var ZoneAttributes = []string{"zone", "availability_zone", "aws_availability_zone", "logical_availability_zone", "az", "zone_id", "dc", "datacenter", "rack", "rack_id"}
 
 const anyTier = "data"
 

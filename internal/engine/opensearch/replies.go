@@ -25,7 +25,8 @@ const (
 	settingsPath = "/_cluster/settings?flat_settings=true"
 	routingPaths = "nodes.*.name,nodes.*.ephemeral_id,routing_table"
 	// The nodes' statistics, unlike the indexes', cover hidden and closed indexes by default.
-	statsPath = "/_nodes/stats/fs,indices/store,translog,search,indexing?level=shards&filter_path=_nodes,nodes.*.timestamp," +
+	statsPath = "/_nodes/stats/fs,os,jvm,indices/store,translog,search,indexing?level=shards&filter_path=_nodes,nodes.*.timestamp," +
+		"nodes.*.os.cpu.percent,nodes.*.os.mem.total_in_bytes,nodes.*.jvm.mem.heap_max_in_bytes,nodes.*.fs.data.mount," +
 		"nodes.*.fs.total,nodes.*.fs.data.*_in_bytes,nodes.*.indices.translog.size_in_bytes,**.shards.**.store.size_in_bytes," +
 		"**.shards.**.query_total,**.shards.**.query_time_in_millis,**.shards.**.fetch_time_in_millis," +
 		"**.shards.**.index_total,**.shards.**.index_time_in_millis"
@@ -41,9 +42,10 @@ func Requests() []Request {
 		{NodesFile, "/_nodes/os,settings?filter_path=_nodes,nodes.*.name,nodes.*.host,nodes.*.ip,nodes.*.transport_address," +
 			"nodes.*.version,nodes.*.roles,nodes.*.attributes,nodes.*.os.allocated_processors," +
 			// Each node has a name among its settings, which shows that they were read.
-			"nodes.*.settings.node.name,nodes.*.settings.cluster.routing,nodes.*.settings.indices.recovery"},
+			"nodes.*.settings.node.name,nodes.*.settings.node.bandwidth,nodes.*.settings.cluster.routing,nodes.*.settings.indices.recovery"},
 		{SettingsFile, settingsPath + "&include_defaults=true"},
 		{StateFile, "/_cluster/state/master_node,metadata,nodes,routing_table?filter_path=cluster_uuid,master_node," + routingPaths +
+			",metadata.node_shutdown,metadata.indices.*.*_forecast" +
 			",metadata.indices.*.state,metadata.indices.*.settings,metadata.indices.*.aliases,metadata.indices.*.rollover_info"},
 		{StatsFile, statsPath},
 	}

@@ -10,8 +10,9 @@ type Stats map[string]NodeStats
 
 // Disk is a file system's size and free space, in bytes.
 type Disk struct {
-	Total     int64 `json:"total_in_bytes"`
-	Available int64 `json:"available_in_bytes"`
+	Total     int64  `json:"total_in_bytes"`
+	Available int64  `json:"available_in_bytes"`
+	Mount     string // of one data path, if the reply names it
 }
 
 // NodeStats are taken on one node at one moment.
@@ -21,6 +22,20 @@ type NodeStats struct {
 	Paths    []Disk // each of them
 	Translog int64  // bytes, of all its copies
 	Copies   map[Shard]CopyStats
+	// These are 0 if the reply lacks them.
+	CPU          float64 // percent
+	Memory, Heap int64   // bytes
+	// Only _cat has these sums of Elasticsearch's forecasts. Other sources have them for each index.
+	ForecastGrowth    int64 // bytes
+	ForecastWriteLoad float64
+}
+
+// Stored returns the sum of the sizes of the node's copies.
+func (s NodeStats) Stored() (bytes int64) {
+	for _, held := range s.Copies {
+		bytes += held.Bytes()
+	}
+	return bytes
 }
 
 // Store is a copy's files.
@@ -57,6 +72,17 @@ type statsReply struct {
 			Total Disk
 			Data  []Disk
 		}
+		OS struct {
+			CPU struct{ Percent float64 }
+			Mem struct {
+				Bytes int64 `json:"total_in_bytes"`
+			}
+		}
+		JVM struct {
+			Mem struct {
+				Heap int64 `json:"heap_max_in_bytes"`
+			}
+		}
 		Indices struct {
 			Translog struct {
 				Bytes int64 `json:"size_in_bytes"`
@@ -80,6 +106,7 @@ func (r *statsReply) stats() Stats {
 		stats[id] = NodeStats{
 			Time: time.UnixMilli(node.Timestamp).UTC(), Disk: node.FS.Total, Paths: node.FS.Data,
 			Translog: node.Indices.Translog.Bytes, Copies: copies,
+			CPU: node.OS.CPU.Percent, Memory: node.OS.Mem.Bytes, Heap: node.JVM.Mem.Heap,
 		}
 	}
 	return stats

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"net"
+	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -43,6 +44,12 @@ func (n *Node) Host() string {
 func (n *Node) RunsZooKeeper() bool {
 	_, runs := n.Properties["zkRun"]
 	return runs || n.Properties["solr.zookeeper.server.enabled"] == "true"
+}
+
+// mayHoldData reads the roles that the node was started with. A list that leaves out "data" turns it off.
+func (n *Node) mayHoldData() bool {
+	roles := n.Properties["solr.node.roles"]
+	return roles == "" || strings.Contains(roles, "data:on")
 }
 
 type system struct {
@@ -88,7 +95,9 @@ func (c *Client) read(ctx context.Context, withLoad bool) (*Cluster, error) {
 		Roles struct{ Data struct{ Off []string } } `json:"node-roles"`
 	}
 	var systems map[string]json.RawMessage
-	if err := c.get(ctx, "/api/cluster/node-roles", &roles); err != nil {
+	// A cloud without the v2 API answers 404. The nodes' own flags then tell their roles.
+	err = c.get(ctx, "/api/cluster/node-roles", &roles)
+	if err != nil && !refused(err, http.StatusNotFound, "") {
 		return nil, err
 	}
 	if err := c.get(ctx, systemPath+"?nodes=all", &systems); err != nil {
@@ -101,8 +110,10 @@ func (c *Client) read(ctx context.Context, withLoad bool) (*Cluster, error) {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(state.Live)) {
-		if data := !slices.Contains(roles.Roles.Data.Off, name); data || holds[name] {
-			cluster.Nodes, names = append(cluster.Nodes, parseNode(name, data, systems[name])), append(names, name)
+		node := parseNode(name, systems[name])
+		node.Data = !slices.Contains(roles.Roles.Data.Off, name) && node.mayHoldData()
+		if node.Data || holds[name] {
+			cluster.Nodes, names = append(cluster.Nodes, node), append(names, name)
 		}
 	}
 	cluster.Stats, err = c.stats(ctx, names, withLoad)
@@ -118,10 +129,10 @@ func (c *Client) read(ctx context.Context, withLoad bool) (*Cluster, error) {
 }
 
 // parseNode leaves the version empty if the node did not answer.
-func parseNode(name string, data bool, reply json.RawMessage) *Node {
+func parseNode(name string, reply json.RawMessage) *Node {
 	var s system
 	_ = json.Unmarshal(reply, &s)
-	node := &Node{Name: name, Version: s.Lucene.Version, ZooKeeper: s.ZKHost, Processors: s.JVM.Processors, Properties: map[string]string{}, Data: data}
+	node := &Node{Name: name, Version: s.Lucene.Version, ZooKeeper: s.ZKHost, Processors: s.JVM.Processors, Properties: map[string]string{}}
 	for _, argument := range s.JVM.JMX.CommandLineArgs {
 		if property, is := strings.CutPrefix(argument, "-D"); is {
 			key, value, _ := strings.Cut(property, "=")

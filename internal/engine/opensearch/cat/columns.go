@@ -105,6 +105,8 @@ var nodesSchema = &schema{
 	columns: []column{
 		{name: "ip", aliases: "i", accepts: isAddress, filled: true},
 		{name: "heap.percent", aliases: "hp", accepts: isNumber},
+		{name: "heap.max", aliases: "hm heapmax", accepts: isSize},
+		{name: "ram.max", aliases: "rm rammax", accepts: isSize},
 		{name: "ram.percent", aliases: "rp", accepts: isNumber},
 		{name: "cpu", accepts: isNumber},
 		{name: "load_1m", accepts: isNumber},

@@ -40,7 +40,7 @@ func (r *reader) measureDisks() error {
 		}
 	}
 	rounded, listed, reported := false, 0, 0
-	var stored, indexed int64
+	var stored, indexed, total int64
 	for _, node := range r.cluster.Nodes {
 		row, sizes := r.disks[node.ID], map[string]size{}
 		for _, name := range []string{"disk.total", "disk.used", "disk.avail", "disk.indices"} {
@@ -58,9 +58,15 @@ func (r *reader) measureDisks() error {
 		if err != nil {
 			return row.errorf("node %q %v", node.Name, err)
 		}
+		forecast, _ := parseSize(row.cells["disk.indices.forecast"])
+		stats.ForecastGrowth = max(0, forecast.least-sizes["disk.indices"].least)
+		stats.ForecastWriteLoad, _ = strconv.ParseFloat(row.cells["write_load.forecast"], 64)
 		count, _ := strconv.Atoi(row.cells["shards"])
 		r.cluster.Stats[node.ID], listed, reported = stats, listed+counts[node.ID], reported+count
-		stored, indexed = stored+held[node.ID], indexed+sizes["disk.indices"].least
+		stored, indexed, total = stored+held[node.ID], indexed+sizes["disk.indices"].least, total+stats.Total
+	}
+	if stored/2 > total {
+		return fmt.Errorf("%s has %d bytes of shards, and %s only %d of disk; ask for both with bytes=b", r.source.Shards, stored, r.source.Allocation, total)
 	}
 	// A relocating copy counts at both ends in _cat/allocation.
 	for _, copies := range r.cluster.Routing.Shards {
@@ -98,13 +104,12 @@ func estimateDisk(sizes map[string]size, percent string, held int64) (api.Disk, 
 	}
 	disk := api.Disk{Available: max(free.least, total.least-used.most)}
 	disk.Total = max(total.least, disk.Available+used.least)
-	switch {
-	case disk.Total < smallestDisk:
+	if disk.Total < smallestDisk {
 		return disk, fmt.Errorf("has a disk of %d bytes; a size without a unit counts as bytes, so ask with bytes=b", disk.Total)
-	case held/2 > disk.Total:
-		return disk, fmt.Errorf("holds %d bytes of shards on a disk of %d; ask for both files with bytes=b", held, disk.Total)
 	}
-	// Files that copies share count twice in held, so it cannot make the disk larger than its cell allows.
-	disk.Total = max(disk.Total, min(disk.Available+held, cmp.Or(total.most, free.most+used.most)))
+	// Files that copies share count twice in held, so it counts only if the cells allow it.
+	if disk.Available+held <= cmp.Or(total.most, free.most+used.most) {
+		disk.Total = max(disk.Total, disk.Available+held)
+	}
 	return disk, nil
 }

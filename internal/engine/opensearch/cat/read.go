@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	api "github.com/sra/sra/internal/engine/opensearch"
@@ -36,14 +37,19 @@ func Read(source Source) (*api.Cluster, error) {
 		Settings: api.Settings{Defaults: api.Flat{}}, Indexes: map[string]*api.Index{},
 		Routing: &api.Routing{Shards: map[api.Shard]api.Copies{}}, Stats: api.Stats{}, Partial: true,
 	}}
-	r.assume("the _cat output shows no settings and no load: this assumes watermarks of 85%% and 90%%, recoveries at 40 MiB/s, " +
-		"shards that do not grow, and no allocation filter, excluded node or limit of shards per node")
-	for _, step := range []func() error{r.readAllocation, r.readNodes, r.readAttributes, r.readShards, r.measureDisks, r.findZones, r.findTiers, r.findBalancer} {
+	steps := []func() error{r.readAllocation, r.readNodes, r.readAttributes, r.readShards, r.leaveOutCaches, r.findZones, r.assumeDefaults, r.measureDisks, r.findTiers, r.findBalancer}
+	for _, step := range steps {
 		if err := step(); err != nil {
 			return nil, err
 		}
 	}
 	return r.cluster, nil
+}
+
+func (r *reader) assumeDefaults() error {
+	r.assume("the cluster's settings were not checked, as _cat shows none: a plan assumes watermarks of 85%% and 90%%, " +
+		"recoveries at the default speed, and no allocation filter, excluded node or limit of shards per node")
+	return nil
 }
 
 func (r *reader) readAllocation() error {
@@ -53,7 +59,7 @@ func (r *reader) readAllocation() error {
 		if name == "" || r.nodes[name] != nil {
 			return row.errorf("the node name %q is blank or is listed twice; each node needs a name of its own", name)
 		}
-		node := &api.Node{ID: name, Name: name, IP: row.cells["ip"], Host: row.cells["host"], Roles: []string{"data"}, Attributes: map[string]string{}}
+		node := &api.Node{ID: name, Name: name, IP: row.cells["ip"], Host: row.cells["host"], Roles: []string{genericRole}, Attributes: map[string]string{}}
 		setRoles(node, row)
 		r.nodes[name], r.disks[name], r.cluster.Stats[name] = node, row, api.NodeStats{Copies: map[api.Shard]api.CopyStats{}}
 	}
@@ -78,6 +84,13 @@ func (r *reader) readNodes() error {
 			}
 			r.nodes[name].Version = row.cells["version"]
 			setRoles(r.nodes[name], row)
+			// A cell that is blank, or too large to be true, stays unknown.
+			stats := r.cluster.Stats[name]
+			stats.CPU, _ = strconv.ParseFloat(row.cells["cpu"], 64)
+			heap, _ := parseSize(row.cells["heap.max"])
+			memory, _ := parseSize(row.cells["ram.max"])
+			stats.Heap, stats.Memory = heap.least, memory.least
+			r.cluster.Stats[name] = stats
 		}
 	}
 	r.cluster.Nodes = slices.DeleteFunc(slices.SortedFunc(maps.Values(r.nodes), (*api.Node).Compare), func(n *api.Node) bool { return !n.HoldsData() })
@@ -87,8 +100,35 @@ func (r *reader) readNodes() error {
 	return nil
 }
 
+// leaveOutCaches finds OpenSearch's search and warm nodes, whose letters are those of Elasticsearch's
+// content and warm nodes. What tells them apart is that their shards lie in a remote store, and so add
+// up to far more than their disks have in use.
+func (r *reader) leaveOutCaches() error {
+	caches := func(node *api.Node) bool {
+		used, err := parseSize(r.disks[node.ID].cells["disk.used"])
+		tiers := strings.Join(node.Tiers(), "+")
+		ambiguous := tiers == "data_content" || tiers == "data_warm" || tiers == "data_content+data_warm"
+		return ambiguous && err == nil && r.cluster.Stats[node.ID].Stored() > 2*used.most
+	}
+	// A cluster with no node of the role "data" is not an OpenSearch.
+	if slices.ContainsFunc(r.cluster.Nodes, isGeneric) {
+		for _, node := range r.cluster.Nodes {
+			if caches(node) {
+				node.Roles = nil
+			}
+		}
+		r.cluster.Nodes = slices.DeleteFunc(r.cluster.Nodes, func(n *api.Node) bool { return !n.HoldsData() })
+	}
+	return nil
+}
+
+// isGeneric reports whether the node has the role "data", which serves every tier.
+func isGeneric(node *api.Node) bool { return slices.Contains(node.Roles, genericRole) }
+
+const genericRole = "data"
+
 var roleOfLetter = map[rune]string{
-	'd': "data", 'h': "data_hot", 'w': "data_warm", 'c': "data_cold", 'f': "data_frozen", 's': "data_content", 'm': "master",
+	'd': genericRole, 'h': "data_hot", 'w': "data_warm", 'c': "data_cold", 'f': "data_frozen", 's': "data_content", 'm': "master",
 }
 
 // setRoles prefers the full names, which only OpenSearch prints: its letters mean other roles.

@@ -9,7 +9,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sra/sra/internal/engine/importing"
 	api "github.com/sra/sra/internal/engine/opensearch"
+	"github.com/sra/sra/internal/engine/opensearch/importer"
 )
 
 const (
@@ -31,7 +33,7 @@ wide    11    r      UNASSIGNED
 )
 
 // read takes the texts of shards, allocation, nodes and attributes, of which the last two may be left out.
-func read(t *testing.T, texts ...string) (*api.Cluster, string, error) {
+func read(t testing.TB, texts ...string) (*api.Cluster, string, error) {
 	t.Helper()
 	paths, dir := make([]string, 4), t.TempDir()
 	for i, text := range texts {
@@ -82,6 +84,7 @@ func TestTextAsPeopleSaveIt(t *testing.T) {
 		"tabs":               func(text string) string { return regexp.MustCompile(`  +`).ReplaceAllString(text, "\t") },
 		"from Windows":       func(text string) string { return "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n") },
 		"with the request":   func(text string) string { return "```\n$ curl localhost:9200/_cat/x\n" + withoutHeader(text) + "```\n" },
+		"between prompts":    func(text string) string { return "[ops@n1 ~]# \n" + withoutHeader(text) + "ops@n1:~$ exit\nPS C:\\>\n" },
 		"under a title":      func(text string) string { return "Our shards, node by node:\n\n" + text },
 		"the header is last": func(text string) string { return withoutHeader(text) + text[:strings.Index(text, "\n")] },
 		"the header is in capitals": func(text string) string {
@@ -172,6 +175,8 @@ func TestTiers(t *testing.T) {
 		{"roles", few, "name r\na1 him\na2 hi\nb1 w\nb2 w\nb3 rw\nmanager m\n", "", "b1 b2 b3"},
 		{"OpenSearch's roles", few, "10.0.0.1 1 2 3 dir data,ingest - a1\n" + "10.0.0.1 dr data - a2\n10.0.0.1 d data - b1\n10.0.0.1 d data * b2\n10.0.0.1 s search - b3\n", "", "a1 a2 b1 b2"},
 		{"an attribute", few, "", "b1 h 10.0.0.1 box_type warm\nb2 h 10.0.0.1 box_type warm\nb3 h 10.0.0.1 box_type cold\n", "b1 b2"},
+		{"one tier by its attribute", many, "", "a1 h 10.0.0.1 tier x\na2 h 10.0.0.1 tier x\nb1 h 10.0.0.1 tier x\nb2 h 10.0.0.1 tier x\nb3 h 10.0.0.1 tier x\n", "a1 a2 b1 b2 b3"},
+		{"the role data", few, "name r\na1 w\na2 w\nb1 d\nb2 d\nb3 hs\n", "", "b1 b2 b3"},
 		{"the placement", many, "", "", "b1 b2 b3"},
 		{"with an index in transit", many + "moving 0 p 1gb a1\nmoving 0 r 1gb b1\n", "", "", "b1 b2 b3"},
 	} {
@@ -203,6 +208,29 @@ func TestZonesAndBalancerAreInferredFromThePlacement(t *testing.T) {
 		c, _ := mustRead(t, shards+more, allocation)
 		if on, _ := c.BalancerOn(); on != want {
 			t.Errorf("with %q the balancer is on: %v", more, on)
+		}
+	}
+}
+
+// BenchmarkImport reads and imports 90,000 copies on 90 nodes.
+func BenchmarkImport(b *testing.B) {
+	const nodes, copies = 90, 90_000
+	var shards, allocation strings.Builder
+	shards.WriteString("index                shard prirep state   store  ip        node\n")
+	for i := range copies {
+		index := fmt.Sprintf("logs%03d-2026.03.%02d", i/300, i/10%30+1)
+		fmt.Fprintf(&shards, "%-20s %-5d %-6c STARTED %-6s %-9s n%d\n", index, i/2%5, "pr"[i%2], fmt.Sprint(1+i/2%37, ".5gb"), fmt.Sprint("10.0.0.", i%nodes), i%nodes)
+	}
+	for n := range nodes {
+		fmt.Fprintf(&allocation, "1000 19tb 20tb 20tb 40tb 50 10.0.0.%d 10.0.0.%[1]d n%[1]d\n", n)
+	}
+	for b.Loop() {
+		cluster, _, err := read(b, shards.String(), allocation.String())
+		if err == nil {
+			_, err = importer.Import(cluster, importing.Options{})
+		}
+		if err != nil {
+			b.Fatal(err)
 		}
 	}
 }

@@ -9,8 +9,6 @@ import (
 	api "github.com/sra/sra/internal/engine/opensearch"
 )
 
-const autoExpandKey = "index.auto_expand_replicas"
-
 // splitRelocation reads a cell of the form "SOURCE -> IP ID TARGET", or a plain name.
 func splitRelocation(cell string) (source, target string) {
 	source, rest, _ := strings.Cut(cell, " -> ")
@@ -43,7 +41,7 @@ func (r *reader) readShards() error {
 	for shard, copies := range r.cluster.Routing.Shards {
 		// The engines' own indexes that are on every node, such as the security plugin's, follow the nodes by themselves.
 		if everywhere := len(copies) == len(r.cluster.Nodes) && len(copies) > 2; everywhere && strings.HasPrefix(shard.Index, ".") {
-			r.cluster.Indexes[shard.Index].Settings[autoExpandKey] = "0-all"
+			r.cluster.Indexes[shard.Index].Settings[api.AutoExpandKey] = "0-all"
 		}
 	}
 	return nil

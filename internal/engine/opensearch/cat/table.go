@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"iter"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -34,6 +36,7 @@ func readTable(path string, s *schema, needed ...string) ([]row, error) {
 			lines[i] = ""
 		}
 	}
+	blankPrompts(lines)
 	var rows []row
 	if body := strings.TrimSpace(strings.Join(lines, "\n")); strings.HasPrefix(body, "[") || strings.HasPrefix(body, "{") {
 		rows, err = s.parseJSON(path, []byte(body))
@@ -52,6 +55,21 @@ func readTable(path string, s *schema, needed ...string) ([]row, error) {
 		}
 	}
 	return rows, nil
+}
+
+// prompt matches a shell's, bare or with a command: "$", "PS C:\>", "[ops@n1 ~]# exit", "ops@n1:~$ ls".
+var prompt = regexp.MustCompile(`^\s*(([^"]*[^-"])?[$#%>❯]\s*$|(\(\S+\) )?(\[\S+@[^\]]*\]|\S+@\S+:\S*)[$#] |[$❯➜] )`)
+
+// blankPrompts empties those that stand before the reply or after it.
+func blankPrompts(lines []string) {
+	for _, fromEdge := range []iter.Seq2[int, string]{slices.All(lines), slices.Backward(lines)} {
+		for i, line := range fromEdge {
+			if strings.TrimSpace(line) != "" && !prompt.MatchString(line) {
+				break
+			}
+			lines[i] = ""
+		}
+	}
 }
 
 func (s *schema) parseJSON(path string, text []byte) ([]row, error) {

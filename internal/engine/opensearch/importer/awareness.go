@@ -30,7 +30,8 @@ func (a awareness) limit(group []shardCopy) int32 {
 	return constraints.EvenShare(copies, max(1, a.values))
 }
 
-// awareness lists the attributes, the coarsest first.
+// awareness lists the attributes, the coarsest first. One with a single value, such as the region of
+// Elastic Cloud, limits nothing and is left out.
 func (b *builder) awareness() []awareness {
 	var all []awareness
 	for _, attribute := range b.settings.List(awarenessKey) {
@@ -41,10 +42,18 @@ func (b *builder) awareness() []awareness {
 			}
 		}
 		slices.Sort(values)
-		all = append(all, awareness{attribute, int32(len(slices.Compact(values)))})
+		if count := len(slices.Compact(values)); count > 1 {
+			all = append(all, awareness{attribute, int32(count)})
+		}
 	}
 	slices.SortStableFunc(all, func(x, y awareness) int { return cmp.Compare(x.values, y.values) })
 	return all
+}
+
+// finerAwareness lists the attributes besides the zone.
+func (b *builder) finerAwareness() []awareness {
+	all := b.awareness()
+	return all[min(1, len(all)):]
 }
 
 // followAwareness makes the coarsest attribute the zone.
@@ -65,16 +74,33 @@ func (b *builder) confineByAwareness() {
 	all := b.awareness()
 	for i, a := range all {
 		nested := b.nested(a.attribute, all[0].attribute)
+		apart := b.keptApart(a.attribute)
 		for _, group := range b.groups {
 			switch limit := a.limit(group); {
 			case int(limit) >= len(group):
 			case i == 0:
 				b.evictSurplus(group, a)
+			case apart:
 			case !nested || limit < all[0].limit(group):
 				b.keepValues(group, a)
 			}
 		}
 	}
+}
+
+// keptApart reports whether nodes that agree in the attribute are always on one host. No two copies of a
+// shard can then come to share a value.
+func (b *builder) keptApart(attribute string) bool {
+	hosts := map[string]string{}
+	for m, node := range b.Nodes {
+		value, has := node.Attributes[attribute]
+		host := b.Problem.Machines[m].Host
+		if other, seen := hosts[value]; has && seen && (host == "" || other != host) {
+			return false
+		}
+		hosts[value] = host
+	}
+	return true
 }
 
 // nested reports whether nodes that agree in the inner attribute agree in the outer one too.

@@ -5,36 +5,33 @@ import (
 	"slices"
 
 	"github.com/sra/sra/constraints"
+	api "github.com/sra/sra/internal/engine/opensearch"
 	"github.com/sra/sra/model"
 )
 
-// The balancer's default weights of a node's copies and of its copies of one index, and the
-// difference between two nodes that it puts up with.
-const (
-	nodeWeight  = 0.45
-	indexWeight = 0.55
-	threshold   = 1.001
-)
+// slack is what the balancer adds to its threshold, against rounding.
+const slack = 0.001
 
 // balancerPasses bounds the simulation, which as a rule rests after two or three.
 const balancerPasses = 10
 
-// balancer simulates the cluster's own on the serving nodes. It knows counts, and no sizes.
+// balancer simulates the cluster's own on the serving nodes. It knows only counts until weigh is called.
 type balancer struct {
 	importer  *builder
 	placement *constraints.Placement
 	totals    []int32 // per machine
 	ofIndex   []int32 // per machine: the copies of the index at hand
+	scales    *scales // nil while it only counts
 }
 
-// simulateBalancer returns the node on which each copy would be if the cluster emptied the borrowed
-// and drained nodes by itself, or Unassigned. It shows which counts the rules let the nodes reach.
+// simulateBalancer puts each copy where it would be if the cluster emptied the borrowed
+// and drained nodes by itself, or leaves it unassigned. It shows which counts the rules let the nodes reach.
 // A copy that would change its pool is given the new one.
-func (b *builder) simulateBalancer() []model.MachineID {
+func (b *builder) simulateBalancer() *balancer {
 	p := b.Problem
 	b.writeIndexes() // for their limits per node
 	limits := constraints.NewLimits(p, model.DefaultOptions().Rules)
-	t := &balancer{b, constraints.NewPlacement(limits, p.Homes()), make([]int32, len(p.Machines)), make([]int32, len(p.Machines))}
+	t := &balancer{importer: b, placement: constraints.NewPlacement(limits, p.Homes()), totals: make([]int32, len(p.Machines)), ofIndex: make([]int32, len(p.Machines))}
 	displaced := false
 	for s, shard := range p.Shards {
 		if t.stays(model.ShardID(s)) {
@@ -54,7 +51,7 @@ func (b *builder) simulateBalancer() []model.MachineID {
 			p.Shards[s].Pool = p.Machines[m].Pool
 		}
 	}
-	return t.placement.At
+	return t
 }
 
 func (t *balancer) stays(s model.ShardID) bool {
@@ -73,8 +70,8 @@ func (t *balancer) sweep(choose func(model.ShardID) model.MachineID) (moved bool
 		}
 		for _, s := range t.importer.indexes[name].copies {
 			if to := choose(s); to != t.placement.At[s] {
-				t.count(t.placement.At[s], -1)
-				t.count(to, 1)
+				t.count(s, t.placement.At[s], -1)
+				t.count(s, to, 1)
 				t.placement.Move(s, to)
 				moved = true
 			}
@@ -83,10 +80,14 @@ func (t *balancer) sweep(choose func(model.ShardID) model.MachineID) (moved bool
 	return moved
 }
 
-func (t *balancer) count(m model.MachineID, copies int32) {
-	if m != model.Unassigned {
-		t.totals[m] += copies
-		t.ofIndex[m] += copies
+func (t *balancer) count(s model.ShardID, m model.MachineID, copies int32) {
+	if m == model.Unassigned {
+		return
+	}
+	t.totals[m] += copies
+	t.ofIndex[m] += copies
+	if t.scales != nil {
+		t.scales.add(s, m, copies)
 	}
 }
 
@@ -107,15 +108,32 @@ func (t *balancer) place(s model.ShardID) model.MachineID {
 
 func (t *balancer) improve(s model.ShardID) model.MachineID {
 	if from := t.placement.At[s]; from != model.Unassigned && !t.importer.Problem.Shards[s].Pinned {
-		if to := t.lightest(s); to != model.Unassigned && t.weight(from)-t.weight(to) > threshold {
+		if to := t.lightest(s); to != model.Unassigned && t.weight(from)-t.weight(to) > t.threshold(s) {
 			return to
 		}
 	}
 	return t.placement.At[s]
 }
 
+// weight is that of machine m for the index at hand.
 func (t *balancer) weight(m model.MachineID) float64 {
-	return float64(nodeWeight*float64(t.totals[m])) + float64(indexWeight*float64(t.ofIndex[m]))
+	return t.nodeWeight(m) + float64(api.IndexWeight*float64(t.ofIndex[m]))
+}
+
+func (t *balancer) nodeWeight(m model.MachineID) float64 {
+	weight := float64(api.CopyWeight * float64(t.totals[m]))
+	if t.scales != nil {
+		weight += t.scales.ofNode[m]
+	}
+	return weight
+}
+
+// threshold returns the difference between two nodes that the balancer puts up with before it moves s.
+func (t *balancer) threshold(s model.ShardID) float64 {
+	if t.scales != nil {
+		return t.scales.threshold(t.importer.copies[s].index) + slack
+	}
+	return 1 + slack
 }
 
 func (t *balancer) lightest(s model.ShardID) model.MachineID {
@@ -128,8 +146,10 @@ func (t *balancer) lightest(s model.ShardID) model.MachineID {
 	return best
 }
 
-// couldTake leaves out sizes and pools, of which the cluster's balancer knows nothing.
 func (t *balancer) couldTake(m model.MachineID, s model.ShardID) bool {
+	if t.scales != nil && !t.scales.fits(s, m) {
+		return false
+	}
 	crowds := func(rule constraints.Crowding) bool { return t.placement.Crowds(rule, s, m) }
-	return t.importer.Problem.Machines[m].Serving() && t.importer.Qualifies(s, m) && !slices.ContainsFunc(t.placement.Limits.Crowdings(), crowds)
+	return t.importer.Problem.Machines[m].Serving() && !t.importer.cordoned(m) && t.importer.Qualifies(s, m) && !slices.ContainsFunc(t.placement.Limits.Crowdings(), crowds)
 }

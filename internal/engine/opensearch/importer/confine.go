@@ -1,10 +1,7 @@
 package importer
 
 import (
-	"cmp"
 	"slices"
-	"strconv"
-	"strings"
 
 	api "github.com/sra/sra/internal/engine/opensearch"
 	"github.com/sra/sra/model"
@@ -15,9 +12,29 @@ func (b *builder) followFilters() {
 	for _, ix := range b.indexes {
 		name := ix.filter.String()
 		for _, s := range ix.copies {
-			home := b.Problem.Shards[s].Home
-			b.Require(s, name, ix.filter.Allows)
-			b.copies[s].evicted = home != model.Unassigned && !ix.allowed[home]
+			if home := b.Problem.Shards[s].Home; !b.copies[s].stranded {
+				b.Require(s, name, ix.filter.Allows)
+				b.copies[s].evicted = home != model.Unassigned && !ix.allowed[home]
+			}
+		}
+	}
+}
+
+// findStranded marks the copies of the shards whose filter the cluster is content to leave unmet. Before
+// a shrink, a filter names one node, and one copy of each shard goes there. In the same way, surplus
+// copies stay where they are once each node of a small tier has one.
+func (b *builder) findStranded() {
+	for _, group := range b.groups {
+		ix, inside := group[0].index, 0
+		for _, c := range group {
+			if home := b.Problem.Shards[c.id].Home; home != model.Unassigned && ix.allowed[home] {
+				inside++
+			}
+		}
+		shrinking := ix.places == 1 && (ix.filter.Require["_id"] != nil || ix.filter.Require["_name"] != nil)
+		full := inside > 0 && inside == ix.places && inside < len(group) && ix.places < len(b.Nodes)
+		for i := range group {
+			group[i].stranded = shrinking || full
 		}
 	}
 }
@@ -27,7 +44,7 @@ func (b *builder) followFilters() {
 // the shard's copies go only to the newest.
 func (b *builder) confineByVersion() {
 	nodes := b.Nodes
-	newest := slices.MaxFunc(nodes, func(x, y *api.Node) int { return compareVersions(x.Version, y.Version) }).Version
+	newest := slices.MaxFunc(nodes, func(x, y *api.Node) int { return api.CompareVersions(x.Version, y.Version) }).Version
 	if !slices.ContainsFunc(nodes, func(n *api.Node) bool { return n.Version != newest }) {
 		return
 	}
@@ -52,28 +69,7 @@ func (b *builder) confineByVersion() {
 		}
 		b.Require(group[0].id, "version="+version, func(n *api.Node) bool { return n.Version == version })
 		for i := 1; i < len(group); i++ {
-			b.Require(group[i].id, "version>="+version, func(n *api.Node) bool { return compareVersions(n.Version, version) >= 0 })
-		}
-	}
-}
-
-func compareVersions(x, y string) int {
-	numbers := func(version string) (parts []int) {
-		release, _, _ := strings.Cut(version, "-")
-		for part := range strings.SplitSeq(release, ".") {
-			number, _ := strconv.Atoi(part)
-			parts = append(parts, number)
-		}
-		return parts
-	}
-	return slices.Compare(numbers(x), numbers(y))
-}
-
-// followHosts follows same_shard.host, under which even the moving copy bars its own host.
-func (b *builder) followHosts() {
-	if b.settings[api.AllocationPrefix+"same_shard.host"] == "true" {
-		for m, node := range b.Nodes {
-			b.Problem.Machines[m].Host = cmp.Or(node.IP, node.Host)
+			b.Require(group[i].id, "version>="+version, func(n *api.Node) bool { return api.CompareVersions(n.Version, version) >= 0 })
 		}
 	}
 }
@@ -93,6 +89,10 @@ func (b *builder) pinReason(c *shardCopy) string {
 	switch {
 	case c.index.everywhere:
 		return "the cluster keeps a copy on every node by itself"
+	case c.stranded:
+		return "their filter allows too few nodes to move them, as before a shrink"
+	case b.cordoned(b.Problem.Shards[c.id].Home):
+		return "their node is left as it is"
 	case b.oneHost():
 		return "same_shard.host is set and all nodes share one host"
 	case copies.InFlight():
@@ -113,7 +113,6 @@ func (b *builder) pinReason(c *shardCopy) string {
 	return ""
 }
 
-func (b *builder) oneHost() bool {
-	machines := b.Problem.Machines
-	return machines[0].Host != "" && !slices.ContainsFunc(machines, func(m model.Machine) bool { return m.Host != machines[0].Host })
+func (b *builder) cordoned(m model.MachineID) bool {
+	return m != model.Unassigned && b.Problem.Machines[m].State == model.Cordon
 }

@@ -14,11 +14,12 @@ import (
 // shardCopy is what the import knows of a shard beyond the problem's own entry.
 type shardCopy struct {
 	api.Copy
-	id      model.ShardID
-	shard   api.Shard
-	index   *index
-	part    *part // nil unless the plan must last
-	evicted bool  // the cluster's rules do not let it stay where it is
+	id       model.ShardID
+	shard    api.Shard
+	index    *index
+	part     *part // nil unless the plan must last
+	evicted  bool  // the cluster's rules do not let it stay where it is
+	stranded bool  // its filter cannot be met, and the cluster leaves it where it is
 }
 
 type index struct {
@@ -26,6 +27,7 @@ type index struct {
 	name       string
 	filter     api.Filter
 	allowed    []bool // by the filter, per machine
+	places     int    // the nodes that the filter allows
 	everywhere bool   // it has as many replicas as it takes to be on every node
 	written    bool   // enough for its primaries to be spread
 	maxPerNode int32
@@ -33,10 +35,10 @@ type index struct {
 	copies     []model.ShardID
 }
 
-// addCopies adds each copy where it will be once the moves in flight have landed. If nodes are to
-// be emptied, it leaves out the indexes that are on every node: such a copy has nowhere to go, and
-// the cluster drops it when its node is excluded.
-func (b *builder) addCopies(emptying bool) {
+// addCopies adds each copy where it will be once the moves in flight have landed. It can leave out the
+// indexes that are on every node. Such a copy would keep a node from being emptied, though the cluster
+// drops it when its node is excluded, and it would break a rule of hosts that the cluster does not have.
+func (b *builder) addCopies(skipEverywhere bool) {
 	p := b.Problem
 	var sizes []int
 	for _, shard := range b.cluster.Routing.Sorted() {
@@ -48,7 +50,7 @@ func (b *builder) addCopies(emptying bool) {
 		if ix == nil {
 			ix = b.newIndex(shard.Index, len(copies))
 		}
-		if ix.everywhere && emptying {
+		if ix.everywhere && skipEverywhere {
 			b.Notes.Add("left out, as the cluster keeps a copy on every node by itself", ix.name)
 			continue
 		}
@@ -124,15 +126,18 @@ func (b *builder) newIndex(name string, copies int) *index {
 	ix.maxPerNode = int32(max(0, ix.Settings.Number("index.routing.allocation.total_shards_per_node")))
 	ix.filter = b.cluster.IndexFilter(ix.Index)
 	ix.allowed = b.Label(ix.filter.String(), ix.filter.Allows)
-	if _, most, expands := strings.Cut(ix.Settings["index.auto_expand_replicas"], "-"); expands {
-		places := 0
-		for m, allowed := range ix.allowed {
-			if allowed && b.Problem.Machines[m].Serving() {
-				places++
-			}
+	serving := 0
+	for m, allowed := range ix.allowed {
+		if allowed {
+			ix.places++
 		}
+		if allowed && b.Problem.Machines[m].Serving() {
+			serving++
+		}
+	}
+	if _, most, expands := strings.Cut(ix.Settings[api.AutoExpandKey], "-"); expands {
 		// A copy on a borrowed or drained node can move to another, unless every other has one.
-		ix.everywhere = most == "all" || copies > places
+		ix.everywhere = most == "all" || copies > serving
 	}
 	return ix
 }

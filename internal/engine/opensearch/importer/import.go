@@ -18,7 +18,8 @@ type builder struct {
 	copies   []shardCopy
 	groups   [][]shardCopy // slices of copies, the primary first
 	indexes  map[string]*index
-	confined bool // some copies have fewer places to go than their index has
+	sharers  [][]model.MachineID // per machine: those that use its disk
+	confined bool                // some copies have fewer places to go than their index has
 }
 
 // Import describes the cluster for planning. A selector of nodes may also be an id, or ATTRIBUTE=VALUE.
@@ -28,7 +29,9 @@ func Import(cluster *api.Cluster, options importing.Options) (*importing.Importe
 	if err != nil {
 		return nil, err
 	}
-	b.addCopies(slices.ContainsFunc(b.Problem.Machines, func(m model.Machine) bool { return !m.Serving() }))
+	b.followHosts()
+	inferred := b.inferHosts()
+	b.addCopies(inferred || slices.ContainsFunc(b.Problem.Machines, func(m model.Machine) bool { return !m.Serving() }))
 	if !cluster.Partial {
 		if err := errors.Join(b.requireSizes(), b.noteSettings()); err != nil {
 			return nil, err
@@ -41,13 +44,14 @@ func Import(cluster *api.Cluster, options importing.Options) (*importing.Importe
 	if !cluster.Partial {
 		b.expectGrowth()
 	}
+	b.findStranded()
 	b.followFilters()
 	b.followAwareness()
-	b.followHosts()
 	b.confineByAwareness()
 	b.confineByVersion()
 	b.pin()
 	b.findPools()
+	b.noteUnweighed()
 	b.Origin.Lasting = options.Plan == importing.Lasting
 	if !b.Origin.Lasting && options.Plan != importing.Free {
 		b.Origin.Lasting, err = cluster.BalancerOn()
@@ -113,7 +117,11 @@ func newBuilder(cluster *api.Cluster, options importing.Options) (*builder, erro
 	for _, assumption := range cluster.Assumptions {
 		b.Assumptions.Add(assumption)
 	}
-	return b, b.addMachines()
+	if err := b.addMachines(); err != nil {
+		return nil, err
+	}
+	b.findSharedDisks()
+	return b, nil
 }
 
 func (b *builder) finish() *importing.Imported {

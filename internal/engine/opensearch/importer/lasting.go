@@ -18,6 +18,9 @@ import (
 // can be. Where zones or filters force uneven counts, each kind of node is a peer set, and keeps the
 // share of each index that the balancer gave it.
 
+// leftAlone names the peer set of the cordoned machines, on which any number of copies may stay.
+const leftAlone = "nodes left alone"
+
 // peerSet is a set of machines, of which as many are kept as serve now, whichever are returned.
 type peerSet struct {
 	name     string
@@ -29,11 +32,13 @@ type peerSet struct {
 
 // part is an index's copies in one peer set.
 type part struct {
-	name   string
-	index  *index
-	copies int
-	places []model.MachineID // the peer set's serving nodes that the index's filter allows
-	count  model.CountRange
+	name     string
+	index    *index
+	copies   int
+	stranded bool              // some copy is outside its filter for good
+	movable  bool              // some copy is not pinned
+	places   []model.MachineID // the peer set's serving nodes that the index's filter allows
+	count    model.CountRange
 }
 
 // keepCountsEven sets the count ranges that make a plan last.
@@ -42,11 +47,14 @@ func (b *builder) keepCountsEven() {
 	if !slices.ContainsFunc(p.Shards, func(s model.Shard) bool { return !s.Pinned }) {
 		return
 	}
-	balanced := b.simulateBalancer()
+	balancer := b.simulateBalancer()
+	balanced := balancer.placement.At
 	kinds := b.kinds()
 	split := make([]bool, len(p.Pools))
 	for _, pool := range b.peerSets(balanced, func(m model.MachineID) string { return p.Pools[p.Machines[m].Pool] }) {
-		split[p.Machines[pool.machines[0]].Pool] = b.confined || !b.canBeEven(pool)
+		if pool.name != leftAlone {
+			split[p.Machines[pool.machines[0]].Pool] = b.confined || !b.canBeEven(pool)
+		}
 	}
 	peerSets := b.peerSets(balanced, func(m model.MachineID) string {
 		if split[p.Machines[m].Pool] {
@@ -65,20 +73,23 @@ func (b *builder) keepCountsEven() {
 			p.Machines[m].Count = evenRange(c.copies, len(c.serving))
 		}
 		for _, part := range c.parts {
-			part.count = evenRange(part.copies, len(part.places))
+			part.count = b.rangeOf(part)
 			if partsOf[part.index] > 1 {
 				part.name += " in " + c.name // no index's own name holds a space
 			}
 		}
 	}
 	for s, m := range balanced {
-		if m != model.Unassigned && split[p.Machines[m].Pool] {
+		if m != model.Unassigned && !b.cordoned(m) && split[p.Machines[m].Pool] {
 			b.Require(model.ShardID(s), kinds[m], func(n *api.Node) bool { return kinds[b.Machines[n.ID]] == kinds[m] })
 			b.Notes.Add("zones, filters or versions force uneven counts, so the lasting plan trades copies only between like nodes")
 		}
 	}
 	b.coverUnplaced()
-	b.followOtherWeights()
+	b.keepWeights(balancer, peerSets)
+	if b.settings[api.BalancePrefix+"prefer_primary"] == "true" {
+		b.Notes.Add("the cluster's balancer also spreads primaries, so it may move some shards after the plan")
+	}
 }
 
 // coverUnplaced keeps an index's limit per node whole. A copy in no part joins one of its index.
@@ -96,6 +107,20 @@ func (b *builder) coverUnplaced() {
 			}
 		}
 	}
+}
+
+// rangeOf asks nothing that no plan could give.
+func (b *builder) rangeOf(part *part) model.CountRange {
+	if !part.movable || part.stranded {
+		return model.CountRange{}
+	}
+	count := evenRange(part.copies, len(part.places))
+	for m, allowed := range part.index.allowed {
+		if allowed && b.cordoned(model.MachineID(m)) { // the least would hold for that machine too
+			count.Least = 0
+		}
+	}
+	return count
 }
 
 func evenRange(copies, places int) model.CountRange {
@@ -120,7 +145,13 @@ func (b *builder) kinds() []string {
 }
 
 // peerSets groups the undrained machines by name, and counts the copies that the balancer puts in each group.
-func (b *builder) peerSets(balanced []model.MachineID, name func(model.MachineID) string) []*peerSet {
+func (b *builder) peerSets(balanced []model.MachineID, kind func(model.MachineID) string) []*peerSet {
+	name := func(m model.MachineID) string {
+		if b.cordoned(m) {
+			return leftAlone
+		}
+		return kind(m)
+	}
 	var peerSets []*peerSet
 	byName := map[string]*peerSet{}
 	for m := range model.MachineID(len(b.Problem.Machines)) {
@@ -134,7 +165,7 @@ func (b *builder) peerSets(balanced []model.MachineID, name func(model.MachineID
 		}
 		c := byName[name(m)]
 		c.machines = append(c.machines, m)
-		if machine.Serving() {
+		if machine.Serving() && !b.cordoned(m) {
 			c.serving = append(c.serving, m)
 		}
 	}
@@ -148,8 +179,10 @@ func (b *builder) peerSets(balanced []model.MachineID, name func(model.MachineID
 			places := slices.DeleteFunc(slices.Clone(c.serving), func(m model.MachineID) bool { return !ix.allowed[m] })
 			c.parts = append(c.parts, &part{name: ix.name, index: ix, places: places})
 		}
-		b.copies[s].part = c.parts[len(c.parts)-1]
-		b.copies[s].part.copies++
+		part := c.parts[len(c.parts)-1]
+		b.copies[s].part = part
+		part.copies++
+		part.movable, part.stranded = part.movable || !b.Problem.Shards[s].Pinned, part.stranded || b.copies[s].stranded
 		c.copies++
 	}
 	return peerSets

@@ -35,6 +35,10 @@ func (b *builder) addMachines() error {
 			// One limiter covers what a node sends and what it receives.
 			machine.Bandwidth, machine.HalfDuplex = model.Rate{PerSecond: float64(limit), Bytes: true}, true
 		}
+		if node.Shutdown == api.Restart || node.Shutdown == api.Replace {
+			machine.State = model.Cordon
+			b.Notes.Add("left as they are, as the shutdown API is restarting or replacing them", machine.ID)
+		}
 		described := importing.Node{Machine: machine, ID: node.ID, Disk: b.cluster.Stats[node.ID].Total, Barred: b.barred(node, filter)}
 		if node.ManagerEligible() {
 			described.Essential = "manager-eligible"
@@ -52,6 +56,9 @@ func (b *builder) barred(node *api.Node, filter api.Filter) string {
 		if _, has := node.Attributes[attribute]; !has {
 			return fmt.Sprintf("it lacks the awareness attribute %q", attribute)
 		}
+	}
+	if node.Shutdown != "" && node.Shutdown != api.Restart && node.Shutdown != api.Replace {
+		return "the shutdown API has marked it for removal"
 	}
 	if !filter.Allows(node) {
 		return "the cluster's filter shuts it out"

@@ -123,7 +123,7 @@ func TestDataTiersArePools(t *testing.T) {
 	v.wantTargets(".audit/0/p", "d1 d2")
 
 	cluster.Nodes[0].Roles = []string{"data"} // it is in every tier, and so brings the cold one about
-	mustImport(t, cluster, free).wantTargets("products/0/p", "d1")
+	mustImport(t, cluster, free).wantTargets("products/1/p", "d1")
 }
 
 func TestClusterWideShardLimitIsAResource(t *testing.T) {
@@ -189,4 +189,42 @@ func TestNoCopyJoinsAnotherOnItsHost(t *testing.T) {
 	want(t, "whether d2 takes the replica", takes(), true)
 	set(cluster, "same_shard.host", "true")
 	want(t, "whether it does under same_shard.host", takes(), false)
+}
+
+// d1 and d2 see one disk, which has the copies of both on it.
+func TestNodesOnOneDiskShareIt(t *testing.T) {
+	cluster := recorded(t)
+	for i, ip := range []string{"10.0.0.1", "10.0.0.1", "10.0.0.3", "10.0.0.4"} {
+		cluster.Nodes[i].IP = ip
+	}
+	delete(cluster.Routing.Shards, api.Shard{Index: "wide"}) // it has more copies than there are hosts
+	d1, d2 := cluster.Stats[cluster.Nodes[0].ID], cluster.Stats[cluster.Nodes[1].ID]
+	d1.Available = d1.Total - d1.Stored() - d2.Stored()
+	d2.Available = d1.Available
+	cluster.Stats[cluster.Nodes[0].ID], cluster.Stats[cluster.Nodes[1].ID] = d1, d2
+	p := mustImport(t, cluster, free).Problem
+	want(t, "the capacities", [2]int64{p.Capacity.Row(1)[importing.Disk], p.Capacity.Row(2)[importing.Disk]}, [2]int64{128 << 20, 256 << 20})
+	want(t, "the hosts", [3]string{p.Machines[0].Host, p.Machines[1].Host, p.Machines[2].Host}, [3]string{"10.0.0.1", "10.0.0.1", ""})
+	live, err := Live(cluster)
+	if err != nil {
+		t.Fatal(err)
+	}
+	want(t, "the capacity for a running plan", live.Problem.Capacity.Row(1)[importing.Disk], 128<<20)
+
+	d1.Paths[0].Mount, d2.Paths[0].Mount = "/a (/dev/sda)", "/b (/dev/sdb)"
+	want(t, "the capacity on two mounts", mustImport(t, cluster, free).Problem.Capacity.Row(1)[importing.Disk], 256<<20)
+}
+
+func TestLiveImportSaysWhatItDoesNotWeigh(t *testing.T) {
+	cluster := recorded(t)
+	cluster.Earlier = nil
+	for i, node := range cluster.Nodes {
+		stats := cluster.Stats[node.ID]
+		stats.CPU, stats.Heap = []float64{99, 40, 40, 40}[i], []int64{30, 4, 30, 30}[i]<<30
+		cluster.Stats[node.ID] = stats
+	}
+	v := mustImport(t, cluster, free)
+	v.wantNote("Load was not checked", ": d1 (99%).")
+	v.wantNote("Heap was not checked", ": d2 (4 GiB).")
+	v.wantNote("Zones were not checked", `"rack"`)
 }

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"math"
 	"slices"
 
 	"github.com/sra/sra/internal/engine/importing"
@@ -8,58 +9,186 @@ import (
 	"github.com/sra/sra/model"
 )
 
+// From 8.6, Elasticsearch's balancer adds a weight for each copy's bytes and for its forecast write load.
+// The bytes are its size or its forecast size, whichever is larger. It moves a copy from node A to B when
+//
+//	A's weight − B's > threshold × (1 + that further weight of the index's largest shard)
+//
+// So even counts do not make a plan last. The nodes' weights must stay about one light copy apart.
+
 const (
-	balancePrefix = api.AllocationPrefix + "balance."
-	// From 8.6 Elasticsearch adds a node's bytes and its forecast write load to its counts.
-	diskWeightKey  = balancePrefix + "disk_usage"
-	writeWeightKey = balancePrefix + "write_load"
+	// negligibleWeight is a node's further weight below which the balancer sees only counts.
+	negligibleWeight = 0.01
+	// weightPenalty is the cost of each point by which a node's weight is off. It is far above what any
+	// other resource could gain by the same move.
+	weightPenalty = 1000
+	// spareRoom is how many times its weight a node has room for.
+	spareRoom = 4
+	// weightDecimals are kept of a weight.
+	weightDecimals = 4
 )
 
-// followOtherWeights deals with a balancer that looks at more than counts.
-func (b *builder) followOtherWeights() {
-	if b.settings.Number(diskWeightKey) > 0 || b.settings.Number(writeWeightKey) > 0 {
-		b.Notes.Add("the cluster's balancer also weighs bytes or write load, so it may move some shards after the plan; " +
-			"to prevent that, set " + diskWeightKey + " and " + writeWeightKey + " to 0")
-	}
-	if b.settings[balancePrefix+"prefer_primary"] == "true" {
-		b.Notes.Add("the cluster's balancer also spreads primaries, so it may move some shards after the plan")
-	}
-	// With even counts, a difference that outweighs one copy sets the balancer off.
-	if b.bytesApart()*b.settings.Number(diskWeightKey) > nodeWeight {
-		b.evenOutBytes()
-		b.Notes.Add("the disks differ in size, and the balancer would undo a plan that fills them equally, " +
-			"so this one evens out bytes as the balancer does; to even out fill, set " + diskWeightKey + " to 0 and import again")
-	}
+// scales hold the further weights in a simulation of the balancer.
+type scales struct {
+	problem  *model.Problem
+	factor   float64            // the cluster's setting of the threshold
+	ofCopy   []float64          // per shard
+	ofNode   []float64          // per machine
+	heaviest map[*index]float64 // of its copies
+	stored   []int64            // per machine: bytes
 }
 
-// bytesApart returns by how much two nodes of a pool would differ at most if they were equally full.
-func (b *builder) bytesApart() (apart float64) {
-	p := b.Problem
-	measure := model.NewMeasure(p)
-	for pool, sizes := range b.usableDisks() {
-		apart = max(apart, measure.Target(pool)[importing.Disk]/100*float64(slices.Max(sizes)-slices.Min(sizes)))
+func (b *builder) newScales(at []model.MachineID) *scales {
+	p, weights := b.Problem, b.settings.Weights()
+	w := &scales{problem: p, factor: max(1, b.settings.Number(api.BalancePrefix+"threshold")), heaviest: map[*index]float64{}, stored: make([]int64, len(p.Machines))}
+	for _, node := range b.Nodes {
+		stats := b.cluster.Stats[node.ID]
+		w.ofNode = append(w.ofNode, weights.Of(stats.ForecastGrowth, stats.ForecastWriteLoad))
 	}
-	return apart
-}
-
-// usableDisks lists, by pool, those of the nodes that may keep shards.
-func (b *builder) usableDisks() map[model.PoolID][]int64 {
-	sizes := map[model.PoolID][]int64{}
-	for m, machine := range b.Problem.Machines {
-		if machine.State != model.Drain {
-			sizes[machine.Pool] = append(sizes[machine.Pool], b.Problem.Usable(model.MachineID(m), importing.Disk))
+	for s, c := range b.copies {
+		weight := weights.Of(max(b.cluster.Size(c.shard, c.Copy), c.index.ShardSizeForecast), c.index.WriteLoadForecast)
+		w.ofCopy, w.heaviest[c.index] = append(w.ofCopy, weight), max(w.heaviest[c.index], weight)
+		if at[s] != model.Unassigned {
+			w.add(c.id, at[s], 1)
 		}
 	}
-	return sizes
+	return w
 }
 
-// evenOutBytes leaves the disks as limits, and balances the same demands against one capacity for
-// a whole pool. That is its largest disk's, so it limits nothing.
-func (b *builder) evenOutBytes() {
-	p, sizes := b.Problem, b.usableDisks()
-	capacity := func(m model.MachineID) int64 {
-		return slices.Max(append([]int64{p.Usable(m, importing.Disk)}, sizes[p.Machines[m].Pool]...))
+func (w *scales) add(s model.ShardID, m model.MachineID, copies int32) {
+	w.ofNode[m] += float64(float64(copies) * w.ofCopy[s])
+	w.stored[m] += int64(copies) * w.problem.Demand.Row(int(s))[importing.Disk]
+}
+
+func (w *scales) threshold(ix *index) float64 { return float64(w.factor * (1 + w.heaviest[ix])) }
+
+// fits keeps the simulation to what a plan can do too: within a pool, and under the low watermark.
+func (w *scales) fits(s model.ShardID, m model.MachineID) bool {
+	p := w.problem
+	return p.Shards[s].Pool == p.Machines[m].Pool && w.stored[m]+p.Demand.Row(int(s))[importing.Disk] <= p.FillLimit.Row(int(m))[importing.Disk]
+}
+
+// keepWeights runs the balancer until it rests, and adds a resource that holds each node near the weight
+// that it has then. On a cluster that is at rest already, that asks for no move.
+func (b *builder) keepWeights(t *balancer, peerSets []*peerSet) {
+	p, w := b.Problem, b.newScales(t.placement.At)
+	if slices.Max(w.ofNode) < negligibleWeight {
+		return
 	}
-	b.AddResource(model.Resource{Name: "bytes", Unit: model.Bytes, Weight: 1}, capacity, func(s model.ShardID) int64 { return p.Demand.Row(int(s))[importing.Disk] })
-	p.Resources[importing.Disk].Weight = 0
+	t.scales = w
+	for pass, moved := 0, true; moved && pass < balancerPasses; pass++ {
+		moved = t.sweep(t.improve)
+	}
+	// A copy of a small index is the only one of it on its node, and that takes a part of the threshold.
+	leeway := math.Inf(1)
+	for s, shard := range p.Shards {
+		if !shard.Pinned {
+			leeway = min(leeway, (w.threshold(b.copies[s].index)-api.IndexWeight)/2)
+		}
+	}
+	b.addWeightResource(t, b.targetWeights(t, peerSets, leeway), leeway)
+	b.widenCounts(t)
+	b.noteWeights()
+}
+
+// widenCounts lets a node keep the uneven number of copies that the balancer gives it. Even counts can
+// as a rule have even bytes too. So without forecasts, no count may get more uneven than it is now.
+func (b *builder) widenCounts(t *balancer) {
+	p := b.Problem
+	now := make([]int32, len(p.Machines))
+	for _, shard := range p.Shards {
+		if shard.Home != model.Unassigned {
+			now[shard.Home]++
+		}
+	}
+	if slices.ContainsFunc(b.copies, func(c shardCopy) bool { return c.index.WriteLoadForecast > 0 || c.index.ShardSizeForecast > 0 }) {
+		now = t.totals
+	}
+	for m, rested := range t.totals {
+		if count := &p.Machines[m].Count; p.Machines[m].Serving() && count.Most > 0 {
+			count.Least, count.Most = min(count.Least, max(rested, now[m])), max(count.Most, min(rested, now[m]))
+		}
+	}
+}
+
+// targetWeights returns the weight that each machine's copies should have. Within the leeway of it, a node
+// is either that near to its peers, or no further from them than the balancer left it.
+func (b *builder) targetWeights(t *balancer, peerSets []*peerSet, leeway float64) []float64 {
+	targets := make([]float64, len(b.Nodes))
+	for s, m := range t.placement.At {
+		if m != model.Unassigned {
+			targets[m] += api.CopyWeight + t.scales.ofCopy[s]
+		}
+	}
+	for _, set := range peerSets {
+		if len(set.serving) == 0 {
+			continue
+		}
+		// The level is the one at which the steps towards it cancel, as the copies' weights must go somewhere.
+		step := func(m model.MachineID, level float64) float64 {
+			return min(leeway, max(-leeway, level-t.nodeWeight(m)))
+		}
+		low, high, mean := 0.0, 0.0, 0.0
+		for _, m := range set.serving {
+			high, mean = max(high, t.nodeWeight(m)), mean+targets[m]/float64(len(set.serving))
+		}
+		for range 50 {
+			level, sum := (low+high)/2, 0.0
+			for _, m := range set.serving {
+				sum += step(m, level)
+			}
+			if sum < 0 {
+				low = level
+			} else {
+				high = level
+			}
+		}
+		for _, m := range set.machines {
+			targets[m] += step(m, high)
+			if b.Problem.Machines[m].Borrowed { // it may take the place of a peer
+				targets[m] = mean
+			}
+		}
+	}
+	return targets
+}
+
+// addWeightResource gives the machines of a pool capacities in the proportions of their targets. The mean
+// capacity is the same in every pool, so that one tolerance is the leeway in all. It is too large to be a limit.
+func (b *builder) addWeightResource(t *balancer, targets []float64, leeway float64) {
+	p, unit := b.Problem, math.Pow10(weightDecimals)
+	sums, machines := make([]float64, len(p.Pools)), make([]float64, len(p.Pools))
+	for m, machine := range p.Machines {
+		if machine.Serving() {
+			sums[machine.Pool] += targets[m]
+			machines[machine.Pool]++
+		}
+	}
+	weight := func(s model.ShardID) float64 { return api.CopyWeight + t.scales.ofCopy[s] }
+	now := make([]float64, len(p.Machines))
+	for s, shard := range p.Shards {
+		if shard.Home != model.Unassigned {
+			now[shard.Home] += weight(model.ShardID(s))
+		}
+	}
+	shares, room := slices.Repeat([]float64{1}, len(p.Machines)), 0.0
+	for m, machine := range p.Machines {
+		if machine.State != model.Drain && targets[m] > 0 && sums[machine.Pool] > 0 {
+			shares[m] = targets[m] * machines[machine.Pool] / sums[machine.Pool]
+		}
+		room = max(room, spareRoom*max(now[m], targets[m])/shares[m])
+	}
+	capacity := func(m model.MachineID) int64 { return int64(shares[m] * room * unit) }
+	resource := model.Resource{Name: "balancer", Penalty: weightPenalty, Tolerance: math.Ceil(1e6*leeway/room) / 1e4, Decimals: weightDecimals}
+	b.AddResource(resource, capacity, func(s model.ShardID) int64 { return int64(math.Round(weight(s) * unit)) })
+}
+
+func (b *builder) noteWeights() {
+	b.Assumptions.Add("the cluster's balancer also weighs bytes and write load, and plans keep to its weights as they are now, which may leave little to gain; " +
+		"to hand that job to sra, set " + api.DiskWeightKey + " and " + api.WriteWeightKey + " to 0")
+	for _, node := range b.Nodes {
+		if stats := b.cluster.Stats[node.ID]; stats.ForecastWriteLoad > 0 {
+			b.Assumptions.Add("the balancer's forecasts were not checked, as _cat does not show them for each index, so it may move shards after the plan")
+		}
+	}
 }

@@ -17,16 +17,21 @@ const (
 	replicaTypeProperty = "replica_type"
 )
 
-func zoneOf(node *solr.Node) string { return cmp.Or(node.Properties[zoneProperty], importing.None) }
+func (b *builder) zoneOf(node *solr.Node) string {
+	return cmp.Or(b.GivenZones[node], node.Properties[zoneProperty], importing.None)
+}
 
 // followZones makes a rule of what Solr only prefers.
 func (b *builder) followZones() {
-	if !b.Varies(zoneOf) {
+	if !b.Varies(b.zoneOf) {
+		if b.zoneOf(b.Nodes[0]) == importing.None {
+			b.Assumptions.Add("zones were not checked, as no node has an " + zoneProperty + ", so a plan may put all replicas of a shard in one; --zone gives them")
+		}
 		return
 	}
-	b.SetZones(zoneOf)
+	b.SetZones(b.zoneOf)
 	for _, node := range b.Nodes {
-		if zoneOf(node) == importing.None {
+		if b.zoneOf(node) == importing.None {
 			b.Notes.Add("these have no "+zoneProperty+", so they count as one more zone", node.Name)
 		}
 	}
@@ -35,21 +40,16 @@ func (b *builder) followZones() {
 // followHosts keeps a shard's replicas on different servers where several nodes run on one, if
 // there are enough servers for that.
 func (b *builder) followHosts() {
-	hosts, most := map[string]bool{}, 1
+	var hosts []string
 	for _, node := range b.Nodes {
-		hosts[node.Host()] = true
+		hosts = append(hosts, node.Host())
 	}
+	most := 1
 	for _, shard := range b.cluster.Shards() {
 		most = max(most, len(shard.Copies()))
 	}
-	switch {
-	case len(hosts) == 1 || len(hosts) == len(b.Nodes):
-	case len(hosts) < most:
+	if !b.SetHosts(hosts, most) && b.Varies((*solr.Node).Host) {
 		b.Notes.Add("a shard has more replicas than there are hosts, so a plan may put several on one")
-	default:
-		for m, node := range b.Nodes {
-			b.Problem.Machines[m].Host = node.Host()
-		}
 	}
 }
 
@@ -61,8 +61,8 @@ func (b *builder) keepLeadersApart() {
 		pulls := len(slices.DeleteFunc(slices.Clone(c.shard.Replicas), func(r *solr.Replica) bool { return r.Type != solr.PULL }))
 		home := b.Problem.Shards[s].Home
 		if len(b.Problem.Zones) > 1 && c.Type != solr.PULL && pulls > 0 && len(c.shard.Replicas)-pulls > 1 && home != model.Unassigned {
-			zone := zoneOf(b.Nodes[home])
-			b.Require(model.ShardID(s), zoneProperty+"="+zone, func(n *solr.Node) bool { return zoneOf(n) == zone })
+			zone := b.zoneOf(b.Nodes[home])
+			b.Require(model.ShardID(s), zoneProperty+"="+zone, func(n *solr.Node) bool { return b.zoneOf(n) == zone })
 			b.Notes.Add("these have PULL replicas, so the replicas that can lead keep their zones", c.shard.Collection)
 		}
 	}

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"net/http"
 	"strings"
 	"testing"
 
@@ -24,8 +25,8 @@ func TestNodeTypes(t *testing.T) {
 		s.Plugin = affinity("collectionNodeType", map[string]string{"x": "hot"})
 		p := s.read(importing.Options{Keep: []string{"node_type=w*"}})
 		s.want("pools with one", pools(p), []string{"hot", "hot"})
-		s.want("requirements", requirements(p), []string{"node_type=hot", "node_type=hot"})
-		s.want("labels", [][]string{p.Machines[2].Labels, p.Machines[3].Labels}, [][]string{{"node_type=hot"}, nil})
+		s.want("requirements, which would only repeat the pool", requirements(p), []string{"", ""})
+		s.want("labels", [][]string{p.Machines[2].Labels, p.Machines[3].Labels}, [][]string{nil, nil})
 		s.want("what is kept", []bool{p.Machines[2].Unreturnable, p.Machines[3].Unreturnable}, []bool{false, true})
 	})
 }
@@ -38,7 +39,9 @@ func TestReplicaTypes(t *testing.T) {
 		s.want("zones", requirements(s.read(importing.Options{})), []string{"availability_zone=z1", "availability_zone=z2", ""})
 		s.flag("replica_type", "tlog", "tlog,pull")
 		s.Plugin = affinity("", nil)
-		s.want("a node for TLOG only", requirements(s.read(importing.Options{}))[2], "replica_type=PULL")
+		s.Node(c).Flags = append(s.Node(c).Flags, "-Dreplica_type=tlog")
+		p := s.read(importing.Options{})
+		s.want("the pool of a PULL replica on a node for TLOG only", p.Pools[p.Shards[2].Pool], "tlog,pull")
 	})
 }
 
@@ -92,5 +95,34 @@ func TestOnlyNRTLeadersMayChange(t *testing.T) {
 		p := s.read(importing.Options{Promotions: true})
 		s.want("primaries", shards(p, primary), []bool{true, false, false, false, false, false})
 		s.want("promotions", !s.Origin.NoPromotions && p.Indexes[1].BalancePrimaries, true)
+	})
+}
+
+// The Solr operator gives its pods no availability_zone.
+func TestZonesCanBeGiven(t *testing.T) {
+	eachRelease(t, func(s *scene) {
+		s.read(importing.Options{})
+		s.want("the assumption", strings.HasPrefix(s.Origin.Assumptions[0], "Zones were not checked"), true)
+		p := s.read(importing.Options{Zones: []string{"east=a:*,c:1", "west=b:*,d:*"}})
+		s.want("zones", []string{p.Zones[p.Machines[2].Zone], p.Zones[p.Machines[3].Zone]}, []string{"east", "west"})
+		s.want("what is still assumed", len(s.Origin.Assumptions) == 1 && strings.Contains(s.Origin.Assumptions[0], "solr.xml"), true)
+		for given, message := range map[string]string{"east": "give ZONE=NODES", "east=x*": "picks no node", "west=a*": "in both"} {
+			if err := s.try(importing.Options{Zones: []string{"east=a*", given}}); err == nil || !strings.Contains(err.Error(), message) {
+				s.Errorf("%s: got %v, want %q", given, err, message)
+			}
+		}
+	})
+}
+
+func TestRolesWithoutTheV2API(t *testing.T) {
+	eachRelease(t, func(s *scene) {
+		s.Before = func(r *http.Request) int {
+			if strings.HasPrefix(r.URL.Path, "/api/") {
+				return http.StatusNotFound
+			}
+			return 0
+		}
+		s.flag("solr.node.roles", "data:on,overseer:allowed", "data:on", "data:off,overseer:preferred", "coordinator:on")
+		s.want("the machines", len(s.read(importing.Options{}).Machines), 2)
 	})
 }

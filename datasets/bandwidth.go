@@ -1,7 +1,6 @@
 package datasets
 
 import (
-	"math"
 	"strconv"
 
 	"github.com/sra/sra/datasets/table"
@@ -31,19 +30,14 @@ func readBandwidths(t *inputTable, machines []model.Machine) {
 // optionalBandwidth writes numbers, unless a rate has to say that it is in bytes.
 func (l *layout) optionalBandwidth(rate func(row int) model.Rate) {
 	if l.any(func(row int) bool { return rate(row).Bytes }) {
-		l.optionalText("bandwidth", func(row int) string { return FormatRate(rate(row)) })
-		return
+		l.optionalText("bandwidth", func(row int) string { return formatRate(rate(row)) })
+	} else {
+		l.optionalFloat("bandwidth", func(row int) float64 { return rate(row).PerSecond })
 	}
-	l.addIf(func(row int) bool { return rate(row).PerSecond > 0 }, table.Output{Name: "bandwidth", Float: func(row int) float64 {
-		if rate(row).PerSecond == 0 {
-			return math.NaN()
-		}
-		return rate(row).PerSecond
-	}})
 }
 
-// FormatRate writes a rate so that ParseRate reads it back. An unknown one is empty.
-func FormatRate(rate model.Rate) string {
+// formatRate writes a rate so that ParseRate reads it back. An unknown one is empty.
+func formatRate(rate model.Rate) string {
 	text := strconv.FormatFloat(rate.PerSecond, 'f', -1, 64)
 	switch {
 	case rate.PerSecond == 0:

@@ -15,7 +15,7 @@ func TestBandwidthAndPrimariesReadBack(t *testing.T) {
 		check(t, err)
 		expect(t, cell, rate, want)
 		snapshot := files{
-			"machines.csv": "machine_id,capacity_disk,half_duplex,bandwidth / B,100,true, / A,100,," + FormatRate(rate),
+			"machines.csv": "machine_id,capacity_disk,half_duplex,bandwidth / B,100,true, / A,100,," + formatRate(rate),
 			"shards.csv":   "shard_id,group,machine_id,demand_disk,primary / s2,g,B,20,true / s1,g,A,10,",
 		}.read(t, Source{})
 		p := snapshot.Problem

@@ -87,24 +87,20 @@ func representative(p *model.Problem, machines []model.MachineID) []model.Machin
 
 // InUse lists the borrowed machines that start with shards.
 func InUse(p *model.Problem) []model.MachineID {
-	holds := make([]bool, len(p.Machines))
-	for s := range p.Shards {
-		if home := p.Shards[s].Home; home != model.Unassigned {
-			holds[home] = true
-		}
-	}
-	return slices.DeleteFunc(p.Borrowed(), func(m model.MachineID) bool { return !holds[m] })
+	counts := shardCounts(p, p.Homes())
+	return slices.DeleteFunc(p.Borrowed(), func(m model.MachineID) bool { return counts[m] == 0 })
 }
 
 // Serving lists the machines that are neither drained nor borrowed.
-func Serving(p *model.Problem) []model.MachineID {
-	var serving []model.MachineID
+func Serving(p *model.Problem) []model.MachineID { return machinesWhere(p, (*model.Machine).Serving) }
+
+func machinesWhere(p *model.Problem, test func(*model.Machine) bool) (machines []model.MachineID) {
 	for m := range p.Machines {
-		if p.Machines[m].Serving() {
-			serving = append(serving, model.MachineID(m))
+		if test(&p.Machines[m]) {
+			machines = append(machines, model.MachineID(m))
 		}
 	}
-	return serving
+	return machines
 }
 
 // MachinesFor converts a percentage of the serving machines to a number, at least one.

@@ -69,7 +69,11 @@ func (f *faults) addf(path, format string, args ...any) {
 	f.add(&Fault{File: path, Problem: fmt.Sprintf(format, args...)})
 }
 
+// add passes over nil.
 func (f *faults) add(err error) {
+	if err == nil {
+		return
+	}
 	fault, ok := errors.AsType[*Fault](err)
 	if !ok {
 		fault = &Fault{Problem: err.Error()}

@@ -3,6 +3,7 @@ package datasets
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"maps"
 	"math"
 	"slices"
@@ -69,11 +70,23 @@ func (t *inputTable) resources(prefix string) []string {
 	return names
 }
 
+// cells yields the rows of a column with their text, or nothing if the table lacks it.
+func (t *inputTable) cells(name string) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		column := t.Columns[name]
+		for row := 0; column != nil && row < t.Rows; row++ {
+			if !yield(row, column.Text(row)) {
+				return
+			}
+		}
+	}
+}
+
 // each passes every cell that is not empty and parses to use, and reports the errors of both.
 func each[T any](t *inputTable, name string, parse func(*table.Column, int) (T, error), use func(row int, value T) error) {
 	column := t.Columns[name]
-	for row := 0; column != nil && row < t.Rows; row++ {
-		if column.Text(row) == "" {
+	for row, text := range t.cells(name) {
+		if text == "" {
 			continue
 		}
 		value, err := parse(column, row)
@@ -101,12 +114,13 @@ func (t *inputTable) texts(name string, parse func(*table.Column, int) (string, 
 	return texts
 }
 
-// requireFilled reports the empty cells of a column.
-func (t *inputTable) requireFilled(name string, problem error) {
-	column := t.Columns[name]
-	for row := 0; column != nil && row < t.Rows; row++ {
-		if column.Text(row) == "" {
-			t.fault(row, name, problem)
+// requireFilled reports the empty cells of some columns.
+func (t *inputTable) requireFilled(problem error, names ...string) {
+	for _, name := range names {
+		for row, text := range t.cells(name) {
+			if text == "" {
+				t.fault(row, name, problem)
+			}
 		}
 	}
 }
@@ -116,10 +130,7 @@ var errTotalRow = errors.New("looks like a spreadsheet's row of totals; remove t
 // keys returns a column in which every row has a name.
 func (t *inputTable) keys(name string) []string {
 	keys := make([]string, t.Rows)
-	if !t.require(name, "") {
-		return keys
-	}
-	t.requireFilled(name, errEmptyID)
+	t.requireFilled(errEmptyID, name)
 	each(t, name, (*table.Column).ID, func(row int, id string) error {
 		keys[row] = id
 		if id == "" {
@@ -188,9 +199,8 @@ func (t *inputTable) labelSets(name string, use func(row int, labels []string)) 
 
 // isUsed reports whether a column has any value.
 func (t *inputTable) isUsed(name string) bool {
-	column := t.Columns[name]
-	for row := 0; column != nil && row < t.Rows; row++ {
-		if column.Text(row) != "" {
+	for _, text := range t.cells(name) {
+		if text != "" {
 			return true
 		}
 	}

@@ -3,9 +3,11 @@ package datasets
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
+	"strconv"
 
 	"github.com/sra/sra/datasets/table"
 	"github.com/sra/sra/model"
@@ -28,54 +30,51 @@ type StoredMove struct {
 	Demand   []float64 // per StoredPlan.Resources, in the snapshot's unit, when the plan was made
 }
 
-func writePlan(dir string, p *model.Problem, plan *model.Plan, format Format) error {
-	l := planLayout(p, plan)
-	return writeTable(dir, planTable.name, format, l.rows, l.columns)
+// StoredPromotion is a row of the promotions table.
+type StoredPromotion struct {
+	Wave  int    `json:"wave"` // after which it happens; 0 is before the first
+	Group string `json:"group"`
+	From  string `json:"from_shard"`
+	To    string `json:"to_shard"`
 }
 
-func planLayout(p *model.Problem, plan *model.Plan) layout {
-	p = p.Promoted(plan.PromotionsAfter(0))
-	moves, waves := slices.Concat(plan.Waves...), make([]int64, 0, plan.Moves())
-	for w, wave := range plan.Waves {
-		for range wave {
-			waves = append(waves, int64(w+1))
+// openResultTable reads a table of the result in dir, which needs all the columns of its schema. It
+// returns nil if the table is absent, or after reporting why it cannot be read.
+func openResultTable(dir string, schema *schema, faults *faults) *inputTable {
+	var cells *table.Table
+	path, err := findTable(dir, schema.name)
+	if path != "" {
+		cells, err = table.Read(path, table.Options{Column: schema.column, MaxRows: schema.maxRows})
+	}
+	faults.add(err)
+	if cells == nil {
+		return nil
+	}
+	for _, name := range slices.Concat(schema.numbers, schema.texts) {
+		if cells.Columns[name] == nil {
+			faults.addf(path, "has no column %s; solve again", name)
+			return nil
 		}
 	}
-	l := layout{rows: len(moves)}
-	l.add(
-		table.Output{Name: "wave", Int: func(row int) int64 { return waves[row] }},
-		table.Output{Name: "shard_id", Text: func(row int) string { return p.Shards[moves[row].Shard].ID }},
-		table.Output{Name: "from_machine", Text: func(row int) string { return machineName(p, moves[row].From) }},
-		table.Output{Name: "to_machine", Text: func(row int) string { return machineName(p, moves[row].To) }},
-	)
-	for r := range p.Resources {
-		l.add(l.amounts(demandPrefix+p.Resources[r].Name, &p.Resources[r], func(row int) int64 { return p.Demand.Row(int(moves[row].Shard))[r] }))
-	}
-	return l
+	return &inputTable{Table: cells, schema: schema, faults: faults}
 }
 
 // ReadPlan reads the plan of the result in dir, in either format. Its error is an *InputError.
 func ReadPlan(dir string) (*StoredPlan, error) {
-	var faults faults
-	plan := &StoredPlan{}
-	path, err := findTable(dir, planTable.name)
 	const remedy = "; name a folder that sra solve wrote"
-	if info, failure := os.Stat(dir); os.IsNotExist(failure) || failure == nil && !info.IsDir() {
-		err = &Fault{File: dir, Problem: "is not a folder" + remedy}
-	} else if err == nil && path == "" {
-		err = &Fault{File: dir, Problem: "has no plan.parquet or plan.csv" + remedy}
+	if info, err := os.Stat(dir); os.IsNotExist(err) || err == nil && !info.IsDir() {
+		return nil, inputError(&Fault{File: dir, Problem: "is not a folder" + remedy})
 	}
-	if err == nil {
-		plan.Origin, err = readOrigin(dir)
+	var faults faults
+	plan := &StoredPlan{Origin: readOrigin(dir, &faults)}
+	moves, promotions := openResultTable(dir, &planTable, &faults), openResultTable(dir, &promotionTable, &faults)
+	if moves != nil {
+		plan.readMoves(moves)
+	} else if faults.err() == nil {
+		faults.addf(dir, "has no plan.parquet or plan.csv"+remedy)
 	}
-	if err == nil {
-		err = plan.readMoves(path, &faults)
-	}
-	if err == nil {
-		err = plan.readPromotions(dir, &faults)
-	}
-	if err != nil {
-		faults.add(err)
+	if promotions != nil {
+		plan.readPromotions(promotions)
 	}
 	if err := faults.err(); err != nil {
 		return nil, err
@@ -83,41 +82,91 @@ func ReadPlan(dir string) (*StoredPlan, error) {
 	return plan, nil
 }
 
-var errWave = fmt.Errorf("is not a wave; give a whole number from 1 to %d", model.MaxWaves)
-
-func (plan *StoredPlan) readMoves(path string, faults *faults) error {
-	t, err := table.Read(path, table.Options{Column: planTable.column, MaxRows: planTable.maxRows})
-	if err != nil {
-		return err
-	}
-	s := &inputTable{Table: t, schema: &planTable, faults: faults}
-	for _, name := range slices.Concat(planTable.numbers, planTable.texts) {
-		if !s.has(name) {
-			return &Fault{File: path, Problem: "has no column " + name + "; solve again"}
+// waves returns the column of that name.
+func (t *inputTable) waves(first int64) []int {
+	waves := make([]int, t.Rows)
+	each(t, "wave", (*table.Column).Number, func(row int, n table.Number) error {
+		waves[row] = int(n.Digits)
+		if n.Decimals > 0 || n.Digits < first || n.Digits > model.MaxWaves {
+			return fmt.Errorf("is not a wave; give a whole number from %d to %d", first, model.MaxWaves)
 		}
-		if name != "from_machine" {
-			s.requireFilled(name, errEmptyID)
-		}
-	}
-	plan.Resources = s.resources(demandPrefix)
-	width := len(plan.Resources)
-	moves, demands := make([]StoredMove, t.Rows), make([]float64, t.Rows*width)
-	shards, from, to := s.ids("shard_id"), s.ids("from_machine"), s.ids("to_machine")
-	for row := range moves {
-		moves[row] = StoredMove{Shard: shards[row], From: from[row], To: to[row], Demand: demands[row*width:][:width:width]}
-	}
-	each(s, "wave", (*table.Column).Number, func(row int, n table.Number) error {
-		if n.Decimals > 0 || n.Digits < 1 || n.Digits > model.MaxWaves {
-			return errWave
-		}
-		moves[row].Wave = int(n.Digits)
 		return nil
 	})
+	return waves
+}
+
+func (plan *StoredPlan) readMoves(t *inputTable) {
+	t.requireFilled(errEmptyID, "wave", "shard_id", "to_machine")
+	plan.Resources = t.resources(demandPrefix)
+	width := len(plan.Resources)
+	moves, demands := make([]StoredMove, t.Rows), make([]float64, t.Rows*width)
+	shards, from, to := t.ids("shard_id"), t.ids("from_machine"), t.ids("to_machine")
+	for row, wave := range t.waves(1) {
+		moves[row] = StoredMove{Wave: wave, Shard: shards[row], From: from[row], To: to[row], Demand: demands[row*width:][:width:width]}
+	}
 	for r, name := range plan.Resources {
-		s.requireFilled(demandPrefix+name, errEmptyAmount)
-		each(s, demandPrefix+name, (*table.Column).Number, func(row int, n table.Number) error { moves[row].Demand[r] = n.Float(); return nil })
+		t.requireFilled(errEmptyAmount, demandPrefix+name)
+		each(t, demandPrefix+name, (*table.Column).Number, func(row int, n table.Number) error { moves[row].Demand[r] = n.Float(); return nil })
 	}
 	slices.SortStableFunc(moves, func(a, b StoredMove) int { return cmp.Or(cmp.Compare(a.Wave, b.Wave), cmp.Compare(a.Shard, b.Shard)) })
 	plan.Moves = moves
-	return nil
+}
+
+func (plan *StoredPlan) readPromotions(t *inputTable) {
+	t.requireFilled(errEmptyID, "wave", "group", "from_shard", "to_shard")
+	groups, from, to := t.names("group"), t.ids("from_shard"), t.ids("to_shard")
+	for row, wave := range t.waves(0) {
+		plan.Promotions = append(plan.Promotions, StoredPromotion{Wave: wave, Group: groups[row], From: from[row], To: to[row]})
+	}
+	slices.SortStableFunc(plan.Promotions, func(a, b StoredPromotion) int { return cmp.Compare(a.Wave, b.Wave) })
+}
+
+// ReadPlanMachines lists the machines that the result in dir was planned for, those that its
+// AfterDir lacks included. Its error is an *InputError.
+func ReadPlanMachines(dir string) ([]string, error) {
+	var faults faults
+	t := openResultTable(dir, &utilizationTable, &faults)
+	if t == nil {
+		return nil, cmp.Or(faults.err(), InputErrorf("%s has no utilization table; name a folder that sra solve wrote", dir))
+	}
+	ids := t.ids("machine_id")
+	return ids, faults.err()
+}
+
+var (
+	errNotThePlan = errors.New("is not what the plan has in this row; the schedule lists the plan's rows in its order, so solve again or remove the schedule")
+	errNeeds      = errors.New("is not a list of row numbers; write them as 1,2")
+)
+
+// ReadNeeds reads, for each move of the plan in dir, the rows that its schedule says it needs, counted
+// from 0. It returns nil if there is no schedule. Its error is an *InputError.
+func ReadNeeds(dir string, plan *StoredPlan) ([][]int32, error) {
+	var faults faults
+	t := openResultTable(dir, &scheduleTable, &faults)
+	if t == nil {
+		return nil, faults.err()
+	}
+	if t.Rows != len(plan.Moves) {
+		return nil, inputError(&Fault{File: t.Path, Problem: fmt.Sprintf("does not have the plan's %d rows; solve again, or remove it", len(plan.Moves))})
+	}
+	shards, targets := t.ids("shard_id"), t.ids("to_machine")
+	for row, move := range plan.Moves {
+		if shards[row] != move.Shard {
+			t.fault(row, "shard_id", errNotThePlan)
+		} else if targets[row] != move.To {
+			t.fault(row, "to_machine", errNotThePlan)
+		}
+	}
+	needs := make([][]int32, t.Rows)
+	each(t, "needs", (*table.Column).List, func(row int, numbers []string) error {
+		for _, text := range numbers {
+			number, err := strconv.ParseInt(text, 10, 32)
+			if err != nil || number < 1 {
+				return errNeeds
+			}
+			needs[row] = append(needs[row], int32(number-1))
+		}
+		return nil
+	})
+	return needs, faults.err()
 }

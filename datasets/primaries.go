@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/sra/sra/datasets/table"
 	"github.com/sra/sra/model"
 )
 
@@ -99,10 +98,8 @@ func ownDemand(p *model.Problem, s, r int) int64 {
 }
 
 func (l *layout) optionalPrimaries(p *model.Problem) {
-	primary := func(s int) bool { return p.Shards[s].Primary }
-	l.addIf(primary, table.Output{Name: "primary", Bool: primary})
-	balanced := func(s int) bool { return p.Indexes[p.Shards[s].Index].BalancePrimaries }
-	l.addIf(balanced, table.Output{Name: "balance_primaries", Bool: balanced})
+	l.optionalBool("primary", func(s int) bool { return p.Shards[s].Primary })
+	l.optionalBool("balance_primaries", func(s int) bool { return p.Indexes[p.Shards[s].Index].BalancePrimaries })
 	for r := 0; r < len(p.Resources) && p.PrimaryDemand.Values != nil; r++ {
 		amount := func(s int) int64 { return p.PrimaryDemand.Row(s)[r] }
 		l.addIf(func(s int) bool { return amount(s) != 0 }, l.amounts(primaryPrefix+p.Resources[r].Name, &p.Resources[r], amount))

@@ -21,7 +21,8 @@ type reader struct {
 	problem *model.Problem
 	renamed map[string]bool // the keys of Source.Rename that matched a column
 
-	own, borrowed, shards, resources *inputTable // nil if absent or unreadable
+	own, shards         *inputTable
+	borrowed, resources *inputTable // nil if absent
 
 	machines map[string]model.MachineID
 	pools    numbering
@@ -46,28 +47,15 @@ func read(source Source) (*Snapshot, error) {
 	r.borrowed = r.open(&borrowedTable, source.Exchangeable, false)
 	r.shards = r.open(&shardTable, source.Shards, true)
 	r.resources = r.open(&resourceTable, "", false)
-	complete := r.faults.err() == nil
-	var tables []*table.Table
-	for _, t := range r.tables() {
-		tables = append(tables, t.Table)
-	}
-	table.ShareDecimalMarks(tables)
-	origin, err := readOrigin(source.Dir)
-	if err != nil {
-		r.faults.add(err)
-	}
-	for _, old := range slices.Sorted(maps.Keys(source.Rename)) {
-		if complete && !r.renamed[old] && !source.isRecorded("rename") {
-			r.faults.addf("", "--rename names the column %q, which no table has", old)
-		}
-	}
-	if !r.readResources(complete) {
+	origin := readOrigin(source.Dir, &r.faults)
+	// The cells of one table are judged by those of the others. Were one unread, sound rows would seem wrong.
+	if r.faults.err() != nil || !r.readHeaders() {
 		return nil, r.faults.err()
 	}
 	imported, _ := ParseOrigin(origin) // an origin of another shape forbids nothing
 	r.assumeImportedUnit(imported)
-	r.readMachines(complete)
-	order := r.readShards(complete)
+	r.readMachines()
+	order := r.readShards()
 	r.readAmounts()
 	r.problem.NoPromotions, r.problem.Elects = imported.NoPromotions, imported.Elects
 	r.checkHeaders()
@@ -87,6 +75,32 @@ func read(source Source) (*Snapshot, error) {
 	}
 	snapshot.Source = r.source
 	return snapshot, nil
+}
+
+// readHeaders starts the problem from the tables' columns, and reports whether their rows can be read.
+func (r *reader) readHeaders() bool {
+	var tables []*table.Table
+	for _, t := range r.tables() {
+		tables = append(tables, t.Table)
+	}
+	table.ShareDecimalMarks(tables)
+	for _, old := range slices.Sorted(maps.Keys(r.source.Rename)) {
+		if !r.renamed[old] && !r.source.isRecorded("rename") {
+			r.faults.addf("", "--rename names the column %q, which no table has", old)
+		}
+	}
+	hasResources, before := r.readResources(), r.faults.count()
+	for _, t := range present(r.own, r.borrowed, r.shards) {
+		t.require("machine_id", "")
+	}
+	r.shards.require("shard_id", "")
+	if !r.source.NoConflicts {
+		r.shards.require("group", "; or pass --no-conflicts if no shards are replicas")
+	}
+	if r.own.Rows == 0 {
+		r.faults.addf(r.own.Path, "has no rows; list the machines of the cluster")
+	}
+	return hasResources && r.faults.count() == before
 }
 
 func checkDir(source *Source) error {
@@ -185,19 +199,15 @@ func isFrameIndex(header string) bool {
 	return header == "" || strings.HasPrefix(header, "__index_level_") || strings.HasPrefix(header, "Unnamed: ")
 }
 
-func readOrigin(dir string) (json.RawMessage, error) {
-	if dir == "" {
-		return nil, nil
-	}
+func readOrigin(dir string, faults *faults) json.RawMessage {
 	path := filepath.Join(dir, originFile)
 	origin, err := os.ReadFile(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil, nil
-	case err != nil:
-		return nil, &Fault{Problem: err.Error()}
-	case !json.Valid(origin):
-		return nil, &Fault{File: path, Problem: "is not JSON; import the snapshot again, or remove the file"}
+	if dir == "" || errors.Is(err, fs.ErrNotExist) {
+		return nil
 	}
-	return origin, nil
+	faults.add(err)
+	if err == nil && !json.Valid(origin) {
+		faults.addf(path, "is not JSON; import the snapshot again, or remove the file")
+	}
+	return origin
 }

@@ -94,7 +94,7 @@ func (r *reader) readAmounts() {
 	for i := range p.FillLimit.Values {
 		p.FillLimit.Values[i] = model.NoLimit
 	}
-	if r.shards != nil && len(r.shards.resources(primaryPrefix)) > 0 {
+	if len(r.shards.resources(primaryPrefix)) > 0 {
 		p.PrimaryDemand = p.Demand.Clone()
 	}
 	for i := range p.Resources {
@@ -122,7 +122,7 @@ var errOverReserved = errors.New("is more than the machine's capacity; reserve a
 func (r *reader) readResource(i int) {
 	p, machines := r.problem, r.machineTables()
 	column := func(matrix model.Matrix, prefix string, tables ...*inputTable) amounts {
-		return amounts{matrix: matrix, resource: i, column: prefix + p.Resources[i].Name, tables: present(tables...)}
+		return amounts{matrix: matrix, resource: i, column: prefix + p.Resources[i].Name, tables: tables}
 	}
 	a := &resourceAmounts{
 		Resource: &p.Resources[i], demand: column(p.Demand, demandPrefix, r.shards), capacity: column(p.Capacity, capacityPrefix, machines...),
@@ -132,7 +132,7 @@ func (r *reader) readResource(i int) {
 	faultsBefore, bareBytes := r.faults.count(), a.bareBytes()
 	for _, required := range []*amounts{&a.capacity, &a.demand} {
 		for _, t := range required.tables {
-			t.requireFilled(required.column, errEmptyAmount)
+			t.requireFilled(errEmptyAmount, required.column)
 		}
 	}
 	for _, column := range a.columns() {
@@ -156,9 +156,7 @@ func (r *reader) readResource(i int) {
 		r.checkMargins(a)
 		r.checkTotals(a)
 	}
-	if r.shards != nil {
-		delete(r.shards.Columns, a.demand.column) // frees its text
-	}
+	delete(r.shards.Columns, a.demand.column) // frees its text
 }
 
 // scaleResource keeps as many decimals as the amounts have and their total allows. Whole amounts

@@ -39,16 +39,13 @@ func (r *reader) machineTables() []*inputTable { return present(r.own, r.borrowe
 
 // machineRow returns where machine m was read.
 func (r *reader) machineRow(m int) (*inputTable, int) {
-	if r.own == nil {
-		return r.borrowed, m
-	}
 	if m < r.own.Rows {
 		return r.own, m
 	}
 	return r.borrowed, m - r.own.Rows
 }
 
-func (r *reader) readMachines(complete bool) {
+func (r *reader) readMachines() {
 	p := r.problem
 	r.machines = map[string]model.MachineID{}
 	var zones numbering
@@ -73,13 +70,8 @@ func (r *reader) readMachines(complete bool) {
 		readMachineRules(t, machines)
 	}
 	p.Zones, p.Pools = zones.names, r.pools.names
-	if r.own != nil && r.own.Rows == 0 {
-		r.faults.addf(r.own.Path, "has no rows; list the machines of the cluster")
-	}
 	r.checkPlaces()
-	if complete && r.own.has("machine_id") {
-		r.overrideDrains()
-	}
+	r.overrideDrains()
 }
 
 // cellOf returns a cell of an optional column.
@@ -138,8 +130,7 @@ func readMachineRules(t *inputTable, machines []model.Machine) {
 // that would otherwise be alone in the unnamed pool.
 func (r *reader) checkPlaces() {
 	p := r.problem
-	allOwnPooled := r.own != nil && r.own.Rows > 0 &&
-		!slices.ContainsFunc(p.Machines, func(m model.Machine) bool { return !m.Borrowed && p.Pools[m.Pool] == "" })
+	allOwnPooled := !slices.ContainsFunc(p.Machines, func(m model.Machine) bool { return !m.Borrowed && p.Pools[m.Pool] == "" })
 	for m := range p.Machines {
 		t, row := r.machineRow(m)
 		if len(p.Zones) > 1 && p.Zones[p.Machines[m].Zone] == "" {

@@ -16,14 +16,11 @@ import (
 const maxSetting = 1e12
 
 // readResources starts the problem with a resource for each capacity and demand column, and
-// reports whether it could. Complete says that every table was read, so names can be checked.
-func (r *reader) readResources(complete bool) bool {
-	var names []string
+// reports whether it could.
+func (r *reader) readResources() bool {
+	names := r.shards.resources(demandPrefix)
 	for _, t := range r.machineTables() {
 		names = append(names, t.resources(capacityPrefix)...)
-	}
-	if r.shards != nil {
-		names = append(names, r.shards.resources(demandPrefix)...)
 	}
 	names = sortedSet(names)
 	if len(names) > MaxResources {
@@ -35,15 +32,12 @@ func (r *reader) readResources(complete bool) bool {
 		resources[i] = model.Resource{Name: name, Weight: 1, Transient: true}
 	}
 	r.problem = model.NewProblem(resources...)
-	if !complete {
-		return true
-	}
 	if len(names) == 0 {
 		r.faults.addf(r.own.Path, "has no resource; add capacity_disk, say, and demand_disk to the shards, or name them with --rename OLD=NEW")
 		return true
 	}
 	find := func(name string) (*model.Resource, error) {
-		if i, found := slices.BinarySearch(names, ResourceName(name)); found {
+		if i := r.problem.ResourceNamed(ResourceName(name)); i >= 0 {
 			return &resources[i], nil
 		}
 		return new(model.Resource), fmt.Errorf("is no resource of the snapshot, which has %q", names)
@@ -61,6 +55,7 @@ type finder func(name string) (*model.Resource, error)
 
 func (r *reader) readSettings(find finder) {
 	t := r.resources
+	t.require("resource", "")
 	rows, seen := make([]*model.Resource, t.Rows), map[*model.Resource]bool{}
 	for row, name := range t.keys("resource") {
 		resource, err := find(name)
@@ -136,9 +131,7 @@ func (r *reader) overrideSettings(find finder) {
 // for each demand. A balance-only resource may have a capacity in neither.
 func (r *reader) checkResourceColumns() {
 	tables := r.machineTables()
-	known := map[string]bool{}
 	for _, resource := range r.problem.Resources {
-		known[resource.Name] = true
 		r.shards.require(demandPrefix+resource.Name, "")
 		column, orElse := capacityPrefix+resource.Name, ""
 		if !slices.ContainsFunc(tables, func(t *inputTable) bool { return t.has(column) }) {
@@ -157,7 +150,7 @@ func (r *reader) checkResourceColumns() {
 	for _, t := range tables {
 		for _, prefix := range []string{reservedPrefix, fillLimitPrefix} {
 			for _, name := range t.resources(prefix) {
-				if !known[name] {
+				if r.problem.ResourceNamed(name) < 0 {
 					t.ignored = append(t.ignored, t.Columns[prefix+name].Header)
 				}
 			}

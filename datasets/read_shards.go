@@ -11,11 +11,8 @@ import (
 )
 
 // readShards fills the shards, and returns their rows by rising id.
-func (r *reader) readShards(complete bool) []int32 {
+func (r *reader) readShards() []int32 {
 	t, p := r.shards, r.problem
-	if t == nil {
-		return nil
-	}
 	p.Shards = make([]model.Shard, t.Rows)
 	for row, id := range t.keys("shard_id") {
 		p.Shards[row] = model.Shard{ID: id, Home: model.Unassigned}
@@ -28,11 +25,9 @@ func (r *reader) readShards(complete bool) []int32 {
 			t.fault(int(order[i]), "shard_id", repeatedShard{t, int(order[first])})
 		}
 	}
-	if t.require("machine_id", "") && complete && r.own.has("machine_id") && r.own.Rows > 0 {
-		r.readHomes()
-		r.readPools()
-	}
-	if !r.source.NoConflicts && t.require("group", "; or pass --no-conflicts if no shards are replicas") {
+	r.readHomes()
+	r.readPools()
+	if !r.source.NoConflicts {
 		r.readGroups()
 	}
 	r.readIndexes()

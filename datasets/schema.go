@@ -61,6 +61,9 @@ var (
 		prefixes: []string{demandPrefix},
 		maxRows:  4 * MaxShards,
 	}
+	promotionTable   = schema{name: "promotions", texts: []string{"group", "from_shard", "to_shard"}, numbers: []string{"wave"}, maxRows: planTable.maxRows}
+	scheduleTable    = schema{name: "schedule", texts: []string{"shard_id", "to_machine", "needs"}, maxRows: planTable.maxRows}
+	utilizationTable = schema{name: "utilization", texts: []string{"machine_id"}, maxRows: 2 * MaxMachines}
 )
 
 // ResourceName returns the name that a resource has in a problem: in lower case, with
@@ -79,7 +82,7 @@ func squash(name string) string {
 // column returns our name for the column with a header, and its role.
 func (s *schema) column(header string) (string, table.Role) {
 	squashed := squash(header)
-	matches := func(name string) bool { return squash(name) == squashed }
+	matches := func(name string) bool { return strings.HasPrefix(squashed, name[:2]) && squash(name) == squashed }
 	if i := slices.IndexFunc(s.texts, matches); i >= 0 {
 		return s.texts[i], table.Text
 	}

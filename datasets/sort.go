@@ -31,40 +31,22 @@ func sortProblem(p *model.Problem, shardOrder []int32) {
 	for i, labels := range p.Requirements {
 		p.Requirements[i] = sortedSet(labels)
 	}
-	p.Groups = renumber(p.Groups, 1, func(g model.Group) string { return g.Name }, false, func(visit func(*model.GroupID)) {
-		for s := range p.Shards {
-			visit(&p.Shards[s].Group)
-		}
-	})
-	p.Indexes = renumber(p.Indexes, 1, func(x model.Index) string { return x.Name }, false, func(visit func(*model.IndexID)) {
-		for s := range p.Shards {
-			visit(&p.Shards[s].Index)
-		}
-	})
-	p.Requirements = renumber(p.Requirements, 1, func(labels []string) string { return strings.Join(labels, "\x00") }, true, func(visit func(*model.RequirementID)) {
-		for s := range p.Shards {
-			visit(&p.Shards[s].Requires)
-		}
-	})
-	if len(p.Machines) > 0 {
-		sortPlaces(p)
+	shards, machines := p.Shards, p.Machines
+	p.Groups = renumber(p.Groups, 1, func(g model.Group) string { return g.Name }, false,
+		len(shards), func(s int) *model.GroupID { return &shards[s].Group })
+	p.Indexes = renumber(p.Indexes, 1, func(x model.Index) string { return x.Name }, false,
+		len(shards), func(s int) *model.IndexID { return &shards[s].Index })
+	p.Requirements = renumber(p.Requirements, 1, func(labels []string) string { return strings.Join(labels, "\x00") }, true,
+		len(shards), func(s int) *model.RequirementID { return &shards[s].Requires })
+	if len(machines) == 0 {
+		return
 	}
-}
-
-func sortPlaces(p *model.Problem) {
-	itself := func(name string) string { return name }
-	p.Zones = renumber(p.Zones, 0, itself, true, func(visit func(*model.ZoneID)) {
-		for m := range p.Machines {
-			visit(&p.Machines[m].Zone)
+	p.Zones = renumber(p.Zones, 0, strings.Clone, true, len(machines), func(m int) *model.ZoneID { return &machines[m].Zone })
+	p.Pools = renumber(p.Pools, 0, strings.Clone, true, len(machines)+len(shards), func(i int) *model.PoolID {
+		if i < len(machines) {
+			return &machines[i].Pool
 		}
-	})
-	p.Pools = renumber(p.Pools, 0, itself, true, func(visit func(*model.PoolID)) {
-		for m := range p.Machines {
-			visit(&p.Machines[m].Pool)
-		}
-		for s := range p.Shards {
-			visit(&p.Shards[s].Pool)
-		}
+		return &shards[i-len(machines)].Pool
 	})
 }
 
@@ -99,9 +81,11 @@ func sortMachines(p *model.Problem) {
 
 // renumber returns the items that are referred to, sorted by name, and updates the references. The
 // first fixed items stay. With merge, items of one name become one.
-func renumber[T any, ID ~int32](items []T, fixed int, name func(T) string, merge bool, references func(visit func(*ID))) []T {
+func renumber[T any, ID ~int32](items []T, fixed int, name func(T) string, merge bool, references int, reference func(int) *ID) []T {
 	used, numbers := make([]bool, len(items)), make([]ID, len(items))
-	references(func(id *ID) { used[*id] = true })
+	for i := range references {
+		used[*reference(i)] = true
+	}
 	names := make([]string, len(items))
 	for i, item := range items {
 		names[i] = name(item)
@@ -116,7 +100,9 @@ func renumber[T any, ID ~int32](items []T, fixed int, name func(T) string, merge
 		}
 		numbers[i] = ID(len(kept) - 1)
 	}
-	references(func(id *ID) { *id = numbers[*id] })
+	for i := range references {
+		*reference(i) = numbers[*reference(i)]
+	}
 	return kept
 }
 
@@ -188,14 +174,4 @@ func swapRows(a, b int, matrices ...model.Matrix) {
 }
 
 // sortedSet returns the distinct names in order, or nil if there are none.
-func sortedSet(names []string) []string {
-	for i := 1; i < len(names); i++ {
-		if names[i-1] >= names[i] {
-			return slices.Compact(slices.Sorted(slices.Values(names)))
-		}
-	}
-	if len(names) == 0 {
-		return nil
-	}
-	return names
-}
+func sortedSet(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }

@@ -16,24 +16,42 @@ func (r *reader) checkHeaders() {
 	for _, t := range r.tables() {
 		lacking := r.lackingColumns(t)
 		for _, header := range t.ignored {
-			i := slices.IndexFunc(lacking, func(name string) bool { return isNearMiss(header, name) })
+			typed := newHeading(header)
+			i := slices.IndexFunc(lacking, typed.isNearMiss)
 			if _, renamed := r.renameOf(t.schema, header); i >= 0 && !renamed && !t.isAsWritten(header) {
 				r.faults.addf(t.Path, "has the column %[1]q, which is not read; if it is %[2]s, rename it or pass --rename '%[3]s=%[2]s', and if not, pass --as-written '%[3]s'",
-					header, model.Printable(lacking[i]), model.Printable(header))
+					header, model.Printable(lacking[i].text), model.Printable(header))
 			}
 		}
-		if t.has("status") {
-			t.checkStatus()
-		}
-		if t.has("hostname") {
-			t.checkHostname()
+		// A column of health, such as green or up, is harmless, and so is one of distinct host names. Only
+		// their values tell them from a misnamed state or host.
+		t.checkAlias("status", "state", "is a state", func(text string) bool {
+			return strings.HasPrefix(fold(text), "drain") || strings.HasPrefix(fold(text), "cordon")
+		})
+		machinesOn := map[string]int{}
+		t.checkAlias("hostname", "host", "is the host of several machines", func(host string) bool {
+			machinesOn[host]++
+			return host != "" && machinesOn[host] > 1
+		})
+	}
+}
+
+// checkAlias lists a column as ignored, and reports its first cell that belongs in the one that we read.
+func (t *inputTable) checkAlias(alias, ours, finding string, belongs func(text string) bool) {
+	if t.has(alias) {
+		t.ignored = append(t.ignored, t.Columns[alias].Header)
+	}
+	for row, text := range t.cells(alias) {
+		if !t.has(ours) && belongs(text) {
+			t.suspect(row, alias, "%s, but this column is not read; rename it to %s", finding, ours)
+			return
 		}
 	}
 }
 
 // lackingColumns lists the optional columns that s does not have. The lack of a required one is a
 // fault of its own, and an index sets no rule without them.
-func (r *reader) lackingColumns(t *inputTable) []string {
+func (r *reader) lackingColumns(t *inputTable) (lacking []*heading) {
 	names := slices.Concat(t.schema.texts, t.schema.numbers)
 	for _, prefix := range t.schema.prefixes {
 		for _, resource := range r.problem.Resources {
@@ -42,9 +60,12 @@ func (r *reader) lackingColumns(t *inputTable) []string {
 			}
 		}
 	}
-	return slices.DeleteFunc(names, func(name string) bool {
-		return t.has(name) || slices.Contains([]string{"machine_id", "shard_id", "group", "index", "resource", "status", "hostname"}, name)
-	})
+	for _, name := range names {
+		if !t.has(name) && !slices.Contains([]string{"machine_id", "shard_id", "group", "index", "resource", "status", "hostname"}, name) {
+			lacking = append(lacking, newHeading(name))
+		}
+	}
+	return lacking
 }
 
 var (
@@ -58,16 +79,28 @@ var (
 	}
 )
 
-// isNearMiss reports whether a header is our name but for a typo, filler words, a synonym, the order
-// of its words, or a missing resource.
-func isNearMiss(header, name string) bool {
-	words := ruleWords(header)
+// heading is a column's name, taken apart once: a wide table compares millions of pairs.
+type heading struct {
+	text, squashed string
+	words          []string
+	prefixWords    []string // those before the resource, in a column such as reserved_disk
+}
+
+func newHeading(text string) *heading {
+	h := &heading{text: text, squashed: squash(text), words: ruleWords(text)}
 	for _, prefix := range []string{reservedPrefix, fillLimitPrefix} {
-		if strings.HasPrefix(name, prefix) && slices.EqualFunc(words, ruleWords(prefix), isTypo) {
-			return true
+		if strings.HasPrefix(text, prefix) {
+			h.prefixWords = ruleWords(prefix)
 		}
 	}
-	return isTypo(squash(header), squash(name)) || len(words) > 0 && slices.EqualFunc(words, ruleWords(name), isTypo)
+	return h
+}
+
+// isNearMiss reports whether h is our name but for a typo, filler words, a synonym, the order of its
+// words, or a missing resource.
+func (h *heading) isNearMiss(ours *heading) bool {
+	sameWords := slices.EqualFunc(h.words, ours.words, isTypo) || slices.EqualFunc(h.words, ours.prefixWords, isTypo)
+	return isTypo(h.squashed, ours.squashed) || len(h.words) > 0 && sameWords
 }
 
 // ruleWords returns the words of a header that carry its meaning, sorted.
@@ -97,30 +130,4 @@ func isTypo(typed, word string) bool {
 	}
 	edits := levenshtein.ComputeDistance(typed, word)
 	return edits == 1 || edits == 2 && slices.Equal(slices.Sorted(slices.Values([]byte(typed))), slices.Sorted(slices.Values([]byte(word))))
-}
-
-// checkStatus lets a column of health, such as green or up, pass as an ignored one. Only its values
-// tell it from a misnamed state.
-func (t *inputTable) checkStatus() {
-	column := t.Columns["status"]
-	t.ignored = append(t.ignored, column.Header)
-	for row := 0; row < t.Rows && !t.has("state"); row++ {
-		if text := strings.ToLower(column.Text(row)); strings.HasPrefix(text, "drain") || strings.HasPrefix(text, "cordon") {
-			t.suspect(row, "status", "is a state, but this column is not read; rename it to state")
-			return
-		}
-	}
-}
-
-// checkHostname lets the column pass as an ignored one while every machine has a host of its own.
-func (t *inputTable) checkHostname() {
-	column, seen := t.Columns["hostname"], map[string]bool{}
-	t.ignored = append(t.ignored, column.Header)
-	for row := 0; row < t.Rows && !t.has("host"); row++ {
-		if name := column.Text(row); name != "" && seen[name] {
-			t.suspect(row, "hostname", "is the host of several machines, but this column is not read; rename it to host")
-			return
-		}
-		seen[column.Text(row)] = true
-	}
 }

@@ -35,9 +35,8 @@ func (r *reader) checkNames() {
 var roundedID = regexp.MustCompile(`^[1-9]([.,]\d+)?[Ee]\+\d\d+$`)
 
 func (t *inputTable) checkRounded(name string) {
-	column := t.Columns[name]
-	for row := 0; column != nil && row < t.Rows; row++ {
-		if text := column.Text(row); strings.IndexByte(text, '+') > 0 && roundedID.MatchString(text) {
+	for row, text := range t.cells(name) {
+		if strings.IndexByte(text, '+') > 0 && roundedID.MatchString(text) {
 			t.suspect(row, name, "looks like an id that a spreadsheet has rounded; export the column again, as text")
 		}
 	}
@@ -51,8 +50,8 @@ const twinMessage = "is nearly the %s %q; spell them alike if they are one, or e
 func checkTwins(kind, name string, tables []*inputTable) {
 	cells := func(visit func(t *inputTable, row int, text string)) {
 		for _, t := range tables {
-			for row, column := 0, t.Columns[name]; column != nil && row < t.Rows; row++ {
-				visit(t, row, column.Text(row))
+			for row, text := range t.cells(name) {
+				visit(t, row, text)
 			}
 		}
 	}

@@ -103,10 +103,10 @@ func TestNearMisses(t *testing.T) {
 		"reserved_r1":     {"reserve_r1,reserved", "reserved_r2,reserved_by"},
 	} {
 		for header := range strings.SplitSeq(c.near, ",") {
-			expect(t, header+" is near "+name, isNearMiss(header, name), true)
+			expect(t, header+" is near "+name, newHeading(header).isNearMiss(newHeading(name)), true)
 		}
 		for header := range strings.SplitSeq(c.far, ",") {
-			expect(t, header+" is near "+name, isNearMiss(header, name), false)
+			expect(t, header+" is near "+name, newHeading(header).isNearMiss(newHeading(name)), false)
 		}
 	}
 }

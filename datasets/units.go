@@ -107,7 +107,7 @@ func (a *resourceAmounts) settleUnit() {
 func (r *reader) checkTotals(a *resourceAmounts) {
 	const totals = "the shards demand %.6g of %s in all, and the machines have %.6g; "
 	switch capacity, demand, name := &a.capacity, &a.demand, model.Printable(a.Name); {
-	case a.BalanceOnly || r.own == nil || r.own.Rows == 0:
+	case a.BalanceOnly:
 	case demand.total > maxDemandRatio*capacity.total:
 		r.faults.addf(r.shards.Path, totals+"the two are probably in different units, such as bytes and gigabytes, so convert one",
 			demand.total, name, capacity.total)

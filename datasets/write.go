@@ -1,6 +1,7 @@
 package datasets
 
 import (
+	"io"
 	"os"
 	"path/filepath"
 
@@ -41,7 +42,7 @@ type Stage = folder.Stage
 func begin(dir, kind string, protect []string) (*Stage, error) {
 	stage, err := folder.Begin(dir, kind, protect...)
 	if err != nil {
-		return nil, InputErrorf("%v", err)
+		return nil, InputErrorf("cannot write to %q: %v", dir, err)
 	}
 	return stage, nil
 }
@@ -59,12 +60,7 @@ func writeOrigin(dir string, snapshot *Snapshot) error {
 
 func writeSnapshotFiles(dir string, snapshot *Snapshot, format Format) error {
 	p := snapshot.Problem
-	var own []model.MachineID
-	for m := range p.Machines {
-		if !p.Machines[m].Borrowed {
-			own = append(own, model.MachineID(m))
-		}
-	}
+	own := machinesWhere(p, func(machine *model.Machine) bool { return !machine.Borrowed })
 	if borrowed := p.Borrowed(); len(borrowed) > 0 {
 		if err := writeTable(dir, borrowedTable.name, format, len(borrowed), machineColumns(p, borrowed)); err != nil {
 			return err
@@ -86,4 +82,10 @@ func writeCluster(dir string, snapshot *Snapshot, format Format, own, at []model
 		return err
 	}
 	return writeOrigin(dir, snapshot)
+}
+
+// EncodeBorrowed writes the exchangeable table of p alone, for Source.Exchangeable to name.
+func EncodeBorrowed(w io.Writer, p *model.Problem, format Format) error {
+	borrowed := p.Borrowed()
+	return table.Encode(w, format, len(borrowed), machineColumns(p, borrowed))
 }

@@ -36,18 +36,24 @@ func (l *layout) optionalText(name string, text func(row int) string) {
 	l.addIf(func(row int) bool { return text(row) != "" }, table.Output{Name: name, Text: text})
 }
 
+func (l *layout) optionalBool(name string, value func(row int) bool) {
+	l.addIf(value, table.Output{Name: name, Bool: value})
+}
+
 func (l *layout) optionalList(name string, list func(row int) []string) {
 	l.addIf(func(row int) bool { return len(list(row)) > 0 }, table.Output{Name: name, List: list})
 }
 
 // optionalCount writes a count of 0, which sets no limit, as a null.
 func (l *layout) optionalCount(name string, count func(row int) int32) {
-	l.addIf(func(row int) bool { return count(row) != 0 }, table.Output{Name: name, Int: func(row int) int64 {
-		if count(row) == 0 {
-			return table.NullInt
-		}
-		return int64(count(row))
-	}})
+	l.addIf(func(row int) bool { return count(row) != 0 },
+		table.Output{Name: name, Int: func(row int) int64 { return cmp.Or(int64(count(row)), table.NullInt) }})
+}
+
+// optionalFloat writes 0, which is unknown, as a null.
+func (l *layout) optionalFloat(name string, value func(row int) float64) {
+	l.addIf(func(row int) bool { return value(row) != 0 },
+		table.Output{Name: name, Float: func(row int) float64 { return cmp.Or(value(row), math.NaN()) }})
 }
 
 // amounts returns a column in the snapshot's own unit: integers if all are whole, else doubles.
@@ -78,9 +84,8 @@ func resourceColumns(p *model.Problem) []table.Output {
 		table.Output{Name: "tolerance", Float: func(r int) float64 { return p.Resources[r].Tolerance }},
 		table.Output{Name: "balance_only", Bool: func(r int) bool { return p.Resources[r].BalanceOnly }},
 	)
-	failover := func(r int) bool { return p.Resources[r].Failover }
-	l.addIf(failover, table.Output{Name: "failover", Bool: failover})
-	l.addIf(func(r int) bool { return p.Resources[r].Penalty > 0 }, table.Output{Name: "penalty", Float: func(r int) float64 { return p.Resources[r].Penalty }})
+	l.optionalBool("failover", func(r int) bool { return p.Resources[r].Failover })
+	l.optionalFloat("penalty", func(r int) float64 { return p.Resources[r].Penalty })
 	l.optionalText("unit", func(r int) string { return p.Resources[r].Unit })
 	return l.columns
 }
@@ -110,10 +115,8 @@ func machineColumns(p *model.Problem, machines []model.MachineID) []table.Output
 	l.addIf(func(row int) bool { return machine(row).Unreturnable },
 		table.Output{Name: "returnable", Bool: func(row int) bool { return !machine(row).Unreturnable }})
 	l.optionalBandwidth(func(row int) model.Rate { return machine(row).Bandwidth })
-	halfDuplex := func(row int) bool { return machine(row).HalfDuplex }
-	l.addIf(halfDuplex, table.Output{Name: "half_duplex", Bool: halfDuplex})
-	l.addIf(func(row int) bool { return machine(row).HighWatermark > 0 },
-		table.Output{Name: "high_watermark", Float: func(row int) float64 { return cmp.Or(machine(row).HighWatermark, math.NaN()) }})
+	l.optionalBool("half_duplex", func(row int) bool { return machine(row).HalfDuplex })
+	l.optionalFloat("high_watermark", func(row int) float64 { return machine(row).HighWatermark })
 	l.optionalCount("min_shards", func(row int) int32 { return machine(row).Count.Least })
 	l.optionalCount("max_shards", func(row int) int32 { return machine(row).Count.Most })
 	return l.columns
@@ -151,8 +154,7 @@ func shardColumns(p *model.Problem, at []model.MachineID) []table.Output {
 	l.optionalCount("end_min_per_machine", func(s int) int32 { return index(s).Count.Least })
 	l.optionalCount("end_max_per_machine", func(s int) int32 { return index(s).Count.Most })
 	l.optionalPrimaries(p)
-	pinned := func(s int) bool { return p.Shards[s].Pinned }
-	l.addIf(pinned, table.Output{Name: "pinned", Bool: pinned})
+	l.optionalBool("pinned", func(s int) bool { return p.Shards[s].Pinned })
 	l.optionalText("pool", func(s int) string { return p.Pools[p.Shards[s].Pool] })
 	l.optionalList("requires", func(s int) []string { return p.Requirements[p.Shards[s].Requires] })
 	return l.columns

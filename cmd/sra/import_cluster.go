@@ -101,7 +101,7 @@ func (f *importFlags) askOpenSearch(ctx context.Context, connection rest.Config)
 	if f.save != "" { // before the wait
 		saved, err = folder.Begin(f.save, "set of API replies", f.output.dir)
 		if err != nil {
-			return nil, withStatus(exitUsage, err)
+			return nil, usagef("cannot write to %q: %w", f.save, err)
 		}
 		defer saved.Discard()
 	}

@@ -25,14 +25,6 @@ type Stage struct {
 // Begin checks that destination can be written and holds nothing but untouched work of the same
 // kind, such as "result", and that no path to protect lies in it. It clears what killed runs left.
 func Begin(destination, kind string, protect ...string) (*Stage, error) {
-	s, err := begin(destination, kind, protect)
-	if err != nil {
-		return nil, fmt.Errorf("cannot write to %q: %w", destination, err)
-	}
-	return s, nil
-}
-
-func begin(destination, kind string, protect []string) (*Stage, error) {
 	if destination == "" {
 		return nil, errors.New("name a folder")
 	}

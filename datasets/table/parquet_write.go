@@ -70,39 +70,35 @@ func (c *Output) node() parquet.Node {
 }
 
 func (c *Output) appendValues(batch []parquet.Value, row, column int) []parquet.Value {
-	var value parquet.Value
+	first := len(batch)
+	// Each value after the first repeats within its list.
+	add := func(value parquet.Value) { batch = append(batch, value.Level(min(len(batch)-first, 1), 1, column)) }
 	switch {
 	case c.Text != nil:
 		if text := c.Text(row); text != "" {
-			value = parquet.ByteArrayValue([]byte(text))
+			add(parquet.ByteArrayValue([]byte(text)))
 		}
 	case c.Bool != nil:
-		value = parquet.BooleanValue(c.Bool(row))
+		add(parquet.BooleanValue(c.Bool(row)))
 	case c.List != nil:
-		if names := c.List(row); len(names) > 0 {
-			for i, name := range names {
-				batch = append(batch, parquet.ByteArrayValue([]byte(name)).Level(min(i, 1), 1, column))
-			}
-			return batch
+		for _, name := range c.List(row) {
+			add(parquet.ByteArrayValue([]byte(name)))
 		}
 	case c.Ints != nil:
-		if numbers := c.Ints(row); len(numbers) > 0 {
-			for i, number := range numbers {
-				batch = append(batch, parquet.Int64Value(number).Level(min(i, 1), 1, column))
-			}
-			return batch
+		for _, number := range c.Ints(row) {
+			add(parquet.Int64Value(number))
 		}
 	case c.Int != nil:
 		if number := c.Int(row); number != NullInt {
-			value = parquet.Int64Value(number)
+			add(parquet.Int64Value(number))
 		}
 	default:
 		if number := c.Float(row); !math.IsNaN(number) {
-			value = parquet.DoubleValue(number)
+			add(parquet.DoubleValue(number))
 		}
 	}
-	if value.IsNull() {
-		return append(batch, value.Level(0, 0, column))
+	if len(batch) == first {
+		return append(batch, parquet.NullValue().Level(0, 0, column))
 	}
-	return append(batch, value.Level(0, 1, column))
+	return batch
 }

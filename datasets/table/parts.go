@@ -21,14 +21,6 @@ type partFile struct {
 	partition map[string]string
 }
 
-func listParts(path string) ([]partFile, error) {
-	files, err := appendParts(nil, partFile{path: path}, 0)
-	if err == nil && len(files) == 0 {
-		err = errors.New("is a folder with no Parquet or CSV file; export the table again")
-	}
-	return files, err
-}
-
 func appendParts(files []partFile, at partFile, depth int) ([]partFile, error) {
 	info, err := os.Stat(at.path)
 	switch {

@@ -60,7 +60,10 @@ type part struct {
 // only some parts have is empty in the others. The error is a *Fault.
 func Read(path string, options Options) (*Table, error) {
 	t := &Table{Path: path, Columns: map[string]*Column{}, options: options, listed: map[string]bool{}}
-	files, err := listParts(path)
+	files, err := appendParts(nil, partFile{path: path}, 0)
+	if err == nil && len(files) == 0 {
+		err = errors.New("is a folder with no Parquet or CSV file; export the table again")
+	}
 	if err != nil {
 		return nil, asFault(path, err)
 	}

@@ -4,15 +4,16 @@ import (
 	"bufio"
 	"encoding/json"
 	"errors"
-	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
+	"github.com/sra/sra/datasets"
 	"github.com/sra/sra/internal/engine/opensearch/driver"
 	"github.com/sra/sra/internal/engine/rest"
 	"github.com/sra/sra/internal/execute"
-	"github.com/sra/sra/internal/report/live"
+	"github.com/sra/sra/internal/journal"
 )
 
 type applyFlags struct {
@@ -20,6 +21,8 @@ type applyFlags struct {
 	caps                              execute.Caps
 	options                           execute.Options
 	yes, status, print, abort, asJSON bool
+	dir                               string
+	journal                           *journal.Journal
 }
 
 func newApplyCommand() *cobra.Command {
@@ -47,39 +50,50 @@ no pause and has no exclusion. If it is stopped, run it again to resume, or with
 			return arguments("DIR")(cmd, args)
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if f.abort {
-				return f.undo(cmd)
+			if err := f.checkCaps(cmd); err != nil {
+				return err
 			}
-			err := f.run(cmd, args[0])
-			if _, stale := errors.AsType[*execute.StaleError](err); stale {
-				return withStatus(exitUnverified, err)
+			if f.status || f.print { // they may be run beside the job that holds the folder
+				f.dir = ""
 			}
-			return err
+			return f.keepingJournal(cmd, func() error {
+				if f.abort {
+					return f.undo(cmd)
+				}
+				return f.run(cmd, args[0])
+			})
 		},
 	}
 	flags := cmd.Flags()
-	flags.BoolVarP(&f.yes, "yes", "y", false, "do not ask for confirmation")
-	flags.BoolVar(&f.status, "status", false, "only report what is done and what is left")
+	f.addFlags(flags)
+	flags.StringVar(&f.dir, "dir", "", "keep an audit log and metrics.prom in `FOLDER`")
 	flags.BoolVar(&f.print, "print", false, "only print the bodies for the reroute API, one a line; needs no cluster")
-	flags.BoolVar(&f.abort, "abort", false, "undo what an earlier run left in the cluster; needs no DIR")
 	flags.DurationVar(&f.options.Window, "window", 0, "start no copy that would not end within this time, and leave the rest to the next run")
 	flags.IntVar(&f.caps.Total, "max-concurrent", f.caps.Total, "keep at most `N` copies in flight; by default as the plan was timed")
 	flags.IntVar(&f.caps.PerNode, "max-per-node", f.caps.PerNode, "keep at most `N` copies in flight to or from one node; by default as the plan was timed")
-	flags.DurationVar(&f.options.Stall, "stall-timeout", f.options.Stall, "give up a copy that has made no progress for this long")
-	addJSONFlag(flags, &f.asJSON)
-	addConnectionFlags(flags, &f.connection)
 	cmd.MarkFlagsOneRequired("url", "print")
 	cmd.MarkFlagsMutuallyExclusive("yes", "status", "print")
 	cmd.MarkFlagsMutuallyExclusive("abort", "status", "print")
 	return cmd
 }
 
-func (f *applyFlags) run(cmd *cobra.Command, dir string) error {
+// addFlags binds the flags that rebalance has too.
+func (f *applyFlags) addFlags(flags *pflag.FlagSet) {
+	flags.BoolVarP(&f.yes, "yes", "y", false, "do not ask for confirmation")
+	flags.BoolVar(&f.status, "status", false, "only report what is done and what is left")
+	flags.BoolVar(&f.abort, "abort", false, "only undo what an earlier run left in the cluster; needs no plan")
+	flags.DurationVar(&f.options.Stall, "stall-timeout", f.options.Stall, "wait this long for a copy that makes no progress, or for a node that is away")
+	addJSONFlag(flags, &f.asJSON)
+	addConnectionFlags(flags, &f.connection)
+}
+
+// checkCaps leaves a cap that was not given to the plan.
+func (f *applyFlags) checkCaps(cmd *cobra.Command) error {
 	switch {
 	case f.caps.Total < 1 || f.caps.PerNode < 1:
 		return usagef("--max-concurrent and --max-per-node need 1 or more")
-	case f.options.Stall <= 0 || f.options.Window <= 0 && cmd.Flags().Changed("window"):
-		return usagef("--window and --stall-timeout need a positive duration")
+	case f.options.Window <= 0 && cmd.Flags().Changed("window"):
+		return usagef("--window needs a positive duration")
 	}
 	if !cmd.Flags().Changed("max-concurrent") {
 		f.caps.Total = 0
@@ -87,6 +101,10 @@ func (f *applyFlags) run(cmd *cobra.Command, dir string) error {
 	if !cmd.Flags().Changed("max-per-node") {
 		f.caps.PerNode = 0
 	}
+	return nil
+}
+
+func (f *applyFlags) run(cmd *cobra.Command, dir string) error {
 	plan, err := execute.Load(dir, f.caps)
 	if err != nil {
 		return err
@@ -94,42 +112,20 @@ func (f *applyFlags) run(cmd *cobra.Command, dir string) error {
 	if f.print {
 		return printBodies(cmd, plan)
 	}
-	driver, err := connectDriver(plan.Engine(), f.connection, nil)
-	if err != nil {
-		return err
-	}
-	status, err := plan.Status(cmd.Context(), driver)
-	if err != nil {
-		return err
-	}
+	status, outcome, err := f.apply(cmd, plan)
 	switch {
 	case !f.asJSON:
-		live.Status(cmd.OutOrStdout(), status, f.options.Window)
-	case f.status:
-		return errors.Join(printJSON(cmd, status), status.Obstacle)
-	case status.Finished():
-		return printJSON(cmd, execute.Outcome{Released: status.Released, Finished: true})
-	case !f.yes:
-		live.Status(cmd.ErrOrStderr(), status, f.options.Window)
-	}
-	// Even a plan that cannot run must end the pause that a crashed run left.
-	if f.status || status.Finished() || status.Obstacle != nil && !status.Paused {
-		return status.Obstacle
-	}
-	if !f.yes {
-		if err := confirm(cmd); err != nil {
-			return err
-		}
-	}
-	outcome, err := f.carryOut(cmd, plan, driver)
-	if err != nil {
+		return err
+	case f.status && status != nil:
+		return errors.Join(printJSON(cmd, status), err)
+	case err != nil:
 		return err
 	}
-	return answer(cmd, f.asJSON, outcome, func(w io.Writer, o *execute.Outcome) { live.Outcome(w, o, status.Allocates) })
+	return printJSON(cmd, outcome)
 }
 
 func printBodies(cmd *cobra.Command, plan *execute.Plan) error {
-	if plan.Engine() != openSearchEngine {
+	if plan.Engine() != datasets.OpenSearch {
 		return usagef("--print has nothing to print for %s, where no single request moves a copy safely; --status lists the moves", plan.Engine())
 	}
 	for _, batch := range plan.Batches() {
@@ -140,7 +136,10 @@ func printBodies(cmd *cobra.Command, plan *execute.Plan) error {
 	return nil
 }
 
-func confirm(cmd *cobra.Command) error {
+func (f *applyFlags) confirm(cmd *cobra.Command) error {
+	if f.yes {
+		return nil
+	}
 	cmd.PrintErr("Go ahead? [y/N] ")
 	answer := make(chan string, 1)
 	go func() {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"os"
 	"os/signal"
 	"syscall"
@@ -8,9 +9,60 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sra/sra/internal/execute"
+	"github.com/sra/sra/internal/journal"
 	"github.com/sra/sra/internal/report/live"
 	"github.com/sra/sra/model"
 )
+
+// keepingJournal does a job, and records it in the folder of --dir unless it only looks.
+func (f *applyFlags) keepingJournal(cmd *cobra.Command, job func() error) (err error) {
+	if f.options.Stall <= 0 {
+		return usagef("--stall-timeout needs a positive duration")
+	}
+	f.journal, err = journal.Open(f.dir, newLogger(cmd))
+	if err != nil {
+		return err
+	}
+	f.options.Audit = f.journal.Audit
+	err = job()
+	if f.status {
+		return errors.Join(err, f.journal.Release())
+	}
+	return errors.Join(err, f.journal.Close(err))
+}
+
+// apply says what a run would do, asks, and runs. It words all that for people, but prints no JSON.
+// The status is nil if the cluster could not be read, and so is then the outcome.
+func (f *applyFlags) apply(cmd *cobra.Command, plan *execute.Plan) (*execute.Status, *execute.Outcome, error) {
+	driver, err := connectDriver(plan.Engine(), f.connection, f.journal.Audit, nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	status, err := plan.Status(cmd.Context(), driver)
+	if err != nil {
+		return nil, nil, err
+	}
+	f.journal.Found(status.Paused, status.PausedSince)
+	// Even a plan that cannot run must end the pause that a crashed run left.
+	runs := !f.status && !status.Finished() && (status.Obstacle == nil || status.Passing || status.Paused)
+	if !f.asJSON {
+		live.Status(cmd.OutOrStdout(), status, f.options.Window)
+	} else if runs && !f.yes {
+		live.Status(cmd.ErrOrStderr(), status, f.options.Window)
+	}
+	outcome, err := status.Idle(), status.Obstacle
+	if runs {
+		err = f.confirm(cmd)
+	}
+	if runs && err == nil {
+		outcome, err = f.carryOut(cmd, plan, driver)
+	}
+	if runs && err == nil && !f.asJSON {
+		live.Outcome(cmd.OutOrStdout(), outcome, status.Allocates)
+	}
+	f.journal.Ran(outcome)
+	return status, outcome, err
+}
 
 func (f *applyFlags) carryOut(cmd *cobra.Command, plan *execute.Plan, driver execute.Driver) (*execute.Outcome, error) {
 	// Unless the signal is caught, a note to a closed pipe kills the process with the balancer paused.
@@ -21,6 +73,7 @@ func (f *applyFlags) carryOut(cmd *cobra.Command, plan *execute.Plan, driver exe
 	defer bar.stop()
 	f.options.Note = bar.notef
 	f.options.Observe = func(p execute.Progress) {
+		f.journal.Observe(p)
 		bar.update("copying", float64(p.Copied)/float64(max(1, p.Bytes)), live.Progress(p))
 	}
 	// A run can take hours, and a dropped terminal must end it as cleanly as an interrupt.
@@ -38,7 +91,7 @@ func (f *applyFlags) undo(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	driver, err := connectDriver(engine, f.connection, func(node, core string) {
+	driver, err := connectDriver(engine, f.connection, f.journal.Audit, func(node, core string) {
 		cmd.PrintErrf("Node %s is down, so the folder %s stays on its disk; delete it there.\n", model.Printable(node), model.Printable(core))
 	})
 	if err != nil {
@@ -48,8 +101,10 @@ func (f *applyFlags) undo(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	if err := leftovers.Abort(cmd.Context(), driver); err != nil {
+	f.journal.Found(leftovers.Paused, leftovers.PausedSince)
+	if err := leftovers.Abort(cmd.Context(), driver, f.journal.Audit); err != nil {
 		return err
 	}
+	f.journal.Ran(&execute.Outcome{Finished: true})
 	return answer(cmd, f.asJSON, leftovers, live.Aborted)
 }

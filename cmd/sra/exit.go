@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/sra/sra/datasets"
+	"github.com/sra/sra/internal/execute"
 	"github.com/sra/sra/planner"
 )
 
@@ -56,6 +57,8 @@ func statusOf(err error) exitStatus {
 		return bare
 	case errors.As(err, &marked):
 		return marked.status
+	case errors.As(err, new(*execute.StaleError)):
+		return exitUnverified
 	case errors.As(err, &input), errors.As(err, &request):
 		return exitUsage
 	default:

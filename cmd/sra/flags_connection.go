@@ -21,6 +21,7 @@ func addConnectionFlags(flags *pflag.FlagSet, config *rest.Config) {
 	flags.StringVar(&config.APIKeyFile, "api-key-file", "", "read an encoded API key from `FILE`")
 	flags.StringVar(&config.TokenFile, "token-file", "", "read a bearer token from `FILE`")
 	flags.StringVar(&config.CACert, "ca-cert", "", "trust only the authorities in the PEM `FILE`")
+	flags.StringVar(&config.ServerName, "tls-server-name", "", "expect a certificate for `NAME`, as behind a port-forward")
 	flags.StringVar(&config.ClientCert, "client-cert", "", "present the certificate in the PEM `FILE`")
 	flags.StringVar(&config.ClientKey, "client-key", "", "read that certificate's key from the PEM `FILE`")
 	flags.BoolVar(&config.ClearText, "clear-text", false, "allow credentials over http to another machine")

@@ -4,15 +4,18 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"log/slog"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/sra/sra/model"
 )
 
 // Leftovers are what earlier runs left in a cluster.
 type Leftovers struct {
-	Paused bool `json:"balancer_was_paused"`
+	Paused      bool      `json:"balancer_was_paused"`
+	PausedSince time.Time `json:"-"`
 	// Cancel lists the moves in flight that only a run could end. Those in InFlight end by themselves.
 	Cancel   []Flight `json:"cancelled"`
 	InFlight []Flight `json:"in_flight"`
@@ -33,14 +36,13 @@ func FindLeftovers(ctx context.Context, driver Driver) (*Leftovers, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &Leftovers{Paused: p.Paused, Cancel: []Flight{}, InFlight: []Flight{}}
+	l := &Leftovers{Paused: p.Paused, PausedSince: p.PausedSince, Cancel: []Flight{}, InFlight: []Flight{}}
 	moves := slices.SortedFunc(maps.Keys(maps.Collect(p.inFlight())), func(a, b Move) int {
 		return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.To, b.To))
 	})
-	_, needRun := driver.(Finisher)
 	for _, move := range moves {
 		flight := Flight{move.Group, p.name(move.From), p.name(move.To)}
-		if needRun && move.From != "" { // a copy without a source is a recovery, and is needed
+		if needsRun(driver, move) {
 			l.Cancel, l.cancel = append(l.Cancel, flight), append(l.cancel, move)
 		} else {
 			l.InFlight = append(l.InFlight, flight)
@@ -51,7 +53,7 @@ func FindLeftovers(ctx context.Context, driver Driver) (*Leftovers, error) {
 
 // name is the id of a node that has left.
 func (p *Placement) name(node string) string {
-	return model.Printable(cmp.Or(p.Members[node].Name, node))
+	return model.Printable(cmp.Or(p.Members[node], node))
 }
 
 // None reports whether Abort would have nothing to do.
@@ -59,10 +61,14 @@ func (l *Leftovers) None() bool { return !l.Paused && len(l.cancel) == 0 }
 
 // Abort undoes the leftovers. A run that is still going loses its pause, and stops. Copies that have
 // landed stay, and so do the exclusions of the nodes that a finished run released.
-func (l *Leftovers) Abort(ctx context.Context, driver Driver) error {
+func (l *Leftovers) Abort(ctx context.Context, driver Driver, audit *slog.Logger) error {
 	var kept error
-	for _, move := range l.cancel {
-		kept = errors.Join(kept, driver.Cancel(ctx, move))
+	for i, move := range l.cancel {
+		err := driver.Cancel(ctx, move)
+		if err == nil {
+			audit.Info("move ended", "shard", move.Group, "from", l.Cancel[i].From, "to", l.Cancel[i].To, "outcome", "cancelled")
+		}
+		kept = errors.Join(kept, err)
 	}
 	if kept != nil || !l.Paused {
 		return kept
@@ -70,4 +76,20 @@ func (l *Leftovers) Abort(ctx context.Context, driver Driver) error {
 	allocator, steady := driver.(Allocator), context.WithoutCancel(ctx)
 	takeover := allocator.Pause(steady)
 	return cmp.Or(allocator.Resume(steady), takeover)
+}
+
+// needsRun is true of a move in flight that only a run can end. A copy without a source is a recovery.
+func needsRun(driver Driver, move Move) bool {
+	_, finishes := driver.(Finisher)
+	return finishes && move.From != ""
+}
+
+// anyNeedsRun reports whether some move in flight does, of whatever plan.
+func (p *Placement) anyNeedsRun(driver Driver) bool {
+	for move := range p.inFlight() {
+		if needsRun(driver, move) {
+			return true
+		}
+	}
+	return false
 }

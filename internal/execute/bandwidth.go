@@ -14,11 +14,14 @@ func (r *runner) hasRoom(t *task, p *Placement, inFlight *traffic) bool {
 	if !inFlight.admits(added, r.caps) {
 		return false
 	}
-	if !r.speed.network.Timed || p.Unmeasured {
+	if !r.speed.network.Timed {
 		return true
 	}
 	sent, received := map[string]float64{}, map[string]float64{}
 	for move, f := range r.flights {
+		if f.seen.Unmeasured {
+			continue
+		}
 		flying := p.route(move)
 		speed := r.speed.rate(flying, inFlight)
 		if f.total.seconds > settleSeconds {

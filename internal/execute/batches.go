@@ -9,7 +9,7 @@ import (
 // may be sent once the moves of the one before it have landed.
 func (p *Plan) Batches() (batches [][]Move) {
 	stored := p.result.Stored
-	disk := max(0, slices.Index(stored.Resources, sizeResource))
+	disk := max(0, slices.Index(stored.Resources, SizeResource))
 	var rows []*task
 	for i, row := range stored.Moves {
 		rows = append(rows, &task{Move: p.moves[i], row: p.result.Moves[i], bytes: int64(row.Demand[disk])})

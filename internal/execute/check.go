@@ -2,7 +2,6 @@ package execute
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -12,8 +11,8 @@ import (
 	"github.com/sra/sra/model"
 )
 
-// sizeResource is the resource of a live problem that holds a copy's bytes.
-const sizeResource = "disk"
+// SizeResource is the resource of a live problem that holds a copy's bytes.
+const SizeResource = "disk"
 
 // StaleError says that the cluster has changed so that the rest of the plan cannot run.
 type StaleError struct{ Cause error }
@@ -28,10 +27,15 @@ func (e *StaleError) Unwrap() error { return e.Cause }
 type remainder struct {
 	*progress.Status
 	cluster *Cluster
-	disk    int     // the number of sizeResource
+	disk    int     // the number of SizeResource
 	tasks   []*task // by wave; once it is scheduled, the most urgent first
 	bytes   int64   // of all tasks
 
+	skipped []progress.Move // rows that were done without the run, or are no longer needed
+	dropped []Dropped
+	record  record // as the check has left it
+
+	peaks   *peaks
 	network *model.Network
 	seconds float64 // that the tasks take at the network's rates
 }
@@ -44,7 +48,7 @@ func (p *Plan) locate(cluster *Cluster, plan progress.Plan, correct bool) *remai
 	plan.Rules, plan.Returned = p.rulesFor(live), nil
 	r := &remainder{
 		Status:  progress.Locate(live, &plan, progress.Options{Age: progress.Newer, InFlight: cluster.InFlight, Correct: correct}),
-		cluster: cluster, disk: live.ResourceNamed(sizeResource),
+		cluster: cluster, disk: live.ResourceNamed(SizeResource),
 	}
 	flying := map[model.Move]bool{}
 	for _, move := range cluster.InFlight {
@@ -55,11 +59,21 @@ func (p *Plan) locate(cluster *Cluster, plan progress.Plan, correct bool) *remai
 	for row, shard := range r.Copies {
 		planned[shard] = plan.Moves[row].Shard
 	}
+	// The schedule keeps a group's moves in this order. Were the primary to go first, Solr might elect
+	// the replica that is about to move, and would then have to elect again.
+	turn := func(move model.Move) int {
+		if live.Shards[move.Shard].Primary && !flying[move] {
+			return 1
+		}
+		return 0
+	}
 	for w, wave := range r.Rest.Waves {
+		slices.SortStableFunc(wave, func(a, b model.Move) int { return turn(a) - turn(b) })
 		for _, move := range wave {
-			t := &task{row: rowOf(live, w+1, move), bytes: live.Demand.Row(int(move.Shard))[r.disk]}
+			t := &task{row: rowOf(live, w+1, move), live: move, bytes: live.Demand.Row(int(move.Shard))[r.disk]}
 			t.row.Shard = cmp.Or(planned[move.Shard], t.row.Shard)
 			t.Move = Move{Group: live.Groups[live.Shards[move.Shard].Group].Name, To: cluster.Nodes[move.To].ID}
+			p.groups[live.Shards[move.Shard].ID] = t.Group
 			if move.From != model.Unassigned {
 				t.From = cluster.Nodes[move.From].ID
 			}
@@ -90,30 +104,12 @@ func (p *Plan) nameMachines(cluster *Cluster) {
 	}
 }
 
-// verify replays the rest, and schedules it if it is safe.
-func (p *Plan) verify(r *remainder) error {
-	for _, t := range r.tasks {
-		if t.state == pending && r.cluster.Forbids != nil {
-			if err := r.cluster.Forbids(t.Move); err != nil {
-				return err
-			}
-		}
-	}
-	if r.Left+len(r.tasks) == 0 {
-		return nil
-	}
+// verify replays the rest. If that is not safe, the error is a *constraints.PlanError.
+func (r *remainder) verify() (*constraints.Replay, error) {
 	strict := r.Problem
 	r.Problem = allowLastArrival(strict, &r.Rest, r.disk)
-	replay, err := r.Verify()
-	r.Problem = strict
-	if err != nil {
-		if _, unsafe := errors.AsType[*constraints.PlanError](err); unsafe {
-			return &StaleError{err}
-		}
-		return err
-	}
-	p.schedule(r, replay)
-	return nil
+	defer func() { r.Problem = strict }()
+	return r.Verify()
 }
 
 // allowLastArrival raises each machine's own fill limit by the copy that is sent to it last. This
@@ -139,10 +135,4 @@ func allowLastArrival(p *model.Problem, plan *model.Plan, disk int) *model.Probl
 		}
 	}
 	return &loose
-}
-
-// lacksOnlyRoom reports whether err could pass once the nodes have deleted the copies that left.
-func lacksOnlyRoom(err error) bool {
-	broken, ok := errors.AsType[*constraints.PlanError](err)
-	return ok && !slices.ContainsFunc(broken.Faults, func(fault constraints.Fault) bool { return fault.Resource != sizeResource })
 }

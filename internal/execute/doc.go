@@ -6,6 +6,10 @@
 // always read from the cluster, and so is whatever must be undone, so a run may be killed at any
 // moment; [FindLeftovers] cleans up after one.
 //
+// The cluster does not stand still. Each check of the plan drops the moves that no longer verify, that
+// would pass the budget, or that would leave a machine fuller than any was. A restart or a recovery
+// is waited for.
+//
 // A cluster names a copy only by its group and its node, and so does this package. Nodes go by the
 // engine's ids, and "" is no node.
 package execute

@@ -11,6 +11,9 @@ import (
 // Driver is one engine's way to read a cluster and to move a copy. It may also be a [Finisher], a
 // [Promoter] or an [Allocator]. It is called from one goroutine.
 type Driver interface {
+	// Preflight tries every privilege that a run needs, and changes nothing. Its error names all that
+	// are missing.
+	Preflight(ctx context.Context) error
 	// Inspect describes the cluster with today's sizes and rules. It changes nothing.
 	Inspect(ctx context.Context, view View) (*Cluster, error)
 	// Poll says where the copies are. It is called often, and changes nothing.
@@ -40,6 +43,8 @@ type Promoter interface {
 // Allocator is a driver whose cluster places and balances copies by itself. It records what it must
 // undo in the cluster, where a run on another machine finds it after a crash.
 type Allocator interface {
+	// Weigh returns the *Refusal that Start would, and changes nothing.
+	Weigh(ctx context.Context, move Move) error
 	// Pause stops the balancer, and takes over an earlier run's pause. From then on, Poll fails if
 	// the pause is taken over in turn.
 	Pause(ctx context.Context) error
@@ -86,6 +91,7 @@ type Cluster struct {
 	// Lag is how long the cluster may take to notice that room has been freed.
 	Lag time.Duration
 	// Forbids, unless it is nil, says why an operator's setting, such as a freeze, rules a move out.
+	// A *Refusal costs the plan only the moves of that group, and any other error the whole plan.
 	Forbids func(Move) error
 }
 
@@ -96,7 +102,7 @@ type Node struct {
 	Votes    bool // stopping it could cost the cluster its quorum
 }
 
-// Refusal says why a move has not started. Unless Retry or Wait is set, it ends the run.
+// Refusal says why a move has not started. Unless Retry or Wait is set, the move is dropped.
 type Refusal struct {
 	Reason string
 	// Retry marks a reason that may pass by itself within the cluster's Lag.

@@ -1,6 +1,7 @@
 package execute
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,8 @@ const (
 	slowestCopy = 1 << 20
 	// A copy that has started over more often than mostRestarts advances only by getting further than ever.
 	mostRestarts = 2
+	// A move that the cluster has given up, as it does when a node restarts, is sent again mostResends times.
+	mostResends = 2
 )
 
 // flight is one of the plan's moves under way.
@@ -30,13 +33,29 @@ func (r *runner) setOut(t *task) error {
 	t.state, r.watch.busy = running, now
 	if r.flights[t.Move] == nil {
 		r.flights[t.Move] = &flight{bytes: t.bytes, advanced: now, gauge: gauge{polled: now, adopted: adopted}}
+		r.audit("move started", t, "by_an_earlier_run", adopted)
 	}
 	delete(r.attempts, t.Move)
 	return r.marker.begin()
 }
 
+// audit records a step of a move.
+func (r *runner) audit(event string, t *task, more ...any) {
+	r.Audit.Info(event, append([]any{"shard", t.Group, "from", t.row.From, "to", t.row.To, "bytes", t.bytes}, more...)...)
+}
+
+// endFlight notes that a move is no longer in flight, and how that came about.
+func (r *runner) endFlight(t *task, state taskState, outcome string) {
+	t.state = state
+	delete(r.flights, t.Move)
+	r.audit("move ended", t, "outcome", outcome)
+}
+
 // follow brings the tasks up to date with a placement.
 func (r *runner) follow(ctx context.Context, p *Placement) error {
+	if r.checks.first != nil {
+		return nil
+	}
 	inFlight := trafficOf(p)
 	for _, t := range r.rest.tasks {
 		if t.state != running && !t.ready() {
@@ -59,14 +78,20 @@ func (r *runner) follow(ctx context.Context, p *Placement) error {
 				return err
 			}
 		case atTarget:
-			r.speed.land(r.flights[t.Move], r.speed.rate(p.route(t.Move), inFlight), p.Unmeasured)
-			t.state, r.outcome.Moves, r.outcome.Bytes = ended, r.outcome.Moves+1, r.outcome.Bytes+t.bytes
-			delete(r.flights, t.Move)
+			f := r.flights[t.Move]
+			r.speed.land(f, r.speed.rate(p.route(t.Move), inFlight), f.seen.Unmeasured && f.total.seconds > settleSeconds)
+			r.outcome.Moves, r.outcome.Bytes = r.outcome.Moves+1, r.outcome.Bytes+t.bytes
+			r.record.made, r.record.moves, r.record.bytes = append(r.record.made, t.Move), r.record.moves+1, r.record.bytes+t.bytes
+			r.endFlight(t, ended, "landed")
 		case atSource:
-			return fmt.Errorf("%s failed: the cluster gave it up before the copy had started there; look at the disk and the log of %s", r.describe(t.Move), r.name(t.To))
+			r.endFlight(t, pending, "given up by the cluster")
+			r.attempt(t).givenUp = time.Now()
+			if r.resent[t.Move] == mostResends {
+				r.fail(t, fmt.Errorf("%s failed: the cluster gave it up %d times; look at the disk and the log of %s", r.describe(t.Move), mostResends+1, r.name(t.To)))
+			}
 		default: // a check tells whether the copy is still needed
-			t.state, r.checks.due = pending, true
-			delete(r.flights, t.Move)
+			r.endFlight(t, pending, "its copy is gone")
+			r.checks.due = true
 		}
 	}
 	return r.finishOthers(ctx, p)
@@ -88,7 +113,16 @@ func (r *runner) finishOthers(ctx context.Context, p *Placement) error {
 // advance sees to a copy in flight: it measures it, ends it if it is ready, and gives it up if it stalls.
 func (r *runner) advance(ctx context.Context, t *task, c Copy, p *Placement, inFlight *traffic) error {
 	f, limit := r.flights[t.Move], r.Stall
-	if p.Unmeasured {
+	finisher, finishes := r.driver.(Finisher)
+	if r.watch.outage != nil {
+		f.advanced = time.Now()
+		// Left alone, a copy that is still empty could become its group's primary. The driver keeps any other.
+		if _, present := p.Members[t.From]; finishes && !present && r.driver.Cancel(ctx, t.Move) == nil {
+			r.endFlight(t, pending, "cancelled")
+			return nil
+		}
+	}
+	if c.Unmeasured {
 		c.Copied, c.Phase = f.seen.Copied, f.seen.Phase
 		limit += time.Duration(f.bytes/slowestCopy) * time.Second
 	}
@@ -96,7 +130,7 @@ func (r *runner) advance(ctx context.Context, t *task, c Copy, p *Placement, inF
 	if c.Copied < f.seen.Copied {
 		f.restarts++
 	}
-	if c.Copied > f.furthest || c != f.seen && f.restarts <= mostRestarts {
+	if c.Copied > f.furthest || c.advancedFrom(f.seen) && f.restarts <= mostRestarts {
 		f.advanced = time.Now()
 	}
 	f.seen, f.furthest = c, max(f.furthest, c.Copied)
@@ -110,12 +144,22 @@ func (r *runner) advance(ctx context.Context, t *task, c Copy, p *Placement, inF
 		if failed := r.driver.Cancel(ctx, t.Move); failed != nil {
 			return errors.Join(err, fmt.Errorf("it could not be cancelled: %w", failed))
 		}
-		t.state = pending
-		delete(r.flights, t.Move)
-		return fmt.Errorf("%w. It was cancelled, and the copy stays where it was", err)
+		r.endFlight(t, pending, "cancelled")
+		r.fail(t, fmt.Errorf("%w. It was cancelled, and the copy stays where it was", err))
+		return nil
 	}
-	if finisher, finishes := r.driver.(Finisher); finishes && c.Ready {
+	if finishes && c.Ready {
 		return finisher.Finish(ctx, t.Move)
 	}
 	return nil
+}
+
+// errHalted ends the moves of a run in which one has failed.
+var errHalted = errors.New("a move has failed")
+
+// fail drops a move that points to a fault in the cluster. The run then starts only the moves that it
+// owes, and ends with that error.
+func (r *runner) fail(t *task, err error) {
+	r.failure = cmp.Or(r.failure, err)
+	r.drop(t.Group, err)
 }

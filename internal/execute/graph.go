@@ -1,6 +1,7 @@
 package execute
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -12,7 +13,7 @@ import (
 // schedule gives the tasks their needs and their order. The graph is derived afresh at each check:
 // the one that was saved with the plan is safe only for the sizes of its day.
 func (p *Plan) schedule(r *remainder, replay *constraints.Replay) {
-	problem, recorded := p.withPlannedLoad(r.Problem, replay.Placement), &p.result.Stored.Metrics.Options
+	problem, recorded := r.peaks.problem, &p.result.Stored.Metrics.Options
 	rules := p.rulesFor(problem)
 	rules.Margin = !recorded.Pure
 	r.network = model.NewNetwork(problem, &model.Timing{Bandwidth: recorded.Bandwidth, MaxPerNode: p.caps.PerNode, MaxConcurrent: p.caps.Total})
@@ -71,15 +72,17 @@ func (p *Plan) withPlannedLoad(live *model.Problem, end []model.MachineID) *mode
 		planned, _ := after.FindMachine(live.Machines[m].ID)
 		return max(0, int(planned))
 	}
-	planned := map[[2]string]int{} // by group and machine, from 1
+	planned := map[[2]string]int{} // from 1: by group and machine, and by group alone for a copy that ends elsewhere
 	for s, shard := range after.Shards {
-		planned[[2]string{after.Groups[shard.Group].Name, after.MachineName(shard.Home)}] = s + 1
+		group := after.Groups[shard.Group].Name
+		planned[[2]string{group, after.MachineName(shard.Home)}], planned[[2]string{group}] = s+1, s+1
 	}
 	wide.Capacity = widen(live.Capacity, after.Capacity, len(live.Machines), machine)
 	wide.Reserved = widen(live.Reserved, after.Reserved, len(live.Machines), machine)
 	wide.FillLimit = widen(live.FillLimit, after.FillLimit, len(live.Machines), machine)
 	wide.Demand = widen(live.Demand, after.Demand, len(live.Shards), func(s int) int {
-		return planned[[2]string{live.Groups[live.Shards[s].Group].Name, live.MachineName(end[s])}] - 1
+		group := live.Groups[live.Shards[s].Group].Name
+		return cmp.Or(planned[[2]string{group, live.MachineName(end[s])}], planned[[2]string{group}]) - 1
 	})
 	return &wide
 }

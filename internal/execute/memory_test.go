@@ -1,6 +1,7 @@
 package execute_test
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -20,7 +21,7 @@ import (
 // is told to, checks nothing, and has no balancer and no exclusions. It is its own driver.
 type memory struct {
 	disk             int64
-	nodes            []string
+	nodes, stopped   []string
 	copies           []*replica
 	other            map[string]int64
 	refused, stalled map[string]bool
@@ -37,6 +38,7 @@ type memory struct {
 
 type replica struct {
 	index, node, target string
+	home                string // the stopped node that has its files
 	bytes               int64
 	copied              float64
 	primary             bool
@@ -68,9 +70,9 @@ func (m *memory) Poll(context.Context) (*execute.Placement, error) {
 }
 
 func (m *memory) placement() *execute.Placement {
-	p := &execute.Placement{Members: map[string]execute.Member{}, Groups: map[string][]execute.Copy{}}
+	p := &execute.Placement{Members: map[string]string{}, Groups: map[string][]execute.Copy{}}
 	for _, node := range m.nodes {
-		p.Members[node] = execute.Member{Name: node}
+		p.Members[node] = node
 	}
 	for _, r := range m.copies {
 		c := execute.Copy{Node: r.node, Target: r.target, Primary: r.primary, Copied: min(r.bytes, int64(r.copied)), Ready: r.whole()}
@@ -121,7 +123,7 @@ func (m *memory) Start(_ context.Context, move execute.Move) error {
 	if err := m.request(); err != nil {
 		return err
 	}
-	if m.refused[move.To] {
+	if m.refused[move.To] || m.refused[move.Group+"@"+move.To] {
 		return &execute.Refusal{Reason: "not enough eligible nodes"}
 	}
 	m.find(move.Group, move.From).target = move.To
@@ -185,10 +187,14 @@ func (m *memory) Delete(index string) {
 }
 
 func (m *memory) Stop(node string) {
+	m.stopped = append(m.stopped, node)
 	m.nodes = slices.DeleteFunc(m.nodes, func(other string) bool { return other == node })
 	for _, r := range m.copies {
 		if r.node == node {
-			r.node = ""
+			r.node, r.home, r.target, r.copied = "", node, "", 0
+		}
+		if r.target == node {
+			r.target, r.copied = "", 0
 		}
 	}
 }
@@ -212,3 +218,29 @@ func (m *memory) Stall(index string, stalled bool) { m.stalled[index] = stalled 
 func (m *memory) Intercept(fail func() bool)       { m.fail = fail }
 func (m *memory) Started() int                     { return m.started }
 func (m *memory) Leftovers() string                { return "" }
+func (m *memory) Bar(index, node string)           { m.refused[index+"@"+node] = true }
+func (m *memory) Preflight(context.Context) error  { return nil }
+
+func (m *memory) Rejoin() {
+	m.nodes, m.stopped = append(m.nodes, m.stopped...), nil
+	for _, r := range m.copies {
+		r.node = cmp.Or(r.node, r.home)
+	}
+}
+
+func (m *memory) Resize(index string, bytes int64) {
+	for _, r := range m.copies {
+		if r.index == index {
+			r.bytes = bytes
+		}
+	}
+}
+
+func (m *memory) Replicate(index, node string) {
+	serving, _ := m.Holders(index)
+	if slices.Contains(serving, node) {
+		m.copies = slices.DeleteFunc(m.copies, func(r *replica) bool { return r.index == index && r.node == node })
+	} else {
+		m.copies = append(m.copies, &replica{index: index, node: node, bytes: m.find(index, serving[0]).bytes})
+	}
+}

@@ -1,25 +1,24 @@
 package execute
 
 import (
+	"errors"
 	"fmt"
 	"iter"
 	"slices"
+	"time"
+
+	"github.com/sra/sra/model"
 )
 
 // Placement is one consistent view of where the copies are.
 type Placement struct {
-	Members map[string]Member // the live nodes, by id
+	Members map[string]string // the names of the live nodes, by id
 	Groups  map[string][]Copy
 	Health  Health
-	Paused  bool // some run, live or not, has an Allocator's balancer paused
-	// Unmeasured is true if the engine did not say how far the copies in flight have come.
-	Unmeasured bool
-}
-
-// Member is a live node.
-type Member struct {
-	Name    string
-	Process string // changes when the node restarts; "" if that cannot be told
+	Frozen  string // says that an operator has stopped all allocation, as for a rolling restart; or ""
+	Paused  bool   // some run, live or not, has an Allocator's balancer paused
+	// PausedSince is zero if the record of the pause does not say.
+	PausedSince time.Time
 }
 
 // Copy is one of a group's copies. While it moves it is still one copy, with both nodes set.
@@ -29,10 +28,17 @@ type Copy struct {
 	Primary bool   // other copies are read from this one
 	Lost    string // why it has no node, unless that is because it is new
 
-	Copied  int64  // bytes that have reached the target
-	Phase   string // anything else that changes as the copy advances
-	Ready   bool   // the target is whole and serves, so a Finisher may delete the source
-	Failure string // why it cannot succeed, if the engine would go on trying
+	Copied     int64  // bytes that have reached the target
+	Phase      string // anything else that changes as the copy advances
+	Unmeasured bool   // the engine did not say how far it has come
+	Whole      bool   // the target has all the data, and waits to be Ready
+	Ready      bool   // the target is whole and serves, so a Finisher may delete the source
+	Failure    string // why it cannot succeed, if the engine would go on trying
+}
+
+func (c Copy) advancedFrom(earlier Copy) bool {
+	earlier.Unmeasured = c.Unmeasured
+	return c != earlier
 }
 
 // Health is the cluster's own, in rising order of trouble.
@@ -96,43 +102,38 @@ func (p *Placement) find(group string, matches func(Copy) bool) (Copy, bool) {
 	return Copy{}, false
 }
 
-func (p *Placement) lost(group string) (count int, reason string) {
-	for _, c := range p.Groups[group] {
-		if c.Lost != "" {
-			count, reason = count+1, c.Lost
-		}
-	}
-	return count, reason
+// count returns how many copies of a group match.
+func (p *Placement) count(group string, matches func(Copy) bool) int {
+	return len(only(p.Groups[group], matches))
 }
 
-func (p *Placement) anyLost() bool {
-	for group := range p.Groups {
-		if count, _ := p.lost(group); count > 0 {
-			return true
+func isLost(c Copy) bool     { return c.Lost != "" }
+func isHomeless(c Copy) bool { return c.Node == "" }
+
+// exceeding lists, by name, the groups that have more matching copies than they had before.
+func (p *Placement) exceeding(before *Placement, matches func(Copy) bool) (groups []string) {
+	for group, copies := range p.Groups {
+		if slices.ContainsFunc(copies, matches) && p.count(group, matches) > before.count(group, matches) {
+			groups = append(groups, group)
 		}
 	}
-	return false
+	slices.Sort(groups)
+	return groups
 }
 
-// damageSince compares the placement with the cluster that a run began with.
-func (p *Placement) damageSince(start *Cluster) error {
-	for _, node := range start.Nodes {
-		before := start.Placement.Members[node.ID]
-		switch member, present := p.Members[node.ID]; {
-		case !present:
-			return fmt.Errorf("node %q has left the cluster", before.Name)
-		case member.Process != before.Process:
-			return fmt.Errorf("node %q has left the cluster and come back", before.Name)
+// damageSince says which copy has been lost since before, or which group cannot be served.
+func (p *Placement) damageSince(before *Placement) error {
+	if p.Health == Red {
+		for _, group := range p.exceeding(&Placement{}, isHomeless) {
+			if _, led := p.find(group, func(c Copy) bool { return c.Primary && c.Node != "" }); !led {
+				return fmt.Errorf("the cluster is red: shard %s has no primary", model.Printable(group))
+			}
 		}
+		return errors.New("the cluster is red")
 	}
-	for group := range p.Groups {
-		before, _ := start.Placement.lost(group)
-		if count, reason := p.lost(group); count > before {
-			return fmt.Errorf("the cluster's health fell: shard %s lost a copy (%s), and the cluster is %s", group, reason, p.Health)
-		}
-	}
-	if p.Health == Red && start.Placement.Health != Red {
-		return fmt.Errorf("the cluster's health fell from %s to red", start.Placement.Health)
+	if groups := p.exceeding(before, isLost); len(groups) > 0 {
+		lost, _ := p.find(groups[0], isLost)
+		return fmt.Errorf("shard %s has lost a copy (%s)", model.Printable(groups[0]), lost.Lost)
 	}
 	return nil
 }

@@ -18,6 +18,7 @@ type Plan struct {
 	origin   datasets.Origin
 	moves    []Move            // of each of the result's rows
 	machines map[string]string // the plan's name for each node
+	groups   map[string]string // by shard id: the plan's ids, and those that checks have seen since
 	kept     []string
 	emptied  []string // returned or drained
 	borrowed []string
@@ -101,6 +102,7 @@ func (p *Plan) resolve(machines []string) error {
 		}
 	}
 	groups := make(map[string]string, len(after.Shards))
+	p.groups = groups
 	for _, shard := range after.Shards {
 		groups[shard.ID] = after.Groups[shard.Group].Name
 	}
@@ -134,10 +136,27 @@ func (p *Plan) names(nodes []string) []string {
 }
 
 func (p *Plan) describe(move Move) string {
-	return fmt.Sprintf("the move of %s from %s to %s", model.Printable(move.Group), p.name(move.From), p.name(move.To))
+	return describeMove(move.Group, p.name(move.From), p.name(move.To))
+}
+
+func (p *Plan) describeRow(row progress.Move) string {
+	return describeMove(p.groups[row.Shard], row.From, row.To)
+}
+
+func describeMove(group, from, to string) string {
+	if from == "" {
+		from = "no node"
+	}
+	return fmt.Sprintf("the move of %s from %s to %s", model.Printable(group), model.Escape(from, ""), model.Escape(to, ""))
 }
 
 // only returns the items for which keep is true.
 func only[T any](items []T, keep func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
+}
+
+// Unfinished reports whether a run has sent moves of the result in dir, and none has finished it.
+func Unfinished(dir string) bool {
+	p, err := Load(dir, Caps{})
+	return err == nil && p.marker.begun()
 }

@@ -64,6 +64,7 @@ func (r *runner) promote(ctx context.Context) error {
 		if err := promoter.Promote(ctx, next.Group, next.To); err != nil {
 			return false, fmt.Errorf("the copy of %s on %s could not be promoted: %w", model.Printable(next.Group), r.name(next.To), err)
 		}
+		r.Audit.Info("primary promoted", "shard", next.Group, "to", r.name(next.To))
 		made[next], r.outcome.Promotions = true, r.outcome.Promotions+1
 		return false, nil
 	})

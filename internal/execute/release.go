@@ -1,6 +1,7 @@
 package execute
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -73,9 +74,9 @@ func (r *runner) exclude(ctx context.Context, cluster *Cluster, nodes []string) 
 // clear moves off the nodes whatever the cluster has put there since the snapshot.
 func (r *runner) clear(ctx context.Context, nodes []string) (*Cluster, error) {
 	for round := 0; ; round++ {
-		if err := r.pollUntil(ctx, func(p *Placement, _ bool) (bool, error) {
+		if err := r.pollUntil(ctx, func(p *Placement, well bool) (bool, error) {
 			inFlight := trafficOf(p)
-			return !slices.ContainsFunc(nodes, func(node string) bool { return inFlight.nodes[node] > 0 }), nil
+			return well && !slices.ContainsFunc(nodes, func(node string) bool { return inFlight.nodes[node] > 0 }), nil
 		}); err != nil {
 			return nil, err
 		}
@@ -91,19 +92,11 @@ func (r *runner) clear(ctx context.Context, nodes []string) (*Cluster, error) {
 			return nil, &StaleError{fmt.Errorf("node %s cannot be given back: it holds shard %s, which found no other place",
 				r.name(left.From), model.Printable(left.Group))}
 		}
-		cluster, err = r.driver.Inspect(ctx, View{})
-		if err != nil {
-			return nil, err
+		for _, row := range plan.Moves {
+			r.Note("adding %s: that node is to end empty", r.describeRow(row))
 		}
-		rest := r.locate(cluster, plan, false)
-		if err := r.verify(rest); err != nil {
-			return nil, err
-		}
-		for _, t := range rest.tasks {
-			r.Note("adding %s: the copy arrived after the snapshot", r.describe(t.Move))
-		}
-		if err := r.carryOut(ctx, rest, nil); err != nil {
-			return nil, err
+		if err := r.carryOut(ctx, plan, false); err != nil || r.failure != nil {
+			return nil, cmp.Or(err, errHalted)
 		}
 	}
 }
@@ -137,7 +130,8 @@ func (p *Plan) evacuate(ctx context.Context, cluster *Cluster, nodes []string) (
 		return plan, nil, err
 	}
 	for _, move := range slices.Concat(solution.Plan.Waves...) {
-		plan.Moves = append(plan.Moves, rowOf(problem, 1, move))
+		shard := &problem.Shards[move.Shard]
+		plan.Moves, p.groups[shard.ID] = append(plan.Moves, rowOf(problem, 1, move)), problem.Groups[shard.Group].Name
 	}
 	return plan, left, nil
 }

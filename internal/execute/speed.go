@@ -40,12 +40,8 @@ type gauge struct {
 type span struct{ seconds, bytes float64 }
 
 func (s *speed) use(rest *remainder) {
-	if rest.network == nil {
-		return
-	}
-	s.network, s.machines = rest.network, map[string]model.MachineID{}
-	for m, node := range rest.cluster.Nodes {
-		s.machines[node.ID] = model.MachineID(m)
+	if rest.network != nil {
+		s.network, s.machines = rest.network, rest.cluster.machines()
 	}
 }
 

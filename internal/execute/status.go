@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/sra/sra/datasets"
 	"github.com/sra/sra/model"
@@ -12,17 +13,19 @@ import (
 
 // Status is a plan compared with its cluster.
 type Status struct {
-	Cluster    string `json:"cluster"`
-	Health     string `json:"health"`
-	Paused     bool   `json:"balancer_paused"` // by a run that is under way, or that has not finished
-	Resuming   bool   `json:"resuming"`        // an earlier run has sent moves and did not finish
-	Moves      int    `json:"moves"`           // of the whole plan
-	Done       int    `json:"moves_done"`      // or no longer needed
-	Running    int    `json:"moves_running"`
-	Corrective int    `json:"detours"` // among Left: they fetch planned copies that the cluster has put elsewhere
-	Left       []Step `json:"left"`    // running or still to be sent
-	BytesLeft  int64  `json:"bytes_left"`
-	Promotions int    `json:"promotions_left"` // at most: a primary that moves may or may not keep its role
+	Cluster     string    `json:"cluster"`
+	Health      string    `json:"health"`
+	Paused      bool      `json:"balancer_paused"` // by a run that is under way, or that has not finished
+	PausedSince time.Time `json:"balancer_paused_since,omitzero"`
+	Resuming    bool      `json:"resuming"`   // an earlier run has sent moves and did not finish
+	Moves       int       `json:"moves"`      // of the whole plan
+	Done        int       `json:"moves_done"` // or no longer needed
+	Running     int       `json:"moves_running"`
+	Corrective  int       `json:"detours"` // among Left: they fetch planned copies that the cluster has put elsewhere
+	Left        []Step    `json:"left"`    // running or still to be sent
+	BytesLeft   int64     `json:"bytes_left"`
+	Dropped     []Dropped `json:"dropped"`         // not among Left
+	Promotions  int       `json:"promotions_left"` // at most: a primary that moves may or may not keep its role
 	// SecondsLeft is at the cluster's limit on recoveries, and 0 if that is unknown.
 	SecondsLeft float64  `json:"seconds_left,omitempty"`
 	Admit       []string `json:"nodes_to_admit"` // borrowed, and excluded so far
@@ -31,13 +34,15 @@ type Status struct {
 	Runnable    bool     `json:"runnable"`
 	// Obstacle says why the rest cannot run. It is a *StaleError unless an operator can lift it.
 	Obstacle error `json:"-"`
+	// Passing is true if a run would wait for the obstacle to pass, as for a node that is restarting.
+	Passing bool `json:"-"`
 
 	// Allocates is true if the driver is an Allocator, and so pauses a balancer and excludes nodes.
 	Allocates bool `json:"-"`
 	Caps      Caps `json:"-"`
 
-	rest  *remainder
-	admit []string
+	rest     *remainder
+	stranded bool // a move of any plan waits for a run to end it
 }
 
 // Step is a move for people to read.
@@ -49,15 +54,8 @@ type Step struct {
 	Bytes int64  `json:"bytes"`
 }
 
-// Status reads the cluster, and changes nothing. Another cluster is a *datasets.InputError.
-func (p *Plan) Status(ctx context.Context, driver Driver) (*Status, error) {
-	if p.origin.ClusterID == "" {
-		return nil, datasets.InputErrorf("the plan's snapshot was made from text that names no cluster and none of its rules; " +
-			"import from the cluster itself, or take the moves from --print")
-	}
-	if _, promotes := driver.(Promoter); p.promotes && !promotes {
-		return nil, datasets.InputErrorf("the plan has promotions, which this engine cannot make; solve again with --no-promotions")
-	}
+// inspect reads the cluster. Another than the plan's is a *datasets.InputError.
+func (p *Plan) inspect(ctx context.Context, driver Driver) (*Cluster, error) {
 	cluster, err := driver.Inspect(ctx, View{Borrowed: p.borrowed})
 	if err != nil {
 		return nil, err
@@ -66,36 +64,83 @@ func (p *Plan) Status(ctx context.Context, driver Driver) (*Status, error) {
 		return nil, datasets.InputErrorf("the plan is for another cluster: it was made for %q (%s), and the URL leads to %q (%s)",
 			p.origin.ClusterName, model.Printable(p.origin.ClusterID), cluster.Name, model.Printable(cluster.ID))
 	}
+	return cluster, nil
+}
+
+// Status checks the privileges that a run needs, and compares the plan with the cluster. It changes nothing.
+func (p *Plan) Status(ctx context.Context, driver Driver) (*Status, error) {
+	if p.origin.ClusterID == "" {
+		return nil, datasets.InputErrorf("the plan's snapshot was made from text that names no cluster and none of its rules; " +
+			"import from the cluster itself, or take the moves from --print")
+	}
+	if _, promotes := driver.(Promoter); p.promotes && !promotes {
+		return nil, datasets.InputErrorf("the plan has promotions, which this engine cannot make; solve again with --no-promotions")
+	}
+	if err := driver.Preflight(ctx); err != nil {
+		return nil, err
+	}
+	cluster, err := p.inspect(ctx, driver)
+	if err != nil {
+		return nil, err
+	}
+	allocator, allocates := driver.(Allocator)
 	s := &Status{
-		Cluster: cluster.Name, Health: cluster.Placement.Health.String(), Paused: cluster.Placement.Paused, Resuming: p.marker.begun(),
-		Moves: len(p.moves), Left: []Step{}, Exclude: []string{}, Released: []string{},
+		Cluster: cluster.Name, Health: cluster.Placement.Health.String(), Resuming: p.marker.begun(),
+		Paused: cluster.Placement.Paused, PausedSince: cluster.Placement.PausedSince,
+		Moves: len(p.moves), Left: []Step{}, Dropped: []Dropped{}, Exclude: []string{}, Released: []string{}, Allocates: allocates, Caps: p.caps,
 	}
 	rest := p.locate(cluster, p.result.Plan, s.Resuming)
-	s.rest, s.Done, s.Running, s.Corrective, s.BytesLeft = rest, rest.Done+rest.Gone, rest.Running, len(rest.Corrective), rest.bytes
+	s.Done, s.Running, s.Corrective = rest.Done+rest.Gone, rest.Running, len(rest.Corrective)
+	s.stranded = cluster.Placement.anyNeedsRun(driver)
+	s.Passing, s.Obstacle = p.obstacleIn(cluster)
+	if s.Obstacle == nil {
+		rest, s.Obstacle = p.check(cluster, p.result.Plan, record{}, s.Resuming, false)
+		s.Dropped = append(s.Dropped, rest.dropped...)
+	}
+	if s.Obstacle == nil && len(s.Dropped) > 0 && len(rest.tasks) == 0 && !s.Resuming {
+		s.Obstacle = nothingLeft(s.Dropped)
+	}
+	s.rest, s.BytesLeft, s.Runnable = rest, rest.bytes, s.Obstacle == nil
 	for _, t := range rest.tasks {
 		s.Left = append(s.Left, Step{t.row.Wave, t.Group, p.name(t.From), p.name(t.To), t.bytes})
 	}
-	s.admit = only(p.borrowed, func(node string) bool {
-		return cluster.node(node).Excluded && slices.ContainsFunc(rest.tasks, func(t *task) bool { return t.To == node })
-	})
-	s.Admit, s.Promotions = p.names(s.admit), len(p.promotionsLeft(driver, cluster.Placement))
-	s.Obstacle = p.missingNodes(cluster)
-	if s.Obstacle == nil {
-		s.Obstacle = p.verify(rest)
-	}
-	s.Runnable = s.Obstacle == nil
+	s.Admit, s.Promotions = p.names(p.toAdmit(rest)), len(p.promotionsLeft(driver, cluster.Placement))
 	if rest.network != nil && rest.network.Timed {
 		s.SecondsLeft = rest.seconds
 	}
-	allocator, _ := driver.(Allocator)
-	s.Allocates, s.Caps = allocator != nil, p.caps
 	p.findReleased(ctx, s, allocator)
 	return s, nil
 }
 
+// obstacleIn says what keeps any plan from starting, and whether that looks like part of a restart.
+func (p *Plan) obstacleIn(cluster *Cluster) (passing bool, obstacle error) {
+	now := cluster.Placement
+	if outage := p.outageIn(now, cluster); outage != nil {
+		return errors.Is(outage, errAbsent), outage
+	}
+	for move := range now.inFlight() {
+		if c, _ := now.arriving(move); move.From == "" && isLost(c) {
+			return true, fmt.Errorf("shard %s is recovering", model.Printable(move.Group))
+		}
+	}
+	return false, now.damageSince(now)
+}
+
+// toAdmit lists the borrowed nodes that are excluded, and are to receive a copy.
+func (p *Plan) toAdmit(rest *remainder) []string {
+	return only(p.borrowed, func(node string) bool {
+		return rest.cluster.node(node).Excluded && slices.ContainsFunc(rest.tasks, func(t *task) bool { return t.To == node })
+	})
+}
+
+// Idle is the outcome of a run that was not needed, or could not start.
+func (s *Status) Idle() *Outcome {
+	return &Outcome{Dropped: s.Dropped, Released: s.Released, Finished: s.Finished(), MovesLeft: len(s.Left), BytesLeft: s.BytesLeft, Paused: s.Paused}
+}
+
 // Finished reports whether a run would have nothing to do.
 func (s *Status) Finished() bool {
-	return len(s.Left)+len(s.Exclude)+s.Promotions == 0 && !s.Paused && !s.Resuming && s.Obstacle == nil
+	return len(s.Left)+len(s.Exclude)+s.Promotions == 0 && !s.Paused && !s.Resuming && !s.stranded && s.Obstacle == nil
 }
 
 // node returns the zero Node for one that is absent.
@@ -106,19 +151,13 @@ func (c *Cluster) node(id string) Node {
 	return Node{}
 }
 
-const missingShown = 10
-
-func (p *Plan) missingNodes(cluster *Cluster) error {
-	var missing []error
-	for _, node := range p.kept {
-		if _, present := cluster.Placement.Members[node]; !present && len(missing) < missingShown {
-			missing = append(missing, fmt.Errorf("node %s is not in the cluster", p.name(node)))
-		}
+// machines gives the problem's machine for each node.
+func (c *Cluster) machines() map[string]model.MachineID {
+	machines := make(map[string]model.MachineID, len(c.Nodes))
+	for m, node := range c.Nodes {
+		machines[node.ID] = model.MachineID(m)
 	}
-	if len(missing) > 0 {
-		return &StaleError{errors.Join(missing...)}
-	}
-	return nil
+	return machines
 }
 
 // findReleased sorts the emptied nodes. The allocator is nil for an engine that excludes no node.
@@ -128,7 +167,7 @@ func (p *Plan) findReleased(ctx context.Context, s *Status, allocator Allocator)
 		_, present := cluster.Placement.Members[node]
 		awaited := slices.ContainsFunc(s.rest.tasks, func(t *task) bool { return t.To == node })
 		switch {
-		case !present && (awaited || cluster.Placement.anyLost()): // it may only be down, with those copies on its disk
+		case !present && (awaited || len(cluster.Placement.exceeding(&Placement{}, isLost)) > 0): // it may only be down, with those copies on its disk
 		case present && (awaited || cluster.Placement.Holds(node) || allocator != nil && !shutOut(ctx, allocator, cluster, node)):
 			s.Exclude = append(s.Exclude, p.name(node))
 		case !cluster.node(node).Votes:

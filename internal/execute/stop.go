@@ -1,12 +1,15 @@
 package execute
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/sra/sra/internal/progress"
 )
 
 const (
@@ -17,51 +20,80 @@ const (
 // stop cleans up after a run that has not finished, and returns an error that says what it leaves
 // behind. The end of the window is no error.
 func (r *runner) stop(ctx context.Context, cause error) error {
-	interrupted, atWindow := ctx.Err() != nil, errors.Is(cause, errWindow)
-	if interrupted {
-		cause, atWindow = errors.New("interrupted; run it again to resume"), false
-	}
-	if r.rest == nil {
-		return errors.Join(cause, r.resume(ctx))
-	}
-	inFlight := r.leaveFlights(ctx)
-	brief, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastPoll)
-	defer cancel()
-	draining := r.draining(brief)
-	// The balancer would undo half a plan, and copy outside the window. Excluding a node that holds
-	// shards would set the cluster copying too.
-	halfway := r.start.Balancing && r.marker.begun()
-	var stillPaused error
-	r.outcome.Paused = halfway && atWindow || len(draining) > 0 && interrupted
-	if !r.outcome.Paused {
-		stillPaused = r.resume(ctx)
-	}
-	switch nodes := strings.Join(r.names(draining), ", "); {
-	case r.outcome.Paused:
-		harm := "move shards back"
-		if len(draining) > 0 {
-			harm = "refill " + nodes
-		}
-		r.outcome.Advice = "The balancer stays paused, or it would " + harm + ". A run that finishes restores it, and so does `sra apply --abort`."
-	case stillPaused != nil || errors.Is(cause, ErrTakenOver):
-	case len(draining) > 0:
-		r.outcome.Advice = "The balancer is on again, and may refill " + nodes + "."
-	case halfway:
-		r.outcome.Advice = "The balancer is on again, and may move shards before the next run."
+	if r.start == nil {
+		return cause
 	}
 	left := r.progress()
 	r.outcome.MovesLeft, r.outcome.BytesLeft = left.Moves-left.Landed, left.Bytes-r.outcome.Bytes
+	ranOut := r.waitsFor != "" || r.windowOver()
+	if errors.Is(cause, errWindow) || errors.Is(cause, errHalted) {
+		cause = cmp.Or(errors.Join(r.failure, r.retreat(ctx)), cause)
+	}
+	if ctx.Err() != nil {
+		cause = errors.New("interrupted; run it again to resume")
+	}
+	atWindow := errors.Is(cause, errWindow)
+	inFlight := r.leaveFlights(ctx)
+	if errors.Is(cause, ErrTakenOver) {
+		return errors.Join(cause, inFlight)
+	}
+	stillPaused := r.leavePause(ctx, atWindow)
 	if atWindow {
-		if r.outcome.Moves+r.outcome.Promotions > 0 || r.waitsFor != "" || r.windowOver() {
+		if ranOut || r.outcome.Moves+r.outcome.Promotions > 2*len(r.record.takenBack) {
 			return stillPaused
 		}
-		cause = fmt.Errorf("none of the moves that can start would end within the window of %v; give a longer one", r.Window)
+		cause = fmt.Errorf("none of the moves that can start would end within the window of %v, with the other half of its swap; give a longer one", r.Window)
 	}
 	var advice error
 	if r.outcome.Advice != "" {
 		advice = errors.New(r.outcome.Advice)
 	}
 	return errors.Join(cause, inFlight, advice, stillPaused)
+}
+
+// retreat takes back the halves of swaps that the run will not finish, whatever the window.
+func (r *runner) retreat(ctx context.Context) error {
+	if well := r.watch.unsettled.IsZero(); !well || len(r.record.made) == 0 || !r.checks.due && len(r.commitments().tasks) == 0 {
+		return nil
+	}
+	failure, before := r.failure, r.outcome
+	r.retreating, r.deadline, r.failure = true, time.Time{}, nil
+	err := r.carryOut(ctx, progress.Plan{}, false)
+	r.outcome.MovesLeft += r.outcome.Moves - before.Moves
+	r.outcome.BytesLeft += r.outcome.Bytes - before.Bytes
+	if r.failure != nil {
+		err = r.failure
+	}
+	r.failure = failure
+	return err
+}
+
+// leavePause ends the pause unless the balancer would undo the run's work, and says which it did.
+// Excluding a node that holds shards is no way to keep it from being refilled: the cluster would drain it.
+func (r *runner) leavePause(ctx context.Context, atWindow bool) error {
+	if r.allocator == nil {
+		return nil
+	}
+	halfway, harm := r.start.Balancing && r.marker.begun(), ""
+	if draining := r.draining(ctx); len(draining) > 0 {
+		harm = "refill " + strings.Join(r.names(draining), ", ")
+	} else if halfway && atWindow {
+		harm = "move shards back"
+	}
+	if harm != "" {
+		r.outcome.Paused = true
+		r.outcome.Advice = "The balancer stays paused, or it would " + harm + ". A run that finishes restores it, and so does `sra apply --abort`."
+		return nil
+	}
+	err := r.resume(ctx)
+	switch {
+	case err != nil:
+	case halfway:
+		r.outcome.Advice = "The balancer is on again, and may move shards before the next run."
+	default:
+		r.outcome.Advice = "The balancer's settings are restored."
+	}
+	return err
 }
 
 // leaveFlights says which of the plan's moves are still in flight. After a failure it cancels those
@@ -80,10 +112,14 @@ func (r *runner) leaveFlights(ctx context.Context) error {
 			if flying && needRun && ctx.Err() == nil && c.Node == t.From {
 				err := r.driver.Cancel(ctx, t.Move)
 				flying, kept = err != nil, fmt.Sprint(": ", err)
+				if !flying {
+					r.endFlight(t, pending, "cancelled")
+				}
 			}
 		}
 		if flying {
 			moves = append(moves, r.describe(t.Move)+kept)
+			r.audit("move left in flight", t)
 		}
 	}
 	if len(moves) == 0 {
@@ -102,15 +138,16 @@ func (r *runner) leaveFlights(ctx context.Context) error {
 	return errors.Join(errors.New(heading), r.marker.begin())
 }
 
-// draining lists the nodes that the plan has begun to empty, and that the balancer would refill.
+// draining lists the nodes that the plan, or one whose pause this run has taken over, has begun to
+// empty, and that the balancer would refill.
 func (r *runner) draining(ctx context.Context) []string {
-	if r.allocator == nil || !r.start.Balancing || !r.marker.begun() {
-		return nil
-	}
+	brief, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastPoll)
+	defer cancel()
 	return only(r.emptied, func(node string) bool {
-		planned := len(only(r.moves, func(move Move) bool { return move.From == node }))
-		unsent := len(only(r.rest.tasks, func(t *task) bool { return t.From == node && t.state == pending }))
-		return planned > 0 && planned != unsent && r.start.node(node).ID != "" &&
-			(slices.Contains(r.borrowed, node) || !shutOut(ctx, r.allocator, r.start, node))
+		begun := r.marker.begun() && slices.ContainsFunc(r.moves, func(move Move) bool {
+			return move.From == node && (!r.watch.last.restsOn(move.Group, node) || r.flights[move] != nil)
+		})
+		return r.start.Balancing && (begun || r.start.Placement.Paused) && r.start.node(node).ID != "" &&
+			(slices.Contains(r.borrowed, node) || !shutOut(brief, r.allocator, r.start, node))
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/sra/sra/internal/progress"
+	"github.com/sra/sra/model"
 )
 
 type taskState int
@@ -20,6 +21,7 @@ const (
 type task struct {
 	Move
 	row   progress.Move // the same in the plan's terms, for the next check
+	live  model.Move    // the same in the terms of the last check's problem
 	bytes int64
 	needs []*task // must have ended first
 	after []*task // must have been sent first
@@ -33,10 +35,32 @@ func (t *task) ready() bool {
 		!slices.ContainsFunc(t.after, func(other *task) bool { return other.state == pending })
 }
 
+func (t *task) isPending() bool { return t.state == pending }
+
+func (t *task) size() int64 { return t.bytes }
+
+// prefer returns the tasks that are good, or all if none is.
+func prefer(tasks []*task, good func(*task) bool) []*task {
+	if better := only(tasks, good); len(better) > 0 {
+		return better
+	}
+	return tasks
+}
+
+// covering returns the smallest of the tasks whose size reaches the excess, or else the largest.
+func covering(tasks []*task, size func(*task) int64, excess int64) *task {
+	bySize := func(a, b *task) int { return cmp.Compare(size(a), size(b)) }
+	if enough := only(tasks, func(t *task) bool { return size(t) >= excess }); len(enough) > 0 {
+		return slices.MinFunc(enough, bySize)
+	}
+	return slices.MaxFunc(tasks, bySize)
+}
+
 // attempts is what has come of sending a move. It outlives the checks of the plan.
 type attempts struct {
 	first, last time.Time // of its refusals
 	retried     bool
+	givenUp     time.Time // when the cluster was seen to have given it up, or zero
 }
 
 // sendLargestLast orders each wave's arrivals at the nodes that are tight. A cluster asks only that a

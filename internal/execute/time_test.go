@@ -129,3 +129,41 @@ func TestCopyThatKeepsStartingOverHasStalled(t *testing.T) {
 		s.Want("i0:A i1:A i2:A i3:A i4:A i5:A")
 	})
 }
+
+// The halves take 300 and 200 seconds, one after the other. Either would fit alone.
+func TestWindowStartsNoHalfOfASwap(t *testing.T) {
+	for _, stated := range []float64{1, 0} {
+		synctest.Test(t, func(t *testing.T) {
+			s := drivertest.Swap(t, newMemory)
+			cluster := s.Cluster.(*memory)
+			cluster.rate, cluster.stated = 1, stated
+			s.Options.Poll, s.Options.Window = time.Second, 400*time.Second
+			if stated > 0 {
+				_ = s.MustFail("give a longer one")
+				s.Want("large:A small:B")
+				s.Options.Window = 600 * time.Second
+			}
+			s.MustApply() // without a stated rate the first half measures it, and the second follows late
+			s.Want("large:B small:A")
+		})
+	}
+}
+
+// Only the small half tells the speed. The large one would end an hour after the window.
+func TestSmallHalfIsTakenBackWhenTheLargeOneCannotFit(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		cluster := newMemory(t, 10_000, "A", "B").(*memory)
+		cluster.rate = 1
+		s := drivertest.NewScene(t, cluster)
+		s.Add("large", 4000, "A")
+		s.Add("rest", 4000, "A")
+		s.Add("small", 100, "B")
+		s.Plan("", "large A>B, small B>A")
+		s.Options.Poll, s.Options.Window = time.Second, 400*time.Second
+		_ = s.MustFail("give a longer one")
+		s.Want("large:A small:B")
+		if s.Started() != 2 {
+			t.Errorf("%d moves started", s.Started())
+		}
+	})
+}

@@ -2,53 +2,82 @@ package execute
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"time"
+
+	"github.com/sra/sra/internal/engine/rest"
+	"github.com/sra/sra/model"
 )
 
 const (
-	lookShare    = 5 // keeps the reading of a large cluster to a fraction of its manager's time
-	longestPause = 15 * time.Second
+	lookShare    = 5  // keeps the reading of a large cluster to a fraction of its manager's time
+	longestPause = 30 // times Options.Poll
 )
 
 // watch is what a run remembers from poll to poll about the cluster as a whole.
 type watch struct {
-	busy     time.Time // when a copy was last in flight, or a move was waiting for other work
+	last     *Placement
+	busy     time.Time // when a copy was last in flight, or the run was waiting for other work
 	advanced time.Time // when a copy last started, advanced or ended
-	ailing   time.Time // since when health is below the start with nothing in flight, or zero
 	copies   map[Move]Copy
+
+	outage error     // a node is away, the cluster does not answer, or allocation is frozen; or nil
+	began  time.Time // of that outage
+	// usual is the last placement whose missing copies the run has accepted, and unsettled is when the
+	// cluster last worked on others, or zero if it has no others.
+	usual     *Placement
+	unsettled time.Time
 }
 
-// pollUntil shows the placement to step, again and again until that is finished or harm is seen.
-// The cluster is not well while, say, a new index lacks its replicas.
+// pollUntil shows the placement to step, again and again until that is finished or the cluster is
+// given up. While the cluster is not well, no move may start.
 func (r *runner) pollUntil(ctx context.Context, step func(p *Placement, well bool) (finished bool, err error)) error {
 	r.watch.busy, r.watch.advanced = time.Now(), time.Now()
 	for {
 		began := time.Now()
 		p, err := r.driver.Poll(ctx)
-		if err != nil {
+		pause, finished := r.pauseAfter(p, time.Since(began)), false
+		if err == nil {
+			finished, err = r.look(p, step)
+		}
+		if errors.Is(err, rest.ErrUnavailable) {
+			finished, err = false, r.await(err)
+		}
+		if finished || err != nil {
 			return err
 		}
-		pause := min(max(r.Poll, lookShare*time.Since(began)), longestPause)
-		r.notice(p)
-		well, err := r.checkHealth(p)
-		if err != nil {
+		if err := rest.Sleep(ctx, pause); err != nil {
 			return err
-		}
-		if finished, err := step(p, well); finished || err != nil {
-			return err
-		}
-		if len(r.flights) == 0 {
-			if err := r.checkOthers(p); err != nil {
-				return err
-			}
-		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(pause):
 		}
 	}
+}
+
+// pauseAfter paces the polls by how long one took, unless a move waits only for the run to end it.
+func (r *runner) pauseAfter(p *Placement, took time.Duration) time.Duration {
+	if p != nil {
+		for _, c := range p.inFlight() {
+			if c.Whole {
+				return r.Poll
+			}
+		}
+	}
+	return min(max(r.Poll, lookShare*took), longestPause*r.Poll)
+}
+
+func (r *runner) look(p *Placement, step func(p *Placement, well bool) (bool, error)) (finished bool, err error) {
+	r.notice(p)
+	well, err := r.assess(p)
+	if err != nil {
+		return false, err
+	}
+	finished, err = step(p, well)
+	if !finished && err == nil && len(r.flights) == 0 {
+		err = r.checkOthers()
+	}
+	return finished, err
 }
 
 // notice sets the clocks by the copies in flight, the cluster's own too.
@@ -63,38 +92,106 @@ func (r *runner) notice(p *Placement) {
 	if len(copies) != len(w.copies) {
 		w.advanced = time.Now()
 	}
-	w.copies = copies
+	w.last, w.copies = p, copies
 }
 
-func (r *runner) checkHealth(p *Placement) (well bool, err error) {
-	if err := p.damageSince(r.start); err != nil {
-		return false, err
+// assess reports whether moves may start. It is an error if the cluster has had its time to get well.
+func (r *runner) assess(p *Placement) (well bool, err error) {
+	w := &r.watch
+	if outage := r.outageIn(p, r.start); outage != nil {
+		return false, r.await(outage)
 	}
-	w, usual := &r.watch, r.start.Placement.Health
-	if p.Health > usual && w.ailing.IsZero() {
-		r.Note("the cluster is %s; no new move starts until it is %s again", p.Health, usual)
+	if w.outage != nil {
+		r.Note("the cluster is back")
+		w.outage = nil
 	}
+	recovering, damage := r.recovering(p), p.damageSince(w.usual)
 	switch {
-	case p.Health <= usual:
-		w.ailing = time.Time{}
-	case w.ailing.IsZero() || len(w.copies) > 0:
-		w.ailing = time.Now()
-	case time.Since(w.ailing) > r.Grace:
-		return false, fmt.Errorf("the cluster's health fell from %s to %s, and it is not recovering", usual, p.Health)
+	case recovering == "" && damage == nil && p.Health <= w.usual.Health:
+		w.unsettled = time.Time{}
+		return true, nil
+	case recovering != "":
+		if w.unsettled.IsZero() {
+			r.Note("shard %s is recovering; no move starts while the cluster is at that", model.Printable(recovering))
+		}
+		w.unsettled = time.Now()
+	case w.unsettled.IsZero():
+		w.unsettled = time.Now()
 	}
-	return p.Health <= usual, nil
+	w.busy = time.Now()
+	quiet := time.Since(w.unsettled)
+	if harm := p.damageSince(r.start.Placement); harm != nil && quiet > r.Grace+r.start.Lag {
+		return false, fmt.Errorf("%w, and it is not recovering", harm)
+	} else if harm != nil || recovering != "" || quiet <= r.Grace {
+		return false, nil
+	}
+	if groups := p.exceeding(r.start.Placement, isHomeless); len(groups) > 0 {
+		r.Note("shard %s has a copy that the cluster does not place; the run goes on", model.Printable(groups[0]))
+	}
+	w.usual, w.unsettled = p, time.Time{}
+	return true, nil
+}
+
+// outageIn names a node of the plan or of start that is away, or a freeze.
+func (p *Plan) outageIn(now *Placement, start *Cluster) error {
+	for _, node := range start.Nodes {
+		if _, present := now.Members[node.ID]; !present {
+			return fmt.Errorf("node %q has left the cluster", start.Placement.Members[node.ID])
+		}
+	}
+	for _, node := range p.kept {
+		if _, present := now.Members[node]; !present {
+			return fmt.Errorf("node %s %w", p.name(node), errAbsent)
+		}
+	}
+	if now.Frozen != "" {
+		return errors.New(now.Frozen)
+	}
+	return nil
+}
+
+// errAbsent is said of a node that may have been removed since the snapshot.
+var errAbsent = errors.New("is not in the cluster")
+
+// await gives an outage its time to pass, and returns an error when that is up.
+func (r *runner) await(outage error) error {
+	w := &r.watch
+	if w.outage == nil {
+		w.began = time.Now()
+		r.Note("%v; waiting up to %v for that to pass", outage, r.Stall)
+	}
+	w.outage, w.busy, w.advanced, w.unsettled = outage, time.Now(), time.Now(), time.Now()
+	w.usual = &Placement{Health: w.usual.Health} // a node that is back needs a moment to offer its copies
+	r.checks.due = true
+	switch {
+	case time.Since(w.began) <= r.Stall:
+		return nil
+	case errors.Is(outage, errAbsent):
+		return &StaleError{outage}
+	}
+	return fmt.Errorf("%w, and that has not passed within %v", outage, r.Stall)
+}
+
+// recovering returns a group for which the cluster itself is making a missing copy, or "".
+func (r *runner) recovering(p *Placement) string {
+	for move := range p.inFlight() {
+		if move.From == "" && r.flights[move] == nil && r.attempts[move] == nil {
+			return move.Group
+		}
+	}
+	return ""
 }
 
 // checkOthers ends a run that has no copy of its own in flight, and so is waiting for the cluster's.
-func (r *runner) checkOthers(p *Placement) error {
+func (r *runner) checkOthers() error {
 	if r.windowOver() {
 		return errWindow
 	}
-	limit := r.Stall
-	if p.Unmeasured { // any copy may be the one in flight
-		var largest int64
-		for s := range r.rest.Problem.Shards {
-			largest = max(largest, r.rest.Problem.Demand.Row(s)[r.rest.disk])
+	limit, problem := r.Stall, r.start.Problem
+	if slices.ContainsFunc(slices.Collect(maps.Values(r.watch.copies)), func(c Copy) bool { return c.Unmeasured }) {
+		var largest int64 // any copy may be the one in flight
+		for s := range problem.Shards {
+			largest = max(largest, problem.Demand.Row(s)[r.rest.disk])
 		}
 		limit += time.Duration(largest/slowestCopy) * time.Second
 	}

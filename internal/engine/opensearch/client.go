@@ -8,12 +8,15 @@ import (
 )
 
 // Client speaks the API of one OpenSearch or Elasticsearch cluster.
-type Client struct{ *rest.Client }
+type Client struct {
+	*rest.Client
+	server Identity // as Preflight or Read last saw it
+}
 
 // NewClient checks the configuration and reads the credentials. It sends nothing.
 func NewClient(config rest.Config, getenv func(string) string) (*Client, error) {
-	client, err := rest.NewClient(config, rest.Identity{Path: "/", Parse: clusterID}, getenv)
-	return &Client{client}, err
+	client, err := rest.NewClient(config, rest.Identity{Path: "/", Parse: clusterID, Privilege: privilege}, getenv)
+	return &Client{Client: client}, err
 }
 
 func clusterID(reply []byte) (string, error) {

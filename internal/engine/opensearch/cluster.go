@@ -58,7 +58,11 @@ func (c *Client) Read(ctx context.Context) (*Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	return replies.Parse()
+	cluster, err := replies.Parse()
+	if err == nil {
+		c.server = cluster.Identity
+	}
+	return cluster, err
 }
 
 // Parse reads the replies, and checks that they belong together.

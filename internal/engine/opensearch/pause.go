@@ -1,10 +1,13 @@
 package opensearch
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
+	"time"
 )
 
 const (
@@ -23,9 +26,10 @@ func pausing() Flat {
 // Pause records how to undo a pause of the balancer. It is written in the same update as the pause
 // itself, so that after a crash any later run, from any machine, finds both or neither.
 type Pause struct {
-	Owner  string   `json:"owner"` // the run in charge
-	Undo   Change   `json:"undo"`
-	Lifted []Lifted `json:"lifted,omitempty"`
+	Owner  string    `json:"owner"`          // the run in charge
+	Since  time.Time `json:"since,omitzero"` // when the first of the runs paused the balancer
+	Undo   Change    `json:"undo"`
+	Lifted []Lifted  `json:"lifted,omitempty"`
 }
 
 // Lifted is an item that a run took out of an exclusion, to admit borrowed nodes.
@@ -74,13 +78,20 @@ func (s *Settings) Resume() (Change, error) {
 }
 
 // Pause returns the change that stops the balancer for owner. It takes over an earlier pause.
-func (s *Settings) Pause(owner string) (Change, error) {
+// It leaves the reserved settings alone, since either of the two will do.
+func (s *Settings) Pause(owner string, reserved []string) (Change, error) {
 	change, err := s.Resume()
 	if err != nil {
 		return change, err
 	}
 	usual, undo := s.With(change), NewChange()
+	stopped := false
 	for key, paused := range pausing() {
+		if slices.Contains(reserved, key) {
+			stopped = stopped || usual.InForce()[key] == paused
+			continue
+		}
+		stopped = true
 		if before, hides := usual.Transient[key]; hides {
 			change.Transient[key], undo.Transient[key] = &paused, &before
 		}
@@ -89,9 +100,13 @@ func (s *Settings) Pause(owner string) (Change, error) {
 			undo.Persistent[key] = &before
 		}
 	}
-	pause := Pause{Owner: owner, Undo: undo}
+	if !stopped {
+		return change, fmt.Errorf("the balancer cannot be paused: a file of settings, such as a StackConfigPolicy, reserves both %s; take one out of it",
+			strings.Join(slices.Sorted(maps.Keys(pausing())), " and "))
+	}
+	pause := Pause{Owner: owner, Since: time.Now().UTC().Truncate(time.Second), Undo: undo}
 	if earlier, _ := s.Paused(); earlier != nil { // Resume has read it
-		pause.Lifted = earlier.Lifted
+		pause.Lifted, pause.Since = earlier.Lifted, cmp.Or(earlier.Since, pause.Since)
 	}
 	return change, pause.writeTo(change)
 }

@@ -23,7 +23,7 @@ const (
 
 const (
 	settingsPath = "/_cluster/settings?flat_settings=true"
-	routingPaths = "nodes.*.name,nodes.*.ephemeral_id,routing_table"
+	routingPaths = "nodes.*.name,routing_table"
 	// The nodes' statistics, unlike the indexes', cover hidden and closed indexes by default.
 	statsPath = "/_nodes/stats/fs,os,jvm,indices/store,translog,search,indexing?level=shards&filter_path=_nodes,nodes.*.timestamp," +
 		"nodes.*.os.cpu.percent,nodes.*.os.mem.total_in_bytes,nodes.*.jvm.mem.heap_max_in_bytes,nodes.*.fs.data.mount," +

@@ -2,11 +2,22 @@ package opensearch
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
 	"net/http"
+	"strconv"
+	"strings"
 )
 
-// ReroutePath takes a RerouteBody. Without the metric, the reply would carry the cluster's state.
-const ReroutePath = "/_cluster/reroute?metric=none"
+// reroutePath takes a RerouteBody. Without the metric, the reply would carry the cluster's state; but
+// from release 9 Elasticsearch leaves that out by itself, and logs a warning for the metric.
+func (c *Client) reroutePath(parameters ...string) string {
+	text, _, _ := strings.Cut(c.server.Version.Number, ".")
+	if major, _ := strconv.Atoi(text); c.server.IsOpenSearch() || major < 9 {
+		parameters = append(parameters, "metric=none")
+	}
+	return "/_cluster/reroute?" + strings.Join(parameters, "&")
+}
 
 // Move takes the copy of a shard from one node to another, both by id. With no source it places an
 // unassigned replica. Nothing here can place a primary, which could lose its data.
@@ -35,7 +46,11 @@ func RerouteBody(moves ...Move) any {
 // only the routing table tells whether it runs. It asks for no explanation, which would turn a
 // refusal into a reply of success.
 func (c *Client) Reroute(ctx context.Context, move Move) error {
-	_, err := c.Once(ctx, http.MethodPost, ReroutePath, RerouteBody(move))
+	text, err := c.Once(ctx, http.MethodPost, c.reroutePath(), RerouteBody(move))
+	var reply struct{ Acknowledged bool }
+	if err == nil && (json.Unmarshal(text, &reply) != nil || !reply.Acknowledged) {
+		return errors.New("not every node has acknowledged the move")
+	}
 	return err
 }
 
@@ -43,6 +58,6 @@ func (c *Client) Reroute(ctx context.Context, move Move) error {
 // error for the cluster, which would drop the started replica instead, so look first.
 func (c *Client) Cancel(ctx context.Context, move Move) error {
 	cancel := map[string]any{"index": move.Shard.Index, "shard": move.Shard.Number, "node": move.To}
-	_, err := c.Once(ctx, http.MethodPost, ReroutePath, map[string]any{"commands": []any{map[string]any{"cancel": cancel}}})
+	_, err := c.Once(ctx, http.MethodPost, c.reroutePath(), map[string]any{"commands": []any{map[string]any{"cancel": cancel}}})
 	return err
 }

@@ -8,6 +8,8 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+
+	"github.com/sra/sra/internal/engine/rest"
 )
 
 // Shard names a primary and its replicas.
@@ -87,8 +89,7 @@ func (c Copies) InFlight() bool { return slices.ContainsFunc(c, Copy.InFlight) }
 
 // Member is a node as the cluster state lists it.
 type Member struct {
-	Name    string `json:"name"`
-	Process string `json:"ephemeral_id"` // changes when the node restarts
+	Name string `json:"name"`
 }
 
 // Routing is one consistent view of where the copies are.
@@ -117,11 +118,27 @@ func (r *routingReply) routing() *Routing {
 	return routing
 }
 
-// Routing asks the manager where the copies are.
+// The ids of the blocks under which a node's state is not the cluster's.
+const (
+	notRecovered = "1" // it then lists no index and no setting
+	noManager    = "2"
+)
+
+// Routing asks where the copies are.
 func (c *Client) Routing(ctx context.Context) (*Routing, error) {
-	var reply routingReply
-	if err := c.Call(ctx, http.MethodGet, "/_cluster/state/nodes,routing_table?filter_path="+routingPaths, nil, &reply); err != nil {
+	var reply struct {
+		routingReply
+		Blocks struct {
+			Global map[string]struct{ Description string }
+		}
+	}
+	if err := c.Call(ctx, http.MethodGet, "/_cluster/state/blocks,nodes,routing_table?filter_path=blocks.global,"+routingPaths, nil, &reply); err != nil {
 		return nil, err
+	}
+	for _, id := range []string{noManager, notRecovered} {
+		if block, blocked := reply.Blocks.Global[id]; blocked {
+			return nil, fmt.Errorf("%w: %s", rest.ErrUnavailable, block.Description)
+		}
 	}
 	if len(reply.Nodes) == 0 {
 		return nil, errors.New("the cluster's state lists no node")

@@ -73,8 +73,8 @@ func TestPauseIsUndoneExactlyEvenAfterATakeover(t *testing.T) {
 		{Persistent: Flat{rebalanceKey: "primaries"}},
 		{Persistent: Flat{rebalanceKey: "none"}, Transient: Flat{rebalanceKey: "all"}},
 	} {
-		paused := changed(t, start, func(s *Settings) (Change, error) { return s.Pause("crashed") })
-		paused = changed(t, paused, func(s *Settings) (Change, error) { return s.Pause("next") })
+		paused := changed(t, start, func(s *Settings) (Change, error) { return s.Pause("crashed", nil) })
+		paused = changed(t, paused, func(s *Settings) (Change, error) { return s.Pause("next", nil) })
 		if on, _ := (&Cluster{Settings: paused}).BalancerOn(); paused.InForce()[rebalanceKey] != "none" || !on {
 			t.Errorf("%v paused is %v; usually on: %v", start, paused, on)
 		}
@@ -85,7 +85,7 @@ func TestPauseIsUndoneExactlyEvenAfterATakeover(t *testing.T) {
 }
 
 func TestResumeKeepsWhatAnOperatorSetMeanwhile(t *testing.T) {
-	paused := changed(t, Settings{}, func(s *Settings) (Change, error) { return s.Pause("run") })
+	paused := changed(t, Settings{}, func(s *Settings) (Change, error) { return s.Pause("run", nil) })
 	paused.Persistent[rebalanceKey] = "replicas"
 	if end := changed(t, paused, (*Settings).Resume); !maps.Equal(end.Persistent, Flat{rebalanceKey: "replicas"}) {
 		t.Errorf("got %v", end.Persistent)

@@ -6,6 +6,8 @@ import (
 	"net/http"
 )
 
+const explainPath = "/_cluster/allocation/explain"
+
 // Verdict is what one of the cluster's allocation deciders says of a move: YES, NO or THROTTLE.
 type Verdict struct{ Decider, Decision, Explanation string }
 
@@ -15,7 +17,7 @@ func (c *Client) DryRun(ctx context.Context, move Move) ([]Verdict, error) {
 	var reply struct {
 		Explanations []struct{ Decisions []Verdict }
 	}
-	if err := c.Call(ctx, http.MethodPost, ReroutePath+"&dry_run=true&explain=true", RerouteBody(move), &reply); err != nil {
+	if err := c.Call(ctx, http.MethodPost, c.reroutePath("dry_run=true", "explain=true"), RerouteBody(move), &reply); err != nil {
 		return nil, err
 	}
 	if len(reply.Explanations) != 1 {
@@ -37,7 +39,7 @@ func (c *Client) Explain(ctx context.Context, move Move, primary bool) (verdicts
 			Deciders []Verdict
 		} `json:"node_allocation_decisions"`
 	}
-	if err := c.Call(ctx, http.MethodPost, "/_cluster/allocation/explain", question, &reply); err != nil {
+	if err := c.Call(ctx, http.MethodPost, explainPath, question, &reply); err != nil {
 		return nil, false, err
 	}
 	for _, node := range reply.Nodes {

@@ -17,10 +17,13 @@ const (
 	maxReplyBytes = 1 << 30 // the statistics of a million copies take a fifth of this
 )
 
-// Identity tells which cluster answers at an address: Parse finds its id in the reply to GET Path.
+// Identity is what a client must know of an engine.
 type Identity struct {
+	// Parse finds the id of the cluster that answers at an address, in the reply to GET Path.
 	Path  string
 	Parse func(reply []byte) (id string, err error)
+	// Privilege, unless it is nil, names what a request needs. A refusal often does not.
+	Privilege func(method, path string) string
 }
 
 // Client sends requests to one cluster, and to no other host. It keeps to one address until that
@@ -78,7 +81,7 @@ func (c *Client) Do(ctx context.Context, method, path string, body any) ([]byte,
 		switch {
 		case midRound:
 		case rounds == attempts:
-			return nil, fmt.Errorf("%w (tried %d times)", err, tries)
+			return nil, fmt.Errorf("%w: %w (tried %d times)", ErrUnavailable, err, tries)
 		default:
 			if err := Sleep(ctx, c.backoff<<(rounds-1)); err != nil {
 				return nil, err
@@ -172,7 +175,7 @@ func (c *Client) send(ctx context.Context, method, path string, body any) ([]byt
 	name := method + " " + base + strings.Split(path, "?")[0]
 	response, err := c.http.Do(request)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, errors.Unwrap(err)) // the wrapper repeats the long query
+		return nil, fmt.Errorf("%s: %w%s", name, errors.Unwrap(err), remedy(request, err)) // the wrapper repeats the long query
 	}
 	defer response.Body.Close()
 	reply, err := io.ReadAll(io.LimitReader(response.Body, maxReplyBytes+1))
@@ -180,9 +183,14 @@ func (c *Client) send(ctx context.Context, method, path string, body any) ([]byt
 	case err != nil:
 		return nil, fmt.Errorf("%s: %w", name, err)
 	case len(reply) > maxReplyBytes:
-		return nil, &StatusError{name, response.StatusCode, "the reply is over the limit of 1 GiB"}
+		return nil, &StatusError{Request: name, Status: response.StatusCode, Reason: "the reply is over the limit of 1 GiB"}
 	case response.StatusCode != http.StatusOK:
-		return nil, &StatusError{name, response.StatusCode, c.reason(response.StatusCode, reply)}
+		failure := &StatusError{Request: name, Status: response.StatusCode, Reason: c.reason(response.StatusCode, reply)}
+		// A cluster that is set to read-only answers with the same status.
+		if failure.Status == http.StatusForbidden && c.identity.Privilege != nil && !strings.Contains(failure.Reason, "blocked by") {
+			failure.Privilege = c.identity.Privilege(method, path)
+		}
+		return nil, failure
 	}
 	return reply, nil
 }

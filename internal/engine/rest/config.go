@@ -32,6 +32,7 @@ type Config struct {
 	// User and the three files, if any is set, take the place of the environment's credentials.
 	User, PasswordFile, APIKeyFile, TokenFile string
 	CACert                                    string // replaces the system's authorities
+	ServerName                                string // that the certificate must have, in place of the URL's host
 	ClientCert, ClientKey                     string
 	ClearText                                 bool          // allows credentials over http to another machine
 	Timeout                                   time.Duration // of one request
@@ -53,7 +54,7 @@ func (c *Config) addresses(authorized bool) ([]string, error) {
 		case err != nil:
 			return nil, err
 		case address.Scheme == "https":
-		case c.CACert != "" || c.ClientCert != "":
+		case c.CACert != "" || c.ClientCert != "" || c.ServerName != "":
 			return nil, errors.New("certificates need an https URL")
 		case authorized && !c.ClearText && !isLoopback(address.Hostname()):
 			return nil, fmt.Errorf("credentials would travel to %s unencrypted; use https, or allow it with --clear-text", address.Host)
@@ -135,7 +136,7 @@ func readSecret(path string, secret *string) error {
 }
 
 func (c *Config) tls() (*tls.Config, error) {
-	config := &tls.Config{MinVersion: tls.VersionTLS12}
+	config := &tls.Config{MinVersion: tls.VersionTLS12, ServerName: c.ServerName}
 	if c.CACert != "" {
 		text, err := os.ReadFile(c.CACert)
 		if err != nil {

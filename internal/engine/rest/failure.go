@@ -4,23 +4,33 @@ import (
 	"cmp"
 	"context"
 	"crypto/tls"
+	"crypto/x509"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"strings"
+	"syscall"
 )
 
 const maxReason = 600 // characters of a refusal that are shown
 
 // StatusError is a reply that reports a failure.
 type StatusError struct {
-	Request string // method and path
-	Status  int
-	Reason  string
+	Request   string // method and path
+	Status    int
+	Reason    string
+	Privilege string // that the user lacks, or ""
 }
 
+// ErrUnavailable marks a request whose every try has met a failure that may pass, as during a restart.
+var ErrUnavailable = errors.New("the cluster does not answer")
+
 func (e *StatusError) Error() string {
+	if e.Privilege != "" {
+		return fmt.Sprintf("%s: HTTP %d: the user lacks the privilege %s: %s", e.Request, e.Status, e.Privilege, e.Reason)
+	}
 	return fmt.Sprintf("%s: HTTP %d: %s", e.Request, e.Status, e.Reason)
 }
 
@@ -31,6 +41,19 @@ func Retryable(err error) bool {
 	}
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	return !untrusted && !errors.Is(err, http.ErrSchemeMismatch) && !errors.Is(err, context.Canceled)
+}
+
+// remedy returns the end of a sentence on a request that got no reply, or "".
+func remedy(request *http.Request, err error) string {
+	switch {
+	case errors.As(err, new(x509.UnknownAuthorityError)):
+		return "; give the cluster's authority with --ca-cert"
+	case errors.As(err, new(x509.HostnameError)):
+		return "; behind a tunnel or a port-forward, give the certificate's name with --tls-server-name"
+	case request.URL.Scheme == "http" && (errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET) || strings.Contains(err.Error(), "malformed HTTP")):
+		return "; if that port expects TLS, use https://"
+	}
+	return ""
 }
 
 // reason words a failure. A gateway may echo the request, so secrets are struck out.

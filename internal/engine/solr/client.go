@@ -29,7 +29,7 @@ func NewClient(config rest.Config, getenv func(string) string) (c *Client, err e
 		}
 	}
 	c = &Client{}
-	c.rest, err = rest.NewClient(config, rest.Identity{Path: action("CLUSTERSTATUS", url.Values{}), Parse: c.identify}, getenv)
+	c.rest, err = rest.NewClient(config, rest.Identity{Path: action("CLUSTERSTATUS", url.Values{}), Parse: c.identify, Privilege: permission}, getenv)
 	return c, err
 }
 

@@ -16,6 +16,10 @@ func Outcome(out io.Writer, outcome *execute.Outcome, allocates bool) {
 	if outcome.Promotions > 0 {
 		made = page.Counted(outcome.Promotions, "promotion") + " and " + made
 	}
+	printDropped(out, "The cluster had changed, so the run dropped %s:", outcome.Dropped)
+	if outcome.TakenBack > 0 {
+		fmt.Fprintf(out, "\nIt took back %s, as the other half of a swap could not follow.\n", page.Counted(outcome.TakenBack, "move"))
+	}
 	if !outcome.Finished {
 		fmt.Fprintf(out, "\nStopped for the window after %s. Run it again for the rest: %s, %s.\n",
 			made, page.Counted(outcome.MovesLeft, "move"), byteSize(outcome.BytesLeft))

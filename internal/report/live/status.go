@@ -17,11 +17,14 @@ const stepsShown = 20
 // Status says what is done, and what a run would do within the window, unless that is 0.
 func Status(out io.Writer, s *execute.Status, window time.Duration) {
 	fmt.Fprintf(out, "Cluster %s is %s. Of %s: %d done, %d in flight, %d to send.\n",
-		model.Printable(s.Cluster), s.Health, page.Counted(s.Moves, "move"), s.Done, s.Running, s.Moves-s.Done-s.Running)
+		model.Printable(s.Cluster), s.Health, page.Counted(s.Moves, "move"), s.Done, s.Running, s.Moves-s.Done-s.Running-len(s.Dropped))
 	if s.Paused {
 		fmt.Fprintln(out, "Its balancer is paused by a run that has not finished. A new run takes over and restores it; --abort only restores it.")
 	}
 	switch {
+	case s.Passing:
+		fmt.Fprintf(out, "No move can start yet: %v. A run waits for that to pass.\n", s.Obstacle)
+		return
 	case s.Obstacle != nil:
 		fmt.Fprintln(out, "The rest of the plan cannot run.")
 		return
@@ -31,6 +34,7 @@ func Status(out io.Writer, s *execute.Status, window time.Duration) {
 		return
 	}
 	printSteps(out, s.Left)
+	printDropped(out, "The cluster has changed, so a run drops %s:", s.Dropped)
 	fmt.Fprintln(out, "\nA run will:")
 	if s.Allocates {
 		fmt.Fprintln(out, "  pause the cluster's balancer")
@@ -84,5 +88,12 @@ func printReleased(out io.Writer, names []string, excluded bool) {
 func printNodes(out io.Writer, format string, names []string) {
 	if len(names) > 0 {
 		fmt.Fprintf(out, format, strings.Join(names, ", "))
+	}
+}
+
+func printDropped(out io.Writer, heading string, dropped []execute.Dropped) {
+	if len(dropped) > 0 {
+		fmt.Fprintf(out, "\n"+heading+"\n", page.Counted(len(dropped), "move"))
+		page.List(out, dropped, 0)
 	}
 }

@@ -19,6 +19,11 @@ func Run(t *testing.T, engine Engine) {
 		"moves wait for nothing else":      noBarrier,
 		"the caps hold":                    capsHold,
 		"a deleted index is skipped":       deletedIndex,
+		"a changed index loses its moves":  changedIndex,
+		"half a swap is not left":          halfSwap,
+		"a budget outlasts growth":         budget,
+		"a restart is waited for":          restart,
+		"routine at random moments":        routine,
 		"a stale plan is refused":          stalePlan,
 		"a kill at any request is resumed": killed,
 		"a kill at any request is aborted": aborted,
@@ -31,7 +36,10 @@ func Run(t *testing.T, engine Engine) {
 		"a new index is moved off it":      newIndex,
 		"a node with shards is not":        notReleased,
 	} {
-		t.Run(name, func(t *testing.T) { scenario(t, engine) })
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			scenario(t, engine)
+		})
 	}
 }
 
@@ -118,23 +126,28 @@ func deletedIndex(t *testing.T, engine Engine) {
 	s.Want("pair:BD")
 }
 
-// Each change comes before the run, or after its first move. A ceiling is as much a rule as a disk.
+// A ceiling is as much a rule as a disk. A plan that has nothing left does not start, and one that
+// has begun only loses the move.
 func stalePlan(t *testing.T, engine Engine) {
 	for reason, change := range map[string]func(*Scene){
 		"wave 2: C would go": func(s *Scene) { s.Fill("C", 700) },
 		"over its ceiling":   func(s *Scene) { s.Add("new", 250, "C") },
 	} {
-		for started := range 2 {
+		for _, begun := range []bool{false, true} {
 			s := Standard(t, engine)
 			if strings.Contains(reason, "ceiling") {
 				s.Rules.MaxUtilization = map[string]float64{"disk": 50}
 			}
 			s.Plan("", "big A>D", "big D>C")
-			s.Midway(func() { change(s) })
-			if started == 0 {
-				change(s)
+			if begun {
+				s.Midway(func() { change(s) })
+				if dropped := s.MustDrop("big").Dropped; !strings.Contains(fmt.Sprint(dropped), reason) {
+					t.Errorf("%s: the run dropped %+v", reason, dropped)
+				}
+				continue
 			}
-			if err := s.MustFail(reason); !errors.As(err, new(*execute.StaleError)) || s.Started() != started {
+			change(s)
+			if err := s.MustFail(reason); !errors.As(err, new(*execute.StaleError)) || s.Started() > 0 {
 				t.Errorf("%s: %d moves started, and the error is a %T", reason, s.Started(), err)
 			}
 		}

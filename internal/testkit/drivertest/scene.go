@@ -1,9 +1,11 @@
 package drivertest
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"slices"
@@ -34,6 +36,14 @@ type Cluster interface {
 	// Fill sets the bytes on a node that are not its shards'.
 	Fill(node string, bytes int64)
 	Stop(node string)
+	// Rejoin brings every stopped node back, with its copies.
+	Rejoin()
+	// Resize sets the bytes of each copy of an index.
+	Resize(index string, bytes int64)
+	// Bar keeps an index off a node, as a change of its tier would.
+	Bar(index, node string)
+	// Replicate gives an index a copy on the node, or takes away the replica that is there.
+	Replicate(index, node string)
 	// Refuse makes the cluster turn down any copy for the node, by a rule that an import does not see.
 	Refuse(node string)
 	// Stall keeps the copies of an index from advancing, or lets them go on.
@@ -62,6 +72,7 @@ type Scene struct {
 	Caps    execute.Caps
 	Options execute.Options
 	Notes   []string
+	Audit   bytes.Buffer // as JSON
 
 	groups map[string]string // by index
 }
@@ -72,7 +83,8 @@ func NewScene(t *testing.T, cluster Cluster) *Scene {
 		Cluster: cluster, T: t, Dir: filepath.Join(t.TempDir(), "result"),
 		Rules: model.DefaultOptions().Rules, Caps: execute.DefaultCaps(), Options: execute.DefaultOptions(), groups: map[string]string{},
 	}
-	s.Options.Poll, s.Options.Grace = time.Microsecond, 20*time.Millisecond
+	s.Options.Poll, s.Options.Grace = 100*time.Microsecond, 20*time.Millisecond
+	s.Options.Audit = slog.New(slog.NewJSONHandler(&s.Audit, nil))
 	s.Options.Note = func(format string, args ...any) { s.Notes = append(s.Notes, fmt.Sprintf(format, args...)) }
 	return s
 }
@@ -174,15 +186,40 @@ func (s *Scene) MustApply() *execute.Outcome {
 	return outcome
 }
 
-// MustFail runs the plan, and checks the reason for which it stops and that it cleans up.
+// MustFail runs the plan, and checks the reason for which it stops and that the pause is as it reports.
 func (s *Scene) MustFail(reason string) error {
 	s.Helper()
 	outcome, err := s.Apply(s.Context())
-	if err == nil || outcome != nil || !strings.Contains(err.Error(), reason) {
+	if err == nil || outcome.Finished || !strings.Contains(err.Error(), reason) {
 		s.Fatalf("got %+v and the error %v, want %q", outcome, err, reason)
 	}
-	s.WantClean()
+	s.wantPause(outcome, err)
 	return err
+}
+
+// wantPause checks that a run has left no setting changed, or else has said that the balancer stays paused.
+func (s *Scene) wantPause(outcome *execute.Outcome, err error) {
+	s.Helper()
+	if !outcome.Paused {
+		s.WantClean()
+	} else if s.Leftovers() == "" || !strings.Contains(fmt.Sprint(outcome.Advice, err), "stays paused") {
+		s.Errorf("the run left %q, and gave %+v and %v", s.Leftovers(), outcome, err)
+	}
+}
+
+// MustDrop runs the plan to its end, and checks which indexes lose their moves.
+func (s *Scene) MustDrop(indexes ...string) *execute.Outcome {
+	s.Helper()
+	outcome := s.MustApply()
+	var got []string
+	for _, dropped := range outcome.Dropped {
+		index, _, _ := strings.Cut(dropped.Shard, "/")
+		got = append(got, index)
+	}
+	if !slices.Equal(got, indexes) {
+		s.Errorf("the run dropped %+v, want the moves of %q", outcome.Dropped, indexes)
+	}
+	return outcome
 }
 
 // Interrupt runs the plan until that many moves have started, and returns what the run then says.

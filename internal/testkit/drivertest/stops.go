@@ -45,7 +45,7 @@ func aborted(t *testing.T, engine Engine) {
 		driver := s.Driver()
 		leftovers, err := execute.FindLeftovers(t.Context(), driver)
 		s.Check(err)
-		s.Check(leftovers.Abort(t.Context(), driver))
+		s.Check(leftovers.Abort(t.Context(), driver, s.Options.Audit))
 		s.WantClean()
 		if again, err := execute.FindLeftovers(t.Context(), s.Driver()); err != nil || !again.None() {
 			t.Errorf("a second abort finds %+v, %v", again, err)
@@ -108,6 +108,7 @@ func lostNode(t *testing.T, engine Engine) {
 	for node, left := range map[string]string{"D": "big:A", "C": "small:"} {
 		s := Standard(t, engine)
 		s.Plan("", "big A>D", "big D>B")
+		s.Options.Stall = 20 * time.Millisecond
 		s.Midway(func() { s.Stop(node) })
 		_ = s.MustFail(`node "` + node + `" has left the cluster`)
 		if s.Started() != 1 {

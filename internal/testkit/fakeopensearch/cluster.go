@@ -9,12 +9,12 @@ import (
 
 // Node is a data node. Its id is its name after "id-".
 type Node struct {
-	Name        string
-	Version     string
-	Attributes  map[string]string
-	Disk, Other int64 // bytes in all, and those that no shard uses
-	Restarts    int
-	Manager     bool // eligible
+	Name         string
+	Version      string
+	Attributes   map[string]string
+	Disk, Other  int64 // bytes in all, and those that no shard uses
+	ShuttingDown bool  // by Elasticsearch's shutdown API, for removal
+	Manager      bool  // eligible
 }
 
 // Copy is a copy of a shard. Nodes go by name; an unassigned copy has none.
@@ -25,6 +25,7 @@ type Copy struct {
 	Node, Target string
 	Bytes        int64
 	Lack         string // why it is unassigned
+	home         string // the stopped node that has its files
 	looks        int    // since it set out
 }
 
@@ -50,10 +51,16 @@ type Cluster struct {
 	Elastic   bool
 	forgotten map[string]bool // exclusions that are listed, but no longer in force
 
+	// Reserved lists the settings that only a file may change.
+	Reserved []string
+	// Recovering is the manager after a restart, when it shows no index and no setting.
+	Recovering bool
+	stopped    []*Node
+
 	Sent    []Copy   // as each was when its move began
 	Refused []string // the deciders that refused a move or its trial
 	DryRuns int
-	Writes  int // requests that could change something
+	Writes  int // moves, and changes to a setting
 }
 
 // New returns a cluster of nodes with disks of that size.
@@ -101,13 +108,24 @@ func (c *Cluster) Find(index string, shard int, node string) *Copy {
 
 // Stop removes a node: its copies are lost, and the moves to it are given up.
 func (c *Cluster) Stop(name string) {
+	c.stopped = append(c.stopped, c.Node(name))
 	c.Nodes = slices.DeleteFunc(c.Nodes, func(n *Node) bool { return n.Name == name })
 	for _, held := range c.Copies {
 		if held.Target == name {
 			held.Target = ""
 		}
 		if held.Node == name {
-			held.Node, held.Target, held.Lack = "", "", "NODE_LEFT"
+			held.Node, held.Target, held.Lack, held.home = "", "", "NODE_LEFT", name
+		}
+	}
+}
+
+// Rejoin brings the stopped nodes back, and has them recover their copies.
+func (c *Cluster) Rejoin() {
+	c.Nodes, c.stopped = append(c.Nodes, c.stopped...), nil
+	for _, held := range c.Copies {
+		if held.Node == "" && held.home != "" {
+			held.Target, held.home, held.looks = held.home, "", 0
 		}
 	}
 }

@@ -30,6 +30,8 @@ func (c *Cluster) RefusingDecider(moving *Copy, to *Node) string {
 		return "move_allocation_command"
 	case moving.Node == to.Name || slices.ContainsFunc(others, func(x *Copy) bool { return x.Node == to.Name || x.Target == to.Name }):
 		return "same_shard"
+	case to.ShuttingDown:
+		return "node_shutdown"
 	case !c.filtersAllow(moving.Index, to):
 		return "filter"
 	case !c.awarenessAllows(others, to):
@@ -45,14 +47,14 @@ func (c *Cluster) RefusingDecider(moving *Copy, to *Node) string {
 	return ""
 }
 
-// filtersAllow knows exclusion by name or id, and an index's required attributes.
+// filtersAllow knows exclusion by name or id, and an index's required attributes and excluded name.
 func (c *Cluster) filtersAllow(index string, node *Node) bool {
 	for key, value := range c.IndexSettings[index] {
 		if attribute, found := strings.CutPrefix(key, "index.routing.allocation.require."); found && node.Attributes[attribute] != value {
 			return false
 		}
 	}
-	return !c.Excludes(node.Name)
+	return !c.Excludes(node.Name) && c.IndexSettings[index]["index.routing.allocation.exclude._name"] != node.Name
 }
 
 // Excludes reports whether the cluster's own filter keeps shards off a node.

@@ -11,8 +11,8 @@ import (
 
 type object = map[string]any
 
-// PollPath is where a run looks at the routing table.
-const PollPath = "/_cluster/state/nodes,routing_table"
+// pollPath is where a run looks at the routing table.
+const pollPath = "/_cluster/state/blocks,nodes,routing_table"
 
 func (c *Cluster) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	c.Lock()
@@ -54,13 +54,17 @@ func (c *Cluster) get(path string) object {
 		return object{"cluster_uuid": c.UUID, "cluster_name": "fake", "version": object{"number": "8.19.21"}}
 	case path == "/":
 		return object{"cluster_uuid": c.UUID, "cluster_name": "fake", "version": object{"distribution": "opensearch", "number": "3.5.0"}}
+	case c.Recovering && strings.HasPrefix(path, "/_cluster/"):
+		return object{"nodes": c.nodes(), "blocks": object{"global": object{"1": object{"description": "state not recovered"}}}}
+	case path == "/_cluster/state/metadata":
+		return object{"metadata": object{"reserved_state": object{"file_settings": object{"handlers": object{"cluster_settings": object{"keys": c.Reserved}}}}}}
 	case path == "/_cluster/settings":
 		return object{"persistent": c.layer(c.Persistent), "transient": c.layer(c.Transient), "defaults": c.Defaults}
 	case strings.HasPrefix(path, "/_nodes/"):
 		return object{"nodes": c.nodes()}
 	case path == "/_cluster/state/customs":
 		return c.snapshots()
-	case path == PollPath:
+	case path == pollPath:
 		for _, held := range c.Copies {
 			held.looks++
 			if held.Target != "" && held.looks >= 2 && !c.Frozen && !c.Stalled[held.Index] {
@@ -90,8 +94,8 @@ func (c *Cluster) nodes() object {
 		}
 		nodes[id(node.Name)] = object{
 			"name": node.Name, "version": node.Version, "roles": roles, "attributes": node.Attributes,
-			"ephemeral_id": strconv.Itoa(node.Restarts), "indices": object{"shards": shards},
-			"fs": object{"total": object{"total_in_bytes": node.Disk, "available_in_bytes": node.Disk - c.Used(node.Name)}},
+			"indices": object{"shards": shards},
+			"fs":      object{"total": object{"total_in_bytes": node.Disk, "available_in_bytes": node.Disk - c.Used(node.Name)}},
 		}
 	}
 	return nodes

@@ -3,6 +3,7 @@ package fakeopensearch
 import (
 	"encoding/json"
 	"net/http"
+	"slices"
 	"strings"
 )
 
@@ -18,11 +19,19 @@ func (c *Cluster) layer(settings map[string]string) object {
 }
 
 func (c *Cluster) update(r *http.Request) (int, object) {
-	c.Writes++
 	var change map[string]map[string]*string
 	if json.NewDecoder(r.Body).Decode(&change) != nil {
 		return http.StatusBadRequest, nil
 	}
+	for key, value := range change["persistent"] {
+		if slices.Contains(c.Reserved, key) {
+			return refuse(key + " set as read-only by [file_settings]")
+		}
+		if _, set := c.Persistent[key]; set || value != nil {
+			c.Writes++
+		}
+	}
+	c.Writes += len(change["transient"])
 	before := map[string]string{}
 	for _, key := range []string{allocation + "exclude._id", allocation + "exclude._name"} {
 		before[key] = c.setting(key)

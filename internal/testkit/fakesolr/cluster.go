@@ -14,11 +14,12 @@ type Cluster struct {
 	Version  string
 	Nodes    []*Node
 	Replicas []*Replica
-	Plugin   map[string]any   // the placement plugin, or nil
-	Created  map[string]int64 // by collection
-	Inactive map[string]bool  // by group
-	Stalled  map[string]bool  // by collection: its copies do not advance
-	Locked   bool             // no command runs, as during a backup
+	Plugin   map[string]any    // the placement plugin, or nil
+	Created  map[string]int64  // by collection
+	Inactive map[string]bool   // by group
+	Stalled  map[string]bool   // by collection: its copies do not advance
+	Barred   map[string]string // by collection: a node that the placement plugin rules out
+	Locked   bool              // no command runs, as during a backup
 	// Before, unless it is nil, may fail a request by returning a status.
 	Before func(*http.Request) int
 
@@ -55,7 +56,7 @@ type Replica struct {
 
 // New returns a cluster of empty nodes.
 func New(version string, disk int64, nodes ...string) *Cluster {
-	c := &Cluster{Version: version, Created: map[string]int64{}, Inactive: map[string]bool{}, Stalled: map[string]bool{}, tasks: map[string]*task{}}
+	c := &Cluster{Version: version, Created: map[string]int64{}, Inactive: map[string]bool{}, Stalled: map[string]bool{}, Barred: map[string]string{}, tasks: map[string]*task{}}
 	for _, name := range nodes {
 		c.Nodes = append(c.Nodes, &Node{Name: name, Disk: disk})
 	}
@@ -68,6 +69,12 @@ func (c *Cluster) Node(name string) *Node {
 		return c.Nodes[i]
 	}
 	return nil
+}
+
+// Stop kills a node, once the commands that Solr has taken have run, and takes it off the live ones.
+func (c *Cluster) Stop(name string) {
+	c.runQueue()
+	c.Node(name).Killed, c.Node(name).Gone = true, true
 }
 
 // Add creates a shard with an NRT replica on each node, and the leader on the first.

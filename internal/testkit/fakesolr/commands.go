@@ -35,6 +35,9 @@ func (c *Cluster) command(query url.Values) (reply map[string]any, err error) {
 	case "ADDREPLICAPROP":
 		c.named(query).Properties[query.Get("property")] = query.Get("property.value")
 	case "DELETEREPLICAPROP":
+		if c.named(query) == nil {
+			return nil, errors.New("no such replica")
+		}
 		delete(c.named(query).Properties, query.Get("property"))
 	case "REBALANCELEADERS":
 		c.rebalanceLeaders(query.Get("collection"))
@@ -73,7 +76,7 @@ func (c *Cluster) addReplica(query url.Values) (failure string) {
 		return "Could not find collection"
 	case node.Killed:
 		return "Server refused connection"
-	case node.Refuses:
+	case node.Refuses || c.Barred[shard[0].Collection] == node.Name:
 		return "Not enough eligible nodes to place 1 replica(s)"
 	case slices.ContainsFunc(shard, func(r *Replica) bool { return r.Node == node.Name }):
 		c.Harm = append(c.Harm, "a second replica on "+node.Name)

@@ -31,7 +31,7 @@ func (c *Cluster) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case "/solr/admin/info/system":
 		reply = c.systems(query)
 	case "/solr/admin/metrics":
-		if query.Has("node") == (c.Version[0] == '9') {
+		if query.Has("key") || query.Has("node") == (c.Version[0] == '9') {
 			err = errors.New("that is the other release's request")
 		} else if query.Has("node") {
 			c.prometheus(w, c.Node(query.Get("node")))

@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
+	"log/slog"
+	"maps"
 	"slices"
 	"time"
 
@@ -16,6 +19,7 @@ import (
 // Driver is an execute.Driver and an execute.Allocator.
 type Driver struct {
 	client  *opensearch.Client
+	audit   *slog.Logger
 	cluster *opensearch.Cluster // as last read, with the settings and the routing table of the last poll
 	owner   string              // names this run in the record of a pause
 	undo    *opensearch.Change  // ends the pause; nil unless this driver may hold one
@@ -23,8 +27,19 @@ type Driver struct {
 
 var _ execute.Allocator = (*Driver)(nil)
 
-// New returns a driver for one run.
-func New(client *opensearch.Client) *Driver { return &Driver{client: client, owner: rand.Text()} }
+// New returns a driver for one run. audit gets a record for each setting that it changes.
+func New(client *opensearch.Client, audit *slog.Logger) *Driver {
+	return &Driver{client: client, audit: audit, owner: rand.Text()}
+}
+
+// Preflight also finds out whether the balancer can be paused.
+func (d *Driver) Preflight(ctx context.Context) error {
+	if err := d.client.Preflight(ctx); err != nil {
+		return err
+	}
+	_, _, err := d.preparePause(ctx)
+	return err
+}
 
 // Inspect reads the whole cluster.
 func (d *Driver) Inspect(ctx context.Context, view execute.View) (*execute.Cluster, error) {
@@ -33,13 +48,13 @@ func (d *Driver) Inspect(ctx context.Context, view execute.View) (*execute.Clust
 		return nil, err
 	}
 	d.cluster = cluster
-	paused, err := d.checkOwner(cluster.Settings)
+	placement, err := d.placement(ctx, cluster.Routing, cluster.Settings)
 	if err != nil {
 		return nil, err
 	}
 	interval, _ := time.ParseDuration(cluster.Settings.InForce()["cluster.info.update.interval"])
 	described := &execute.Cluster{
-		ID: cluster.UUID, Name: cluster.Name, Placement: d.placement(ctx, cluster.Routing, paused),
+		ID: cluster.UUID, Name: cluster.Name, Placement: placement,
 		Lag: 2 * cmp.Or(interval, 30*time.Second),
 	}
 	described.Balancing, err = cluster.BalancerOn()
@@ -55,13 +70,12 @@ func (d *Driver) Inspect(ctx context.Context, view execute.View) (*execute.Clust
 	if barred == nil {
 		viewed.Settings = cluster.Settings.With(admission)
 	}
-	settings := cluster.Settings.InForce()
 	described.Forbids = func(move execute.Move) error {
 		if barred != nil && slices.Contains(view.Borrowed, move.To) && !filter.Allows(d.nodes([]string{move.To})[0]) {
 			return barred
 		}
 		name := moveOf(move).Shard.Index
-		return frozen(settings, name, cluster.Indexes[name].Settings)
+		return frozenIndex(name, cluster.Indexes[name].Settings)
 	}
 	imported, err := describe(&viewed, view.Drain)
 	if err != nil {
@@ -84,6 +98,15 @@ func (d *Driver) nodes(ids []string) []*opensearch.Node {
 
 // Poll reads the routing table, and the settings, in which a freeze or another run would show.
 func (d *Driver) Poll(ctx context.Context) (*execute.Placement, error) {
+	p, err := d.poll(ctx)
+	// A manager that restarts between the two requests has no settings for a moment.
+	if errors.Is(err, execute.ErrTakenOver) {
+		return d.poll(ctx)
+	}
+	return p, err
+}
+
+func (d *Driver) poll(ctx context.Context) (*execute.Placement, error) {
 	routing, err := d.client.Routing(ctx)
 	if err != nil {
 		return nil, err
@@ -95,11 +118,7 @@ func (d *Driver) Poll(ctx context.Context) (*execute.Placement, error) {
 	if err != nil {
 		return nil, err
 	}
-	paused, err := d.checkOwner(settings)
-	if err != nil {
-		return nil, err
-	}
-	return d.placement(ctx, routing, paused), nil
+	return d.placement(ctx, routing, settings)
 }
 
 // settings reads the two layers that can change, and keeps the defaults of the last Inspect.
@@ -110,4 +129,29 @@ func (d *Driver) settings(ctx context.Context) (opensearch.Settings, error) {
 		d.cluster.Settings = settings
 	}
 	return settings, err
+}
+
+// update makes a change to the settings as they were before, and records each that it alters.
+func (d *Driver) update(ctx context.Context, before opensearch.Settings, change opensearch.Change) error {
+	err := d.client.Update(ctx, change)
+	record := func(layer string, was opensearch.Flat, values map[string]*string) {
+		for _, key := range slices.Sorted(maps.Keys(values)) {
+			var from, to any // nil for a setting that is absent
+			if value, set := was[key]; set {
+				from = value
+			}
+			if value := values[key]; value != nil {
+				to = *value
+			}
+			fields := []any{"layer", layer, "setting", key, "from", from, "to", to}
+			if err != nil {
+				d.audit.Warn("setting may not have changed", append(fields, "error", err.Error())...)
+			} else {
+				d.audit.Info("setting changed", fields...)
+			}
+		}
+	}
+	record("persistent", before.Persistent, change.Persistent)
+	record("transient", before.Transient, change.Transient)
+	return err
 }

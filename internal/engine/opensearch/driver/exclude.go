@@ -46,13 +46,15 @@ func (d *Driver) Exclude(ctx context.Context, nodes []string) error {
 }
 
 func (d *Driver) updateExclusions(ctx context.Context, change opensearch.Change) error {
-	if d.cluster.IsOpenSearch() {
-		return d.client.Update(ctx, change)
+	settings, steps := d.cluster.Settings, []opensearch.Change{change}
+	if !d.cluster.IsOpenSearch() {
+		steps = settings.KeepingExclusions(change)
 	}
-	for _, step := range d.cluster.Settings.KeepingExclusions(change) {
-		if err := d.client.Update(ctx, step); err != nil {
+	for _, step := range steps {
+		if err := d.update(ctx, settings, step); err != nil {
 			return err
 		}
+		settings = settings.With(step)
 	}
 	return nil
 }

@@ -1,7 +1,9 @@
 package driver_test
 
 import (
+	"bytes"
 	"fmt"
+	"log/slog"
 	"maps"
 	"net/http"
 	"net/http/httptest"
@@ -32,6 +34,7 @@ type cluster struct {
 	*fakeopensearch.Cluster
 	t     *testing.T
 	urls  []string
+	audit bytes.Buffer
 	usual [2]map[string]string // the settings when the snapshot was taken
 }
 
@@ -58,7 +61,7 @@ func (c *cluster) Driver() execute.Driver {
 	if err != nil {
 		c.t.Fatal(err)
 	}
-	return driver.New(client)
+	return driver.New(client, slog.New(slog.NewJSONHandler(&c.audit, nil)))
 }
 
 func (c *cluster) Import(borrowed []string) (*datasets.Snapshot, error) {
@@ -88,6 +91,27 @@ func (c *cluster) Fill(node string, bytes int64)    { c.Node(node).Other = bytes
 func (c *cluster) Refuse(node string)               { c.Node(node).Version = "2.0.0" }
 func (c *cluster) Stall(index string, stalled bool) { c.Stalled[index] = stalled }
 func (c *cluster) Started() int                     { return len(c.Sent) }
+
+func (c *cluster) Bar(index, node string) {
+	c.IndexSettings[index]["index.routing.allocation.exclude._name"] = node
+}
+
+func (c *cluster) Resize(index string, bytes int64) {
+	for _, held := range c.Copies {
+		if held.Index == index {
+			held.Bytes = bytes
+		}
+	}
+}
+
+func (c *cluster) Replicate(index, node string) {
+	if held := c.Find(index, 0, node); held != nil {
+		c.Copies = slices.DeleteFunc(c.Copies, func(other *fakeopensearch.Copy) bool { return other == held })
+		return
+	}
+	first := c.Copies[slices.IndexFunc(c.Copies, func(held *fakeopensearch.Copy) bool { return held.Index == index })]
+	c.Copies = append(c.Copies, &fakeopensearch.Copy{Index: index, Target: node, Bytes: first.Bytes, Lack: "REPLICA_ADDED"})
+}
 
 func (c *cluster) Intercept(fail func() bool) {
 	c.Before = func(*http.Request) int {

@@ -15,16 +15,16 @@ import (
 
 const backup = "a backup"
 
-// Start sends a move unless the cluster objects to it. An explicit move overrides a freeze and every
-// decider that only throttles, so those are looked at here.
-func (d *Driver) Start(ctx context.Context, planned execute.Move) error {
+// Weigh asks the deciders. An explicit move overrides a freeze and every decider that only throttles,
+// so those are looked at here.
+func (d *Driver) Weigh(ctx context.Context, planned execute.Move) error {
 	move := moveOf(planned)
 	index, err := d.client.IndexSettings(ctx, move.Shard.Index)
 	if err != nil {
-		return err
+		return asRefusal(err)
 	}
-	if err := frozen(d.cluster.Settings.InForce(), move.Shard.Index, index); err != nil {
-		return &execute.Refusal{Reason: err.Error()}
+	if err := frozenIndex(move.Shard.Index, index); err != nil {
+		return err
 	}
 	verdicts, err := d.verdicts(ctx, move)
 	if err != nil {
@@ -33,6 +33,15 @@ func (d *Driver) Start(ctx context.Context, planned execute.Move) error {
 	if refusal := refusalOf(verdicts); refusal != nil {
 		return refusal
 	}
+	return nil
+}
+
+// Start sends a move unless the cluster objects to it.
+func (d *Driver) Start(ctx context.Context, planned execute.Move) error {
+	if err := d.Weigh(ctx, planned); err != nil {
+		return err
+	}
+	move := moveOf(planned)
 	// The move may begin although its reply is lost or the run is interrupted.
 	ctx = context.WithoutCancel(ctx)
 	switch err := d.client.Reroute(ctx, move); {
@@ -133,17 +142,18 @@ func mayRelent(decider string) bool {
 	return false
 }
 
-// frozen says whether an operator has restricted allocation, as for a rolling restart. The cluster
-// lets an index's own "all" override its freeze, and lets primaries move under "primaries"; but
-// whoever sets either wants no copying.
-func frozen(cluster opensearch.Flat, name string, index opensearch.Flat) error {
-	const clusterKey, indexKey = opensearch.AllocationPrefix + "enable", "index.routing.allocation.enable"
-	restricts := func(value string) bool { return value != "" && !strings.EqualFold(value, "all") }
-	switch {
-	case restricts(cluster[clusterKey]):
-		return fmt.Errorf("allocation is frozen: %s is %q; apply again once that is lifted", clusterKey, cluster[clusterKey])
-	case restricts(index[indexKey]):
-		return fmt.Errorf("allocation is frozen for the index %q: %s is %q; apply again once that is lifted", name, indexKey, index[indexKey])
+const (
+	clusterFreezeKey = opensearch.AllocationPrefix + "enable"
+	indexFreezeKey   = "index.routing.allocation.enable"
+)
+
+// restricts is true of any value of those keys but the usual one. The cluster lets an index's own "all"
+// override its freeze, and lets primaries move under "primaries"; but whoever sets either wants no copying.
+func restricts(value string) bool { return value != "" && !strings.EqualFold(value, "all") }
+
+func frozenIndex(name string, settings opensearch.Flat) error {
+	if value := settings[indexFreezeKey]; restricts(value) {
+		return &execute.Refusal{Reason: fmt.Sprintf("allocation is frozen for the index %q: %s is %q", name, indexFreezeKey, value)}
 	}
 	return nil
 }

@@ -42,7 +42,7 @@ func TestBackupIsWaitedForWhileOtherShardsMove(t *testing.T) {
 				c.BackedUp["big"] = waited < 10
 			}
 		}
-		if outcome := s.MustApply(); outcome.Moves != 3 || waited != 10 || len(s.Notes) != 1 || !strings.Contains(s.Notes[0], "waits for a backup") {
+		if outcome := s.MustApply(); outcome.Moves != 3 || waited != 10 || len(s.Notes) != 2 || !strings.Contains(s.Notes[1], "waits for a backup") {
 			t.Errorf("got %+v and the notes %q", outcome, s.Notes)
 		}
 	}
@@ -91,28 +91,103 @@ func TestMoveIsTakenBackFromABackupWhateverBecomesOfItsReply(t *testing.T) {
 	}
 }
 
+// A rolling restart freezes allocation for a while.
 func TestFreezeIsRespected(t *testing.T) {
-	const clusterKey, indexKey = "cluster.routing.allocation.enable", "index.routing.allocation.enable"
-	for name, freeze := range map[string]func(*cluster){
-		"none":      func(c *cluster) { c.Persistent[clusterKey], c.usual[0][clusterKey] = "none", "none" },
-		"primaries": func(c *cluster) { c.Transient[clusterKey], c.usual[1][clusterKey] = "PRIMARIES", "PRIMARIES" },
-		"an index":  func(c *cluster) { c.IndexSettings["big"][indexKey], c.IndexSettings["tiny"][indexKey] = "none", "none" },
-	} {
-		for started := range 2 {
-			s, c := standard(t, false)
-			s.Plan("", "big A>D, tiny B>C")
-			s.Caps.Total = 1
-			s.Midway(func() { freeze(c) })
-			if started == 0 {
-				freeze(c)
-				if s.Status().Runnable {
-					t.Errorf("%s: the status sees no freeze", name)
-				}
-			}
-			if err := s.MustFail("allocation is frozen"); s.Started() != started || errors.As(err, new(*execute.StaleError)) {
-				t.Errorf("%s: %d moves started, and the run said: %v", name, s.Started(), err)
-			}
+	const key = "cluster.routing.allocation.enable"
+	for layer, value := range []string{"none", "PRIMARIES"} {
+		s, c := standard(t, false)
+		s.Plan("", "big A>D, tiny B>C")
+		s.Caps.Total, s.Options.Stall = 1, 20*time.Millisecond
+		settings := []map[string]string{c.Persistent, c.Transient}[layer]
+		s.Midway(func() { settings[key], c.usual[layer][key] = value, value })
+		if err := s.MustFail("allocation is frozen"); s.Started() != 1 || errors.As(err, new(*execute.StaleError)) {
+			t.Errorf("%s: %d moves started, and the run said: %v", value, s.Started(), err)
 		}
+		if status := s.Status(); status.Runnable || status.Passing {
+			t.Errorf("%s: the status is %+v", value, status)
+		}
+		s.Options.Stall = time.Minute
+		s.Options.Observe = func(execute.Progress) {
+			delete(settings, key)
+			delete(c.usual[layer], key)
+		}
+		s.MustDrop()
+	}
+}
+
+func TestFrozenIndexOrNodeThatShutsDownCostsOnlyItsMoves(t *testing.T) {
+	for reason, change := range map[string]func(*cluster){
+		"frozen for the index": func(c *cluster) { c.IndexSettings["small"]["index.routing.allocation.enable"] = "none" },
+		"node_shutdown":        func(c *cluster) { c.Node("B").ShuttingDown = true },
+	} {
+		s, c := standard(t, true)
+		s.Plan("", "big A>D, small C>B")
+		s.Caps.Total = 1
+		s.Midway(func() { change(c) })
+		if dropped := s.MustDrop("small").Dropped; !strings.Contains(fmt.Sprint(dropped), reason) {
+			t.Errorf("the run dropped %+v", dropped)
+		}
+		s.Want("big:D small:C")
+	}
+}
+
+// Whichever half the backup holds, the other would leave its target fuller than any node was.
+func TestBackupHoldsBothHalvesOfASwap(t *testing.T) {
+	for _, index := range []string{"large", "small"} {
+		s := drivertest.Swap(t, engine(false))
+		s.Cluster.(*cluster).BackedUp[index], s.Options.Window = true, 300*time.Millisecond
+		if outcome, err := s.Apply(t.Context()); err != nil || outcome.Finished || s.Started() > 0 {
+			t.Errorf("%d moves started, and the run gave %+v and %v", s.Started(), outcome, err)
+		}
+		s.WantClean()
+	}
+}
+
+// It first does not answer, and then shows a cluster with no index and no pause.
+func TestRestartOfTheManagerIsWaitedFor(t *testing.T) {
+	s, c := standard(t, false)
+	s.Plan("", "big A>D", "big D>C")
+	s.Midway(func() {
+		requests := 0
+		c.Before = func(*http.Request) int {
+			requests++
+			c.Recovering = requests < 20
+			if requests < 15 {
+				return http.StatusServiceUnavailable
+			}
+			return 0
+		}
+	})
+	s.MustDrop()
+	s.Want("big:C")
+	if !strings.Contains(fmt.Sprint(s.Notes), "the cluster does not answer") {
+		t.Errorf("the notes are %q", s.Notes)
+	}
+}
+
+// Elasticsearch 9 answers from the node that is asked, which may not have heard of the move yet.
+func TestMoveThatALaggingNodeDoesNotShowIsNotSentAgain(t *testing.T) {
+	s, c := standard(t, true)
+	s.Plan("", "big A>D")
+	s.Options.Grace = time.Minute
+	polls := 0
+	s.Options.Observe = func(execute.Progress) {
+		polls++
+		if polls < 4 {
+			c.Copies[0].Target = map[int]string{3: "D"}[polls]
+		}
+	}
+	if outcome := s.MustApply(); outcome.Moves != 1 || s.Started() != 1 {
+		t.Errorf("%d moves started, and the outcome is %+v", s.Started(), outcome)
+	}
+}
+
+func TestReplicaMovesBeforeItsPrimary(t *testing.T) {
+	s, c := standard(t, false)
+	s.Plan("", "pair A>C, pair B>D")
+	s.MustApply()
+	if c.Sent[0].Primary {
+		t.Errorf("sent %+v", c.Sent)
 	}
 }
 
@@ -224,19 +299,36 @@ func TestLostReplyIsSettledByTheRoutingTable(t *testing.T) {
 
 func TestHarmStopsTheRun(t *testing.T) {
 	for reason, harm := range map[string]func(*cluster){
-		`node "C" has left the cluster and come`:     func(c *cluster) { c.Node("C").Restarts++ },
-		"the move of big/0 from A to D failed":       func(c *cluster) { c.Copies[0].Target = "" },
-		"shard pair/0 lost a copy (ALLOCATION_FAILE": func(c *cluster) { c.Copies[2].Node, c.Copies[2].Lack = "", "ALLOCATION_FAILED" },
-		"health fell from green to yellow":           func(c *cluster) { c.Add("new", 1, "A", "") },
-		"wave 2: shard big/0/p":                      func(c *cluster) { c.IndexSettings["big"]["index.routing.allocation.require.rack"] = "r9" },
+		"the cluster gave it up 3 times":                  func(c *cluster) { c.Copies[0].Target = "" },
+		"shard pair/0 has lost a copy (ALLOCATION_FAILED": func(c *cluster) { c.Copies[2].Node, c.Copies[2].Lack = "", "ALLOCATION_FAILED" },
+		"shard tiny/0 has no primary":                     func(c *cluster) { c.Copies[3].Node, c.Copies[3].Lack = "", "ALLOCATION_FAILED" },
 	} {
 		s, c := standard(t, false)
 		s.Plan("", "big A>D", "big D>C")
-		s.Midway(func() { harm(c) })
+		s.Options.Observe = func(execute.Progress) { harm(c) }
 		_ = s.MustFail(reason)
-		if len(c.Sent) != 1 {
+		if last := c.Sent[len(c.Sent)-1]; last.Target != "D" {
 			t.Errorf("%s: the run went on to send %+v", reason, c.Sent)
 		}
+	}
+}
+
+func TestRunDoesNotStartWithoutAPrimary(t *testing.T) {
+	s, c := standard(t, false)
+	s.Plan("", "big A>D")
+	c.Copies[3].Node, c.Copies[3].Lack = "", "NODE_LEFT"
+	if status := s.Status(); status.Passing || !strings.Contains(fmt.Sprint(status.Obstacle), "tiny/0 has no primary") {
+		t.Errorf("the status is %+v", status)
+	}
+}
+
+func TestReplicaThatCannotBeAssignedIsNamedAndPassed(t *testing.T) {
+	s, _ := standard(t, false)
+	s.Plan("", "big A>D", "big D>C")
+	s.Midway(func() { s.Add("new", 1, "A", "") })
+	s.MustDrop()
+	if !strings.Contains(fmt.Sprint(s.Notes), "new/0 has a copy that the cluster does not place") {
+		t.Errorf("the notes are %q", s.Notes)
 	}
 }
 

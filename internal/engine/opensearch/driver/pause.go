@@ -6,16 +6,24 @@ import (
 	"fmt"
 
 	"github.com/sra/sra/internal/engine/opensearch"
-	"github.com/sra/sra/internal/execute"
 )
+
+func (d *Driver) preparePause(ctx context.Context) (settings opensearch.Settings, change opensearch.Change, err error) {
+	reserved, err := d.client.Reserved(ctx)
+	if err != nil {
+		return settings, change, err
+	}
+	settings, err = d.settings(ctx)
+	if err != nil {
+		return settings, change, err
+	}
+	change, err = settings.Pause(d.owner, reserved)
+	return settings, change, err
+}
 
 // Pause stops the balancer, and records in the same update how to start it again.
 func (d *Driver) Pause(ctx context.Context) error {
-	settings, err := d.settings(ctx)
-	if err != nil {
-		return err
-	}
-	change, err := settings.Pause(d.owner)
+	settings, change, err := d.preparePause(ctx)
 	if err != nil {
 		return err
 	}
@@ -25,7 +33,7 @@ func (d *Driver) Pause(ctx context.Context) error {
 		return err
 	}
 	d.undo = &undo // before the update, which may take effect although its reply is lost
-	return d.client.Update(ctx, change)
+	return d.update(ctx, settings, change)
 }
 
 // ownPause returns nil once a run elsewhere has taken the pause over. That one will end it.
@@ -35,15 +43,6 @@ func (d *Driver) ownPause(settings *opensearch.Settings) (*opensearch.Pause, err
 		return nil, err
 	}
 	return pause, nil
-}
-
-// checkOwner reports whether the settings hold a pause, and fails if this driver has lost its own.
-func (d *Driver) checkOwner(settings opensearch.Settings) (paused bool, err error) {
-	pause, err := settings.Paused()
-	if err == nil && d.undo != nil && (pause == nil || pause.Owner != d.owner) {
-		err = execute.ErrTakenOver
-	}
-	return pause != nil, err
 }
 
 // Resume restores the settings. If it cannot, its error holds the request that does.
@@ -61,6 +60,10 @@ func (d *Driver) Resume(ctx context.Context) error {
 }
 
 func (d *Driver) resume(ctx context.Context) error {
+	// A manager that has not recovered its state shows no pause, although it has one.
+	if _, err := d.client.Routing(ctx); err != nil {
+		return err
+	}
 	settings, err := d.settings(ctx)
 	if err != nil {
 		return err
@@ -75,7 +78,7 @@ func (d *Driver) resume(ctx context.Context) error {
 	}
 	d.undo = &change
 	if len(pause.Lifted) == 0 {
-		return d.client.Update(ctx, change)
+		return d.update(ctx, settings, change)
 	}
 	if d.cluster == nil {
 		d.cluster, err = d.client.Read(ctx)

@@ -2,6 +2,7 @@ package driver
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -11,17 +12,30 @@ import (
 	"github.com/sra/sra/internal/execute"
 )
 
-// placement derives health from the routing table, so that it is of the same moment as the moves.
-func (d *Driver) placement(ctx context.Context, routing *opensearch.Routing, paused bool) *execute.Placement {
-	p := &execute.Placement{Members: map[string]execute.Member{}, Groups: make(map[string][]execute.Copy, len(routing.Shards)), Paused: paused}
+// placement derives health from the routing table, so that it is of the same moment as the moves. It
+// fails if the settings show that this driver has lost its pause.
+func (d *Driver) placement(ctx context.Context, routing *opensearch.Routing, settings opensearch.Settings) (*execute.Placement, error) {
+	pause, err := settings.Paused()
+	if err != nil {
+		return nil, err
+	}
+	if d.undo != nil && (pause == nil || pause.Owner != d.owner) {
+		return nil, execute.ErrTakenOver
+	}
+	p := &execute.Placement{Members: map[string]string{}, Groups: make(map[string][]execute.Copy, len(routing.Shards))}
+	if pause != nil {
+		p.Paused, p.PausedSince = true, pause.Since
+	}
+	if value := settings.InForce()[clusterFreezeKey]; restricts(value) {
+		p.Frozen = fmt.Sprintf("allocation is frozen: %s is %q", clusterFreezeKey, value)
+	}
 	for id, member := range routing.Members {
-		p.Members[id] = execute.Member(member)
+		p.Members[id] = member.Name
 	}
 	var recoveries map[opensearch.Arrival]opensearch.Recovery
 	if slices.ContainsFunc(slices.Collect(maps.Values(routing.Shards)), opensearch.Copies.InFlight) {
-		var err error
-		recoveries, err = d.client.Recoveries(ctx) // the user may lack the right, and the run can do without
-		p.Unmeasured = err != nil
+		// The run can do without. A user who may monitor only some indexes is not told of the others.
+		recoveries, _ = d.client.Recoveries(ctx)
 	}
 	for shard, copies := range routing.Shards {
 		group := make([]execute.Copy, len(copies))
@@ -35,14 +49,14 @@ func (d *Driver) placement(ctx context.Context, routing *opensearch.Routing, pau
 			}
 			if held.InFlight() {
 				c.Target = held.Destination()
-				recovery := recoveries[opensearch.Arrival{Shard: shard, Node: c.Target}]
-				c.Copied, c.Phase = recovery.Bytes, recovery.Phase
+				recovery, listed := recoveries[opensearch.Arrival{Shard: shard, Node: c.Target}]
+				c.Copied, c.Phase, c.Unmeasured = recovery.Bytes, recovery.Phase, !listed
 			}
 			p.Health = max(p.Health, healthOf(held))
 		}
 		p.Groups[shard.String()] = group
 	}
-	return p
+	return p, nil
 }
 
 func healthOf(held opensearch.Copy) execute.Health {
@@ -61,7 +75,7 @@ func isNew(held opensearch.Copy) bool {
 		"NEW_INDEX_RESTORED", "EXISTING_INDEX_RESTORED"}, held.Lack.Reason)
 }
 
-// Body returns the request to opensearch.ReroutePath that starts the moves.
+// Body returns the request to the reroute API that starts the moves.
 func Body(moves []execute.Move) any {
 	var commands []opensearch.Move
 	for _, move := range moves {

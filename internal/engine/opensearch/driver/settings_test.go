@@ -1,6 +1,7 @@
 package driver_test
 
 import (
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -19,7 +20,7 @@ func abort(s *drivertest.Scene) {
 	driver := s.Driver()
 	leftovers, err := execute.FindLeftovers(s.Context(), driver)
 	s.Check(err)
-	s.Check(leftovers.Abort(s.Context(), driver))
+	s.Check(leftovers.Abort(s.Context(), driver, s.Options.Audit))
 	s.WantClean()
 }
 
@@ -133,7 +134,7 @@ func TestManagerEligibleNodeIsExcludedButNotReleased(t *testing.T) {
 	s, c := standard(t, false)
 	s.Plan("D>C", "small C>D")
 	c.Node("C").Manager = true
-	if outcome := s.MustApply(); len(outcome.Released) > 0 || !c.Excludes("C") || len(s.Notes) != 1 {
+	if outcome := s.MustApply(); len(outcome.Released) > 0 || !c.Excludes("C") || len(s.Notes) != 2 {
 		t.Errorf("got %+v, the notes %q and the settings %v", outcome, s.Notes, c.Persistent)
 	}
 	if status := s.Status(); len(status.Released) > 0 || !status.Finished() {
@@ -176,6 +177,7 @@ func TestPlanThatCannotRunStillEndsACrashedRunsPause(t *testing.T) {
 	s.Plan("", "big A>D")
 	s.Check(s.Driver().(execute.Allocator).Pause(t.Context()))
 	s.Stop("D")
+	s.Options.Stall = time.Millisecond
 	if !s.Status().Paused {
 		t.Error("the status did not see the pause")
 	}
@@ -216,4 +218,59 @@ func TestRunThatCannotRestorePrintsTheRequestThatDoes(t *testing.T) {
 	s.Intercept(nil)
 	c.ServeHTTP(httptest.NewRecorder(), httptest.NewRequest(http.MethodPut, "/_cluster/settings", strings.NewReader(body)))
 	s.WantClean()
+}
+
+func TestFailedDrainKeepsItsProgress(t *testing.T) {
+	s, c := standard(t, false)
+	s.Plan("D>B", "tiny B>D, pair B>D")
+	s.Stall("pair", true)
+	s.Options.Stall = 200 * time.Millisecond
+	if err := s.MustFail("has made no progress"); !strings.Contains(err.Error(), "or it would refill B") || c.Persistent[rebalanceKey] != "none" {
+		t.Errorf("the run left %v, and said: %v", c.Persistent, err)
+	}
+}
+
+func TestReservedSettingIsLeftAlone(t *testing.T) {
+	const limitKey = "cluster.routing.allocation.cluster_concurrent_rebalance"
+	s, c := standard(t, true)
+	s.Plan("", "big A>D")
+	c.Reserved = []string{rebalanceKey, limitKey}
+	if _, err := s.Load().Status(t.Context(), s.Driver()); !strings.Contains(fmt.Sprint(err), "reserves both") {
+		t.Errorf("got %v", err)
+	}
+	c.Reserved = c.Reserved[:1]
+	s.Midway(func() {
+		if c.Persistent[limitKey] != "0" {
+			t.Errorf("the balancer is not paused under %v", c.Persistent)
+		}
+	})
+	s.MustApply()
+}
+
+func TestPreflightNamesEveryMissingPrivilege(t *testing.T) {
+	s, c := standard(t, true)
+	s.Plan("", "big A>D")
+	c.Before = func(r *http.Request) int {
+		if r.Method != http.MethodGet || strings.HasPrefix(r.URL.Path, "/_nodes/stats") {
+			return http.StatusForbidden
+		}
+		return 0
+	}
+	const want = "cluster:monitor/nodes/stats, cluster:admin/settings/update, cluster:admin/reroute, cluster:monitor/allocation/explain"
+	if _, err := s.Load().Status(t.Context(), s.Driver()); !strings.HasSuffix(fmt.Sprint(err), ": "+want) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAuditLogHasEachChangeToASetting(t *testing.T) {
+	s, c := standard(t, false)
+	s.Plan("D>C", "small C>D")
+	s.MustApply()
+	for _, record := range []string{
+		rebalanceKey + `","from":"primaries","to":"none"`, byID + `","from":null,"to":"id-C"`, rebalanceKey + `","from":"none","to":"primaries"`,
+	} {
+		if strings.Count(c.audit.String(), record) != 1 {
+			t.Errorf("no single record has %s:\n%s", record, &c.audit)
+		}
+	}
 }

@@ -56,6 +56,9 @@ func New(client *solr.Client, options Options) *Driver {
 	return &Driver{Options: options, client: client, successors: map[string]*successor{}}
 }
 
+// Preflight tries the four permissions.
+func (d *Driver) Preflight(ctx context.Context) error { return d.client.Preflight(ctx) }
+
 // Inspect reads the whole cluster.
 func (d *Driver) Inspect(ctx context.Context, view execute.View) (*execute.Cluster, error) {
 	cluster, err := d.client.Read(ctx, 0)

@@ -109,8 +109,29 @@ func (h *harness) Holders(index string) (serving, receiving []string) {
 
 func (h *harness) Move(index, from, to string)      { h.on(index, from).Node = to }
 func (h *harness) Fill(node string, bytes int64)    { h.Node(node).Other = bytes }
-func (h *harness) Stop(node string)                 { h.Node(node).Killed, h.Node(node).Gone = true, true }
 func (h *harness) Refuse(node string)               { h.Node(node).Refuses = true }
 func (h *harness) Stall(index string, stalled bool) { h.Stalled[index] = stalled }
 func (h *harness) Started() int                     { return h.Added }
 func (h *harness) Leftovers() string                { return strings.Join(h.Harm, ", ") }
+func (h *harness) Bar(index, node string)           { h.Barred[index] = node }
+
+func (h *harness) Rejoin() {
+	for _, node := range h.Nodes {
+		node.Killed, node.Gone = false, false
+	}
+}
+
+func (h *harness) Resize(index string, bytes int64) {
+	for _, r := range h.Of(index, shard) {
+		r.Bytes, r.Copied = bytes, bytes
+	}
+}
+
+func (h *harness) Replicate(index, node string) {
+	before := len(h.Replicas)
+	h.Replicas = slices.DeleteFunc(h.Replicas, func(r *fakesolr.Replica) bool { return r.Collection == index && r.Node == node })
+	if len(h.Replicas) == before {
+		added := h.Cluster.Add(index, shard, h.Of(index, shard)[0].Bytes, node)[0]
+		added.Leader, added.State, added.Copied = false, "recovering", 0
+	}
+}

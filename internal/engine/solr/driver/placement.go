@@ -13,9 +13,9 @@ import (
 const fullDisk = 1e-3
 
 func (d *Driver) placement(state *solr.State, stats solr.Stats) *execute.Placement {
-	p := &execute.Placement{Members: map[string]execute.Member{}, Groups: map[string][]execute.Copy{}}
+	p := &execute.Placement{Members: map[string]string{}, Groups: map[string][]execute.Copy{}}
 	for node := range state.Live {
-		p.Members[node] = execute.Member{Name: node}
+		p.Members[node] = node
 	}
 	for _, shard := range state.Shards() {
 		leader, health := shard.Leader(), execute.Green
@@ -24,7 +24,7 @@ func (d *Driver) placement(state *solr.State, stats solr.Stats) *execute.Placeme
 			switch {
 			case held.Successor != nil:
 				c.Target, c.Ready = held.Successor.Node, d.ready(state, stats, shard, held)
-				c.Failure = d.lacksRoom(stats, held)
+				c.Failure, c.Whole = d.lacksRoom(stats, held), state.Serves(held.Successor)
 				if core := stats.Core(held.Successor); core != nil {
 					c.Copied, c.Phase = max(core.Size(), core.Downloaded), fmt.Sprint(held.Successor.State, core.Replayed)
 				}

@@ -105,6 +105,7 @@ func TestTheLastGoodCopyIsNotCancelled(t *testing.T) {
 // Left alone with its source down, it would become the leader of an empty shard.
 func TestAnEmptyCopyIsCancelledWhenItsSourceDies(t *testing.T) {
 	s, h := scene(t)
+	s.Options.Stall = 20 * time.Millisecond
 	s.Midway(func() { s.Stop("A") })
 	_ = s.MustFail(`node "A" has left`)
 	if len(h.Of("big", shard)) != 1 {
@@ -114,9 +115,11 @@ func TestAnEmptyCopyIsCancelledWhenItsSourceDies(t *testing.T) {
 
 func TestAMoveToADeadNodeWaitsForIt(t *testing.T) {
 	s, h := scene(t)
+	s.Options.Stall = 20 * time.Millisecond
 	s.Midway(func() { s.Stop("D") })
 	_ = s.MustFail("would keep the files")
-	h.Node("D").Killed, h.Node("D").Gone, s.Options.Observe = false, false, func(execute.Progress) {}
+	h.Rejoin()
+	s.Options.Stall = time.Minute
 	s.MustApply()
 	if s.Started() != 1 {
 		t.Errorf("%d replicas were added", s.Started())
@@ -191,6 +194,19 @@ func TestATwinOfTheClusterIsRefused(t *testing.T) {
 		h.Created[name] += 1000
 	}
 	if _, err := s.Apply(t.Context()); !errors.As(err, new(*datasets.InputError)) || s.Started() > 0 {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestPreflightNamesEveryMissingPermission(t *testing.T) {
+	s, h := scene(t)
+	h.Before = func(r *http.Request) int {
+		if r.Method == http.MethodPost || strings.HasSuffix(r.URL.Path, "/metrics") {
+			return http.StatusForbidden
+		}
+		return 0
+	}
+	if _, err := s.Load().Status(t.Context(), s.Driver()); !strings.HasSuffix(fmt.Sprint(err), ": metrics-read, collection-admin-edit") {
 		t.Errorf("got %v", err)
 	}
 }

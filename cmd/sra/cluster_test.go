@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os/signal"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -52,6 +53,20 @@ func steerCluster(ts *testscript.TestScript, _ bool, args []string) {
 		fmt.Fprintf(ts.Stdout(), "writes=%d A=%d B=%d settings=%v\n", cluster.Writes, cluster.Used("A"), cluster.Used("B"), cluster.Persistent)
 	case "freeze", "thaw":
 		cluster.Frozen = args[0] == "freeze"
+	case "bar-midway": // the first index that a run asks about after its first move may no longer go to A
+		before, barred := cluster.Before, false
+		cluster.Before = func(r *http.Request) int {
+			if index, asked := strings.CutPrefix(r.URL.Path, "/_cluster/state/metadata/"); asked && len(cluster.Sent) > 0 && !barred {
+				cluster.IndexSettings[index]["index.routing.allocation.exclude._name"], barred = "A", true
+			}
+			return before(r)
+		}
+	case "forbid":
+		cluster.Before = func(r *http.Request) int { return map[bool]int{true: http.StatusForbidden}[r.Method != http.MethodGet] }
+	case "land":
+		cluster.Land()
+	case "unplace":
+		cluster.Add("stuck", 1, "A", "B", "")
 	case "fill":
 		cluster.Node("B").Other = 800
 	case "replace":

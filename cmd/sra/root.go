@@ -32,7 +32,7 @@ written but violations remain; 4 a plan does not verify.`,
 	addGroup(root, "Plan:", newSolveCommand())
 	addGroup(root, "Check:", newInspectCommand(), newExplainCommand(), newVerifyCommand(), newWhatifCommand(), newBoundCommand())
 	addGroup(root, "Get a snapshot:", newGenerateCommand(), newImportCommand())
-	addGroup(root, "Carry a plan out:", newApplyCommand())
+	addGroup(root, "Carry a plan out:", newApplyCommand(), newRebalanceCommand())
 	addGroup(root, "Study:", newAdviseCommand(), newBenchCommand())
 
 	root.SetFlagErrorFunc(suggestFlag)

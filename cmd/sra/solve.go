@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/sra/sra/constraints"
 	"github.com/sra/sra/internal/report/page"
@@ -55,16 +56,21 @@ was written but violations remain.`,
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringVarP(&job.Out, "out", "o", "", "write the result to `DIR`, replacing only an earlier result")
-	flags.Var(&job.Format, "format", "write the result's tables in this format")
 	addJSONFlag(flags, &asJSON)
+	addJobFlags(flags, &job)
+	require(cmd, "out")
+	return cmd
+}
+
+// addJobFlags binds the flags that rebalance has too.
+func addJobFlags(flags *pflag.FlagSet, job *planner.Job) {
+	flags.Var(&job.Format, "format", "write the result's tables in this format")
 	addRuleFlags(flags, &job.Options.Rules)
 	addTimingFlags(flags, &job.Options.Timing)
 	addSnapshotFlags(flags, &job.Source)
 	flags.Var(newChoice(&job.Algorithm, planner.SRA, planner.NLS), "algorithm", "the solver; nls is a baseline that borrows no machine")
 	addSearchFlags(flags, &job.Options)
 	flags.StringVar(&job.Checkpoint, "checkpoint", "", "save the search to `FILE` as it goes, and resume from there")
-	require(cmd, "out")
-	return cmd
 }
 
 func solve(cmd *cobra.Command, job *planner.Job, asJSON bool) error {

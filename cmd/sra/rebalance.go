@@ -1,0 +1,213 @@
+package main
+
+import (
+	"errors"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/sra/sra/datasets"
+	"github.com/sra/sra/internal/execute"
+	"github.com/sra/sra/internal/journal"
+	"github.com/sra/sra/internal/result"
+	"github.com/sra/sra/model"
+	"github.com/sra/sra/planner"
+)
+
+const (
+	// mostPlans bounds the chase after a cluster that keeps changing.
+	mostPlans = 3
+	// plannedShare is the part of the window that a plan may fill. A run keeps a tenth in reserve, and
+	// the search takes some time too.
+	plannedShare = 0.85
+)
+
+// rebalanceFlags are those of the three commands, and the state of the loop over them.
+type rebalanceFlags struct {
+	applyFlags
+	importer importFlags
+	job      planner.Job
+
+	engine   string
+	deadline time.Time       // of the window, or zero
+	planned  *result.Metrics // of the last plan, or nil
+	previous string          // the last job's snapshot, or ""
+}
+
+func newRebalanceCommand() *cobra.Command {
+	f := rebalanceFlags{
+		applyFlags: applyFlags{options: execute.DefaultOptions()},
+		job:        planner.Job{Algorithm: planner.SRA, Options: model.DefaultOptions(), Command: os.Args},
+	}
+	cmd := &cobra.Command{
+		Use:   "rebalance --url URL --dir DIR",
+		Short: "Import, solve and apply, as a nightly job does",
+		Long: `Import the cluster, plan a rebalance and carry it out. If the cluster changes so
+that a quarter of the plan is lost, plan again. It asks before it changes
+anything, and takes the flags of import, solve and apply. The window and the
+budgets hold for the whole job.
+
+DIR keeps the snapshots, the results, the audit log and metrics.prom.
+
+` + credentialsHelp,
+		Example: `  sra rebalance --url https://search.example.com:9200 --dir /var/lib/sra
+  sra rebalance --url https://search.example.com:9200 --dir /var/lib/sra --yes --window 4h --max-moved disk=2TB`,
+		Args: arguments(),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if f.abort {
+				return f.keepingJournal(cmd, func() error { return f.undo(cmd) })
+			}
+			err := f.keepingJournal(cmd, func() error { return f.rebalance(cmd) })
+			if err == nil && len(f.planned.Violations) > 0 {
+				return exitViolations
+			}
+			return err
+		},
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&f.dir, "dir", "", "keep the job's files in `DIR`")
+	f.addFlags(flags)
+	flags.AddFlagSet(f.importer.flagSet())
+	// Where solve has a flag of the same name, the import's is the one that knows the cluster's nodes.
+	flags.AddFlagSet(newFlagSet(func(flags *pflag.FlagSet) { addJobFlags(flags, &f.job) }))
+	require(cmd, "url")
+	require(cmd, "dir")
+	cmd.MarkFlagsMutuallyExclusive("yes", "status")
+	cmd.MarkFlagsMutuallyExclusive("abort", "status")
+	return cmd
+}
+
+func (f *rebalanceFlags) rebalance(cmd *cobra.Command) error {
+	if err := f.prepare(cmd); err != nil {
+		return err
+	}
+	out := cmd.OutOrStdout()
+	if f.asJSON {
+		cmd.SetOut(cmd.ErrOrStderr())
+	}
+	for plans := 1; ; plans++ {
+		status, outcome, err := f.round(cmd)
+		_, stale := errors.AsType[*execute.StaleError](err)
+		again := status != nil && (stale || err == nil && outcome.WantsNewPlan(f.planned.Moves))
+		if again && plans < mostPlans && !f.status && f.spend(outcome) {
+			cmd.Println("\nThe cluster has changed too much for that plan, so here is another.")
+			continue
+		}
+		cmd.SetOut(out)
+		switch {
+		case err != nil || !f.asJSON:
+			return err
+		case f.status:
+			return printJSON(cmd, status)
+		}
+		return printJSON(cmd, f.journal.Total())
+	}
+}
+
+// prepare finds the engine, checks the privileges before any time is spent, and looks for a pause.
+func (f *rebalanceFlags) prepare(cmd *cobra.Command) (err error) {
+	timing := &f.job.Options.Timing
+	if timing.Window > 0 {
+		f.deadline = time.Now().Add(timing.Window)
+	}
+	f.caps = execute.Caps{PerNode: timing.MaxPerNode, Total: timing.MaxConcurrent}
+	f.previous = f.journal.Last().Snapshot
+	f.importer.output.format = f.job.Format
+	f.engine, err = detectEngine(cmd.Context(), f.connection)
+	if err != nil {
+		return err
+	}
+	driver, err := connectDriver(f.engine, f.connection, f.journal.Audit, nil)
+	if err != nil {
+		return err
+	}
+	if err := driver.Preflight(cmd.Context()); err != nil {
+		return err
+	}
+	leftovers, err := execute.FindLeftovers(cmd.Context(), driver)
+	if err != nil {
+		return err
+	}
+	f.journal.Found(leftovers.Paused, leftovers.PausedSince)
+	return nil
+}
+
+// round imports, solves and applies once.
+func (f *rebalanceFlags) round(cmd *cobra.Command) (*execute.Status, *execute.Outcome, error) {
+	folders, err := f.journal.NewPlan()
+	if err != nil {
+		return nil, nil, err
+	}
+	f.importer.output.dir = folders.Snapshot
+	if err := f.importer.importURL(cmd, f.engine, f.connection); err != nil {
+		return nil, nil, err
+	}
+	if err := f.solve(cmd, folders); err != nil {
+		return nil, nil, err
+	}
+	plan, err := execute.Load(folders.Result, f.caps)
+	if err != nil {
+		return nil, nil, err
+	}
+	if !f.deadline.IsZero() {
+		f.options.Window = max(time.Until(f.deadline).Round(time.Second), 1)
+	}
+	cmd.Println()
+	return f.apply(cmd, plan)
+}
+
+// solve writes a plan. One that leaves violations still helps, so that is no error.
+func (f *rebalanceFlags) solve(cmd *cobra.Command, folders journal.Folders) error {
+	job := f.job
+	job.Source.Dir, job.Out = folders.Snapshot, folders.Result
+	snapshot, err := datasets.Read(datasets.Source{Dir: folders.Snapshot})
+	if err != nil {
+		return err
+	}
+	// Solr states no speed of copying. The run then keeps the window by what it measures.
+	job.Options.Window = 0
+	if !f.deadline.IsZero() && job.Options.Timed(snapshot.Problem) {
+		job.Options.Window = max(time.Duration(plannedShare*float64(time.Until(f.deadline))).Round(time.Second), time.Second)
+	}
+	if job.Source.Previous == "" && f.previous != "" {
+		job.Source.Previous = f.previous
+		if _, err := datasets.Read(job.Source); err != nil { // the two may have no shard in common
+			job.Source.Previous = ""
+		}
+	}
+	job.Accept = func(r *planner.Result) bool {
+		f.planned = &r.Metrics
+		return true
+	}
+	if err := solve(cmd, &job, false); err != nil && !errors.Is(err, exitViolations) {
+		return err
+	}
+	f.job.Options.Rules, f.journal.Plan = job.Options.Rules, f.planned.Gauges() // the budgets are now in the snapshot's units
+	if cmd.Context().Err() != nil {
+		return errors.New("interrupted; the plan was not applied")
+	}
+	return nil
+}
+
+// spend takes what a run has used from the budgets, and reports whether they and the window allow another plan.
+func (f *rebalanceFlags) spend(outcome *execute.Outcome) bool {
+	rules, left := &f.job.Options.Rules, f.deadline.IsZero() || time.Now().Before(f.deadline)
+	if rules.MaxMoves != model.Unlimited {
+		rules.MaxMoves -= outcome.Moves
+		left = left && rules.MaxMoves > 0
+	}
+	for _, resource := range f.planned.Resources {
+		used := resource.Moved // a run measures only bytes, so any other budget pays for the whole plan
+		if resource.Name == execute.SizeResource {
+			used = float64(outcome.Bytes)
+		}
+		if budget, set := rules.MaxMoved[resource.Name]; set && outcome.Moves > 0 {
+			rules.MaxMoved[resource.Name] = budget - used
+			left = left && budget > used
+		}
+	}
+	return left
+}

@@ -26,6 +26,9 @@ type cluster struct {
 	*testing.T
 	dir, url string
 	release  string // such as opensearch-3.5.0
+	secure   bool
+	client   *http.Client
+	user     string // as whom sra signs in to a secure cluster
 	work     string // holds snapshots and results
 }
 
@@ -38,12 +41,13 @@ func connect(t *testing.T) *cluster {
 	}
 	release, err := os.ReadFile(filepath.Join(c.dir, "release"))
 	c.check(err)
-	c.release = strings.TrimSpace(string(release))
+	c.release, c.secure = strings.CutSuffix(strings.TrimSpace(string(release)), "-secure")
+	c.client, c.user = &http.Client{Transport: c.transport()}, "sra"
 	c.url = c.urlOf("manager")
 	built.Do(func() {
 		c.execute(exec.Command("go", "build", "-o", filepath.Join(c.dir, "sra"), "../../../../cmd/sra"))
 	})
-	c.must("GET /_cluster/health?wait_for_nodes=ge(5)&timeout=3m", "", nil)
+	c.await("the cluster to form", func() bool { return c.call("GET /_cluster/health?wait_for_nodes=ge(5)", "", nil) == nil })
 	c.set(`"cluster.routing.*":null,"indices.recovery.*":null,"cluster.metadata.*":null`)
 	return c
 }
@@ -56,7 +60,11 @@ type step struct {
 // steps runs each from the cluster that the one before it left.
 func (c *cluster) steps(steps []step) {
 	for _, step := range steps {
-		if !c.Run(step.name, func(t *testing.T) { step.run(&cluster{t, c.dir, c.url, c.release, c.work}) }) {
+		inner := *c
+		if !c.Run(step.name, func(t *testing.T) {
+			inner.T = t
+			step.run(&inner)
+		}) {
 			return
 		}
 	}
@@ -83,6 +91,10 @@ func (c *cluster) execute(cmd *exec.Cmd) []byte {
 func (c *cluster) sra(args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(c.Context(), filepath.Join(c.dir, "sra"), args...)
 	cmd.Dir = c.work
+	if c.secure && slices.Contains(args, "--url") {
+		cmd.Args = append(cmd.Args, "--ca-cert", c.certificate("ca.pem"))
+		cmd.Env = append(os.Environ(), "SRA_USER="+c.user, "SRA_PASSWORD="+password)
+	}
 	return cmd
 }
 
@@ -100,7 +112,10 @@ func (c *cluster) call(request, body string, result any) error {
 		return err
 	}
 	r.Header.Set("Content-Type", "application/json")
-	response, err := http.DefaultClient.Do(r)
+	if c.secure {
+		r.SetBasicAuth("admin", password)
+	}
+	response, err := c.client.Do(r)
 	if err != nil {
 		return err
 	}
@@ -118,6 +133,12 @@ func (c *cluster) call(request, body string, result any) error {
 func (c *cluster) must(request, body string, result any) {
 	c.Helper()
 	c.check(c.call(request, body, result))
+}
+
+// clear deletes every index but the one in which OpenSearch keeps its users.
+func (c *cluster) clear() {
+	c.Helper()
+	c.must("DELETE /*,-.opendistro_security?expand_wildcards=all", "", nil)
 }
 
 // set changes persistent settings, given as the inside of a JSON object.

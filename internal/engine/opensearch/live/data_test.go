@@ -36,7 +36,7 @@ func (c *cluster) create(name string, shards int) {
 // load replaces the cluster's data, and lets its balancer settle. As in real life, the indexes are
 // placed while they are empty.
 func (c *cluster) load() {
-	c.must("DELETE /*?expand_wildcards=all", "", nil)
+	c.clear()
 	if c.weighsBytes() {
 		c.await("the manager to forget the sizes, by which it would place these indexes", func() bool { return !c.managerKnowsSizes() })
 	}

@@ -1,18 +1,21 @@
 package live
 
 import (
+	"fmt"
 	"maps"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 )
 
 // Elasticsearch forgets the exclusions that an update leaves unchanged, and still lists them.
 func TestOperatorsExclusionStaysInForce(t *testing.T) {
 	c := connect(t)
-	c.must("DELETE /*?expand_wildcards=all", "", nil)
+	c.clear()
 	c.set(`"cluster.routing.allocation.exclude._name":"d4"`)
 	c.create("early", 3)
 	c.settle()
@@ -77,4 +80,32 @@ func (c *cluster) managerKnowsSizes() bool {
 	}
 	c.must("GET /_internal/desired_balance", "", &reply)
 	return reply.Info.Sizes["[data-a][0][p]_bytes"] > indexes[0].documents*blobBytes
+}
+
+// ECK writes such a file for a StackConfigPolicy.
+func TestReservedSettingDoesNotPreventThePause(t *testing.T) {
+	c := connect(t)
+	if !c.weighsBytes() {
+		t.Skip("only Elasticsearch reserves settings, from 8.4")
+	}
+	const key = "cluster.routing.allocation.cluster_concurrent_rebalance"
+	reserve := func(settings, want string) {
+		dir := filepath.Join(c.dir, "nodes", "manager", "config", "operator")
+		c.check(os.MkdirAll(dir, 0o755))
+		text := fmt.Sprintf(`{"metadata":{"version":"%d","compatibility":"8.4.0"},"state":{"cluster_settings":{%s}}}`, time.Now().UnixMilli(), settings)
+		c.check(os.WriteFile(filepath.Join(dir, "draft"), []byte(text), 0o644))
+		c.check(os.Rename(filepath.Join(dir, "draft"), filepath.Join(dir, "settings.json")))
+		c.await("the manager to read the file", func() bool { return c.settings()[key] == want })
+	}
+	c.clear()
+	c.create("early", 3)
+	c.settle()
+	c.plan("--drain", "d3")
+	defer reserve("", "")
+	reserve(`"`+key+`":"3","`+rebalanceKey+`":"all"`, "3")
+	c.mustFail(c.apply("--status"), "reserves both")
+	reserve(`"`+key+`":"4"`, "4")
+	if outcome := c.finish(); len(outcome.Released) != 1 || c.settings()[rebalanceKey] != "" {
+		c.Errorf("got %+v and the settings %v", outcome, c.settings())
+	}
 }

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"syscall"
 )
 
@@ -23,7 +24,7 @@ func (c *cluster) excluded() string {
 }
 
 // A move that the node was feeding, or a copy on it, can fail a moment before the cluster sees it leave.
-var clearFailure = regexp.MustCompile(`sra: (node ".*" has left|the move of .* failed|the cluster's health fell|.*\nThe cluster has changed).*`)
+var clearFailure = regexp.MustCompile(`sra: (node ".*" has left|the move of .* failed|the move of .* no progress|shard .* has lost|.*\nThe cluster has changed).*`)
 
 // harmTarget borrows the node that was last returned, and harms it while it receives a copy. The
 // node is still excluded, so apply must admit it. It is also the one that apply talks to, so once
@@ -32,22 +33,14 @@ func (c *cluster) harmTarget(harm, mend func(node string)) {
 	target := c.excluded()
 	c.plan("--exchangeable", target, "--keep", target)
 	_ = c.amidTraffic(func() { // a request that the node was serving may fail
-		run := c.sra("apply", "result", "--url", c.urlOf(target), "--url", c.url, "--yes")
+		run := c.sra("apply", "result", "--url", c.urlOf(target), "--url", c.url, "--yes", "--stall-timeout", "20s")
 		output := c.startSlowly(run, target)
 		harm(target)
 		c.set(fullSpeed)
 		c.wantClearFailure(run, output)
 		mend(target)
 		c.settle()
-		if resumed, err := c.apply("--yes").CombinedOutput(); err != nil {
-			// The balancer has been on since the failure, and may have spoilt the plan.
-			if exit, _ := errors.AsType[*exec.ExitError](err); exit == nil || exit.ExitCode() != 4 {
-				c.Fatalf("the next run ended with %v:\n%s", err, resumed)
-			}
-			c.Logf("the next run asked for a new plan:\n%s", resumed)
-			c.plan("--exchangeable", target, "--keep", target)
-			c.execute(c.apply("--yes"))
-		}
+		c.execute(c.apply("--yes"))
 	})
 	if returned, held := c.excluded(), c.bytes(); returned == "" || held[returned] > 0 || held[target] == 0 {
 		c.Errorf("%q is excluded, and the nodes hold %v", returned, held)
@@ -62,7 +55,8 @@ func (c *cluster) wantClearFailure(run *exec.Cmd, output *bytes.Buffer) {
 	if err == nil || reason == "" {
 		c.Errorf("apply ended with %v:\n%s", run.ProcessState, output)
 	}
-	if settings := c.settings(); len(settings) != 1 || settings[rebalanceKey] != "" {
+	// The node that is to be returned has begun to empty.
+	if settings := c.settings(); settings[rebalanceKey] != "none" || !strings.Contains(output.String(), "stays paused") {
 		c.Errorf("the settings are %v", settings)
 	}
 }

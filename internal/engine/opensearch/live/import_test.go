@@ -3,7 +3,6 @@ package live
 import (
 	"errors"
 	"io"
-	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -25,7 +24,7 @@ func (c *cluster) imported(args ...string) *model.Problem {
 // The manager's file sets the low watermark to 84%, and d1's has a filter that no node passes.
 func TestImportThroughADataNodeHasTheManagersRules(t *testing.T) {
 	c := connect(t)
-	c.must("DELETE /*?expand_wildcards=all", "", nil)
+	c.clear()
 	p := c.imported("opensearch", "--url", c.urlOf("d1"))
 	for m, machine := range p.Machines {
 		gap := float64(p.Usable(model.MachineID(m), 0)-p.FillLimit.Row(m)[0]) / float64(p.Capacity.Row(m)[0])
@@ -60,7 +59,7 @@ func TestSteadyTrafficNeedsOnlyOnePlan(t *testing.T) {
 // _cat/shards leaves the sizes of hidden and closed indexes blank, and gives an unassigned copy no node.
 func TestCatOutputGivesThePlacementOfAnImport(t *testing.T) {
 	c := connect(t)
-	c.must("DELETE /*?expand_wildcards=all", "", nil)
+	c.clear()
 	c.create("open", 2)
 	c.create("closed", 1)
 	c.must("POST /closed/_close?wait_for_active_shards=all", "", nil)
@@ -78,7 +77,7 @@ func TestCatOutputGivesThePlacementOfAnImport(t *testing.T) {
 	want := placement(c.imported("opensearch", "--url", c.url))
 	for _, query := range []string{"", "?v", "?v&bytes=b&h=*", "?format=json"} {
 		for _, api := range []string{"shards", "allocation", "nodes", "nodeattrs"} {
-			response, err := http.Get(c.url + "/_cat/" + api + query)
+			response, err := c.client.Get(c.url + "/_cat/" + api + query)
 			c.check(err)
 			text, err := io.ReadAll(response.Body)
 			c.check(errors.Join(err, response.Body.Close(), os.WriteFile(filepath.Join(c.work, api), text, 0o666)))

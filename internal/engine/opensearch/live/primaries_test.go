@@ -25,7 +25,7 @@ func (c *cluster) primaries(index string) []int {
 // The index has sixteen copies, four on each node, and the cluster's balancer is content with that.
 func TestABusyIndexsPrimariesAreSpread(t *testing.T) {
 	c := connect(t)
-	c.must("DELETE /*?expand_wildcards=all", "", nil)
+	c.clear()
 	c.must("PUT /busy?wait_for_active_shards=all", `{"settings":{"number_of_shards":8,"number_of_replicas":0,"store.stats_refresh_interval":"0s",
 		"routing.allocation.include._name":"d1,d2"}}`, nil)
 	c.settle()

@@ -1,0 +1,138 @@
+package live
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/sra/sra/datasets"
+	"github.com/sra/sra/internal/execute"
+	"github.com/sra/sra/internal/result"
+)
+
+// write puts that many documents into an index.
+func (c *cluster) write(index string, documents int) {
+	var bulk strings.Builder
+	for d := range documents {
+		fmt.Fprintf(&bulk, "{\"index\":{}}\n{\"blob\":%q}\n", blob(len(index), d))
+	}
+	c.must("POST /"+index+"/_bulk?refresh=true", bulk.String(), nil)
+	c.must("POST /"+index+"/_flush", "", nil)
+}
+
+func (c *cluster) peak() float64 { return slices.Max(slices.Collect(maps.Values(c.bytes()))) }
+
+// awaitNote waits until the run that writes to the file has said those words.
+func (c *cluster) awaitNote(file, words string) {
+	c.Helper()
+	c.await(words, func() bool {
+		said, _ := os.ReadFile(file)
+		if bytes.Contains(said, []byte("sra: ")) {
+			c.Fatalf("the run has ended:\n%s", said)
+		}
+		return bytes.Contains(said, []byte(words))
+	})
+}
+
+// One job meets all that a night may bring.
+func TestRoutine(t *testing.T) {
+	c := connect(t)
+	c.load()
+	c.create("old", 2)
+	c.write("old", 150)
+	c.create("log-000001", 1)
+	c.must("PUT /log-000001/_alias/log", `{"is_write_index":true}`, nil)
+	c.settle()
+	before, usual, notes := c.imbalance(), c.settings(), filepath.Join(c.work, "notes")
+	var outcome execute.Outcome
+	_ = c.amidTraffic(func() { // requests fail while the node that serves them restarts
+		file, err := os.Create(notes)
+		c.check(err)
+		defer file.Close()
+		var answer bytes.Buffer
+		run := c.sra("rebalance", "--url", c.url, "--dir", "job", "--yes", "--json", "--max-concurrent", "1")
+		run.Stdout, run.Stderr = &answer, file
+		c.set(`"indices.recovery.max_bytes_per_sec":"200kb"`)
+		c.check(run.Start())
+		c.awaitNote(notes, "paused the balancer")
+		c.await("a copy to move", func() bool { return strings.Contains(fmt.Sprint(c.rows()), "RELOCATING") })
+
+		results, err := filepath.Glob(filepath.Join(c.work, "job", "plans", "*", "result"))
+		c.check(err)
+		var status execute.Status
+		c.check(json.Unmarshal(c.execute(c.sra("apply", results[0], "--url", c.url, "--status", "--json")), &status))
+		left := slices.DeleteFunc(status.Left, func(step execute.Step) bool { return !strings.HasPrefix(step.Shard, "data-") })
+		index := func(step execute.Step) string { return strings.Split(step.Shard, "/")[0] }
+		retiered, thinned := left[len(left)-1], left[len(left)-2]
+		c.must("PUT /"+index(retiered)+"/_settings", `{"routing.allocation.exclude._name":"`+retiered.To+`"}`, nil)
+		c.must("PUT /"+index(thinned)+"/_settings", `{"number_of_replicas":0}`, nil)
+		c.must("POST /log/_rollover?wait_for_active_shards=0", `{"settings":{"number_of_replicas":9}}`, nil)
+		c.must("DELETE /old", "", nil)
+		c.write("log-000001", 100)
+		for _, node := range []string{"d2", "manager"} {
+			c.node("stop", node)
+			c.awaitNote(notes, map[string]string{"d2": `"d2" has left`, "manager": "does not answer"}[node])
+			c.node("start", node)
+			c.await(node+" to join", func() bool { return c.call("GET /_cluster/health?wait_for_nodes=ge(5)", "", nil) == nil })
+			if node == "d2" {
+				c.awaitNote(notes, "the cluster is back")
+			}
+		}
+		c.set(fullSpeed)
+		c.awaitNote(notes, "log-000002/0 has a copy that the cluster does not place")
+		c.must("PUT /log-000002,"+index(thinned)+"/_settings", `{"number_of_replicas":1}`, nil)
+		err = run.Wait()
+		said, _ := os.ReadFile(notes)
+		c.Logf("%s%s", said, &answer)
+		c.check(err)
+		c.check(json.Unmarshal(answer.Bytes(), &outcome))
+	})
+	if now := c.settings(); !maps.Equal(now, usual) || !outcome.Finished || len(outcome.Dropped) == 0 {
+		t.Errorf("the settings went from %v to %v, and the outcome is %+v", usual, now, outcome)
+	}
+	t.Logf("imbalance %.3f -> %.3f", before, c.imbalance())
+}
+
+// The plan swaps large shards for small ones. Neither a short window nor a shard that has outgrown
+// the budget may leave only the small halves made.
+func TestLimitsLeaveTheClusterNoWorse(t *testing.T) {
+	c := connect(t)
+	c.load()
+	peak := c.peak()
+	c.plan()
+	c.set(`"indices.recovery.max_bytes_per_sec":"200kb"`)
+	output, _ := c.apply("--yes", "--window", "15s").CombinedOutput()
+	t.Logf("%s", output)
+	c.set(fullSpeed)
+	if c.peak() > 1.005*peak {
+		t.Errorf("the window took the peak from %.0f to %.0f", peak, c.peak())
+	}
+
+	c.execute(c.sra("import", "opensearch", "--url", c.url, "--out", "snapshot"))
+	_, _ = c.sra("solve", "snapshot", "--out", "result", "--max-moved", "disk=20MiB").Output() // counts may stay uneven
+	plan, err := result.Read(filepath.Join(c.work, "result"))
+	c.check(err)
+	largest := slices.MaxFunc(plan.Moves, func(a, b datasets.StoredMove) int { return cmp.Compare(a.Demand[0], b.Demand[0]) })
+	index, _, _ := strings.Cut(largest.Shard, "/")
+	for range 4 {
+		c.write(index, 400)
+	}
+	var outcome execute.Outcome
+	answer, err := c.apply("--yes", "--json").Output()
+	if exit, _ := errors.AsType[*exec.ExitError](err); exit != nil && exit.ExitCode() == 4 && bytes.Contains(exit.Stderr, []byte("--max-moved allows")) {
+		return // the plan had no other swap
+	}
+	c.check(errors.Join(err, json.Unmarshal(answer, &outcome)))
+	if outcome.Bytes > 20<<20 || len(outcome.Dropped) == 0 {
+		t.Errorf("got %+v", outcome)
+	}
+}

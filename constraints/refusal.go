@@ -65,5 +65,18 @@ func (l *Limits) Tightest(m model.MachineID, r int) (Rule, int64) {
 	return RuleFillLimit, l.FillLimit.Row(int(m))[r]
 }
 
+// LimitName returns what an operator calls the limit that a rule sets on machine m in resource r.
+func (l *Limits) LimitName(rule Rule, m model.MachineID, r int) string {
+	switch watermarks := l.Problem.HasWatermarks(m, r); {
+	case rule == RuleCapacity && watermarks:
+		return "high watermark"
+	case rule == RuleFillLimit && l.UnderMargin(m, r):
+		return "margin"
+	case rule == RuleFillLimit && watermarks && l.FillLimit.Row(int(m))[r] == l.Problem.FillLimit.Row(int(m))[r]:
+		return "low watermark"
+	}
+	return rule.Words()
+}
+
 // Words returns the name of the rule as it stands in a sentence.
 func (r Rule) Words() string { return strings.ReplaceAll(string(r), "_", " ") }

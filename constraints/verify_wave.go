@@ -90,7 +90,7 @@ func (v *verifier) describeOverflow(m model.MachineID, r int, before, highest, a
 	format := p.Resources[r].FormatApart(before, highest, limit)
 	fault := v.measuring(Violation{Rule: rule, Machine: p.Machines[m].ID}, r, highest, limit).
 		saying("%s would go from %s to %s %s, %s over its %s of %s",
-			p.MachineName(m), format(before), format(highest), p.ResourceName(r), format(highest-limit), rule.Words(), format(limit))
+			p.MachineName(m), format(before), format(highest), p.ResourceName(r), format(highest-limit), v.LimitName(rule, m, r), format(limit))
 	if after < highest {
 		fault.Message += ", as the shards that leave it may leave last"
 		if rule == RuleCapacity && after <= v.Capacity.Row(int(m))[r] {

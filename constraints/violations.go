@@ -96,8 +96,13 @@ func (a *audit) checkCapacity() {
 				resource, usable := &p.Resources[r], p.Usable(m, r)
 				v := a.measuring(Violation{Rule: RuleCapacity, Machine: p.Machines[m].ID}, r, load, usable)
 				format := resource.FormatApart(load, usable)
-				a.list = append(a.list, v.saying("%s is %s over its %s capacity: it holds %s of %s", p.MachineName(m),
-					format(load-usable), p.ResourceName(r), format(load), format(usable)))
+				v = v.saying("%s is %s over its %s capacity: it holds %s of %s", p.MachineName(m),
+					format(load-usable), p.ResourceName(r), format(load), format(usable))
+				if p.HasWatermarks(m, r) {
+					v = v.saying("%s is at %.1f%% of its disk, %s above its high watermark of %.3g%%", p.MachineName(m),
+						a.Measure.Percent(m, r, load), resource.Format(load-usable), p.Machines[m].HighWatermark)
+				}
+				a.list = append(a.list, v)
 			}
 		}
 	}

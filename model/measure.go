@@ -112,6 +112,18 @@ func (e *Measure) Percent(m MachineID, r int, load int64) float64 {
 	return e.Whole(m, r, e.Utilization(m, r, load))
 }
 
+// WholeTarget returns the target of some machines as people read it, which is the mean of their own.
+func (e *Measure) WholeTarget(machines []MachineID, r int) (mean float64) {
+	counted := 0.0
+	for _, m := range machines {
+		if e.PerUnit(m)[r] > 0 {
+			counted++
+			mean += (e.Whole(m, r, e.Target(e.problem.Machines[m].Pool)[r]) - mean) / counted
+		}
+	}
+	return mean
+}
+
 // Deviation returns the signed distance, in points, of a load of resource r on m from the target.
 func (e *Measure) Deviation(m MachineID, r int, load int64) float64 {
 	if e.PerUnit(m)[r] == 0 {

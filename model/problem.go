@@ -180,10 +180,25 @@ func (p *Problem) Usable(m MachineID, r int) int64 {
 // the room above its high watermark.
 func (p *Problem) Occupied(m MachineID, r int) int64 {
 	reserved := p.Reserved.Row(int(m))[r]
-	if watermark := p.Machines[m].HighWatermark; watermark > 0 && p.Resources[r].Name == "disk" {
-		reserved -= int64(float64(p.Capacity.Row(int(m))[r]) * (100 - watermark) / 100)
+	if p.HasWatermarks(m, r) {
+		reserved -= int64(float64(p.Capacity.Row(int(m))[r]) * (100 - p.Machines[m].HighWatermark) / 100)
 	}
 	return max(0, reserved)
+}
+
+// HasWatermarks reports whether the usable capacity of machine m in resource r ends at an engine's high
+// watermark. Its own fill limit is then the low one.
+func (p *Problem) HasWatermarks(m MachineID, r int) bool {
+	return p.Machines[m].HighWatermark > 0 && p.Resources[r].Name == "disk"
+}
+
+// PoolMembers lists the machines of each pool.
+func (p *Problem) PoolMembers() [][]MachineID {
+	members := make([][]MachineID, len(p.Pools))
+	for m, machine := range p.Machines {
+		members[machine.Pool] = append(members[machine.Pool], MachineID(m))
+	}
+	return members
 }
 
 // Homes returns where each shard starts.

@@ -33,6 +33,9 @@ func (r *Resource) Value(amount int64) float64 {
 	return float64(amount) / math.Pow10(r.Decimals)
 }
 
+// Auxiliary reports whether the resource only steers the search, and so is of no interest to a reader.
+func (r *Resource) Auxiliary() bool { return r.Weight == 0 && r.Penalty > 0 }
+
 // Allowance returns the largest amount that is not over limit.
 func (r *Resource) Allowance(limit int64) int64 {
 	if !r.Fractional || limit > MaxTotal {

@@ -31,14 +31,14 @@ func (r *Result) certify(c bound.Certificate) {
 			*m.Gap = above / m.ImbalanceAfter
 		}
 	}
-	if !peak.Holds(&r.Replay.SeverityAfter) {
+	if c.Peaks == nil || !peak.Holds(&r.Replay.SeverityAfter) {
 		return
 	}
 	r.peaks = c.Peaks
 	for i := range m.Resources {
 		highest := 0.0
-		for _, pool := range c.Peaks {
-			highest = max(highest, pool[i].Percent)
+		for pool, machines := range r.Replay.Limits.Problem.PoolMembers() {
+			highest = max(highest, wholeBound(r.Replay, machines, i, c.Peaks[pool][i].Percent))
 		}
 		m.Resources[i].PeakBound = &highest
 	}

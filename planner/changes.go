@@ -34,7 +34,9 @@ func largestChanges(replay *constraints.Replay) (list []result.MachineChange, al
 	points := make([]float64, len(p.Machines))
 	for m := range model.MachineID(len(p.Machines)) {
 		for r, load := range replay.After.Row(int(m)) {
-			points[m] = max(points[m], math.Abs(replay.Limits.Measure.Utilization(m, r, load-replay.Before.Row(int(m))[r])))
+			if !p.Resources[r].Auxiliary() {
+				points[m] = max(points[m], math.Abs(replay.Limits.Measure.Utilization(m, r, load-replay.Before.Row(int(m))[r])))
+			}
 		}
 		if changed[m] || points[m] > 0 {
 			machines = append(machines, m)
@@ -68,9 +70,8 @@ func role(machine *model.Machine, kept bool) string {
 func levels(limits *constraints.Limits, m model.MachineID, loads model.Matrix) map[string]float64 {
 	byName := map[string]float64{}
 	for r, load := range loads.Row(int(m)) {
-		resource := &limits.Problem.Resources[r]
-		if percent, has := utilization(limits, mainBase(resource), m, r, load); has {
-			byName[resource.Name] = percent
+		if limits.Measure.PerUnit(m)[r] > 0 {
+			byName[limits.Problem.Resources[r].Name] = limits.Measure.Percent(m, r, load)
 		}
 	}
 	return byName

@@ -53,8 +53,7 @@ func aboveFillLimit(limits *constraints.Limits, loads model.Matrix) (list []exce
 	for m := range model.MachineID(len(p.Machines)) {
 		for r, load := range loads.Row(int(m)) {
 			if resource := &p.Resources[r]; load > resource.Allowance(limits.FillLimit.Row(int(m))[r]) {
-				percent, _ := utilization(limits, mainBase(resource), m, r, load)
-				list = append(list, excess{m, r, load, percent})
+				list = append(list, excess{m, r, load, limits.Measure.Percent(m, r, load)})
 			}
 		}
 	}
@@ -63,15 +62,14 @@ func aboveFillLimit(limits *constraints.Limits, loads model.Matrix) (list []exce
 
 func (e excess) describe(limits *constraints.Limits) constraints.Violation {
 	p, m, r := limits.Problem, e.machine, e.resource
-	resource, limit, name := &p.Resources[r], limits.FillLimit.Row(int(m))[r], "its fill limit"
+	resource, limit, name := &p.Resources[r], limits.FillLimit.Row(int(m))[r], "its "+limits.LimitName(constraints.RuleFillLimit, m, r)
 	if limits.UnderMargin(m, r) {
 		name = "the margin"
 	}
-	percent, _ := utilization(limits, mainBase(resource), m, r, limit)
 	return constraints.Violation{
 		Rule: constraints.RuleFillLimit, Machine: p.Machines[m].ID, Resource: resource.Name,
 		Amount: resource.Value(e.load), Limit: resource.Value(limit), Excess: resource.Value(e.load - limit),
 		Message: fmt.Sprintf("%s ends at %s of its %s, %s above %s of %s",
-			p.MachineName(m), page.Percent(e.percent), p.ResourceName(r), resource.Format(e.load-limit), name, page.Percent(percent)),
+			p.MachineName(m), page.Percent(e.percent), p.ResourceName(r), resource.Format(e.load-limit), name, page.Percent(limits.Measure.Percent(m, r, limit))),
 	}
 }

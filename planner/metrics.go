@@ -17,7 +17,7 @@ func newMetrics(request *Request, c *candidate, replay *constraints.Replay) Metr
 		ImbalanceAfter:  measure.Imbalance(replay.After, replay.Kept),
 		Cost:            c.cost,
 		Moves:           plan.Moves(), Waves: len(plan.Waves), Promotions: len(plan.Promotions), Primaries: primaryCounts(replay),
-		Stopped: c.Stopped, DroppedForChurn: c.dropped, Notes: []string{},
+		Stopped: c.Stopped, DroppedForChurn: c.dropped, Notes: []string{}, Assumptions: []string{},
 		Resources:        resourceMetrics(plan, replay),
 		BorrowedMachines: machineIDs(p, borrowed), ReturnedMachines: machineIDs(p, plan.Returned),
 		Violations: replay.ViolationsAfter, ViolationsBefore: replay.ViolationsBefore,

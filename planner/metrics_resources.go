@@ -34,10 +34,13 @@ func resourceMetrics(plan *model.Plan, replay *constraints.Replay) []result.Reso
 func meanAndPeak(measure *model.Measure, r int, loads model.Matrix, kept []bool) (mean, peak float64) {
 	counted := 0
 	for m := range model.MachineID(len(kept)) {
-		utilization := measure.Utilization(m, r, loads.Row(int(m))[r])
-		peak = max(peak, utilization)
-		if kept[m] && measure.PerUnit(m)[r] > 0 {
-			mean += utilization
+		load := loads.Row(int(m))[r]
+		if measure.PerUnit(m)[r] == 0 || !kept[m] && load == 0 {
+			continue
+		}
+		peak = max(peak, measure.Percent(m, r, load))
+		if kept[m] {
+			mean += measure.Percent(m, r, load)
 			counted++
 		}
 	}

@@ -1,8 +1,6 @@
 package planner
 
 import (
-	"slices"
-
 	"github.com/sra/sra/internal/diagnose"
 	"github.com/sra/sra/internal/failure"
 	"github.com/sra/sra/internal/report"
@@ -21,10 +19,11 @@ func (r *Result) Review() *report.Input {
 	m.Failures = failure.Compare(r.Replay, m.Options.Survive)
 
 	diagnosis := diagnose.Outcome(r.Replay, m.Options, plan, m.DroppedForChurn)
-	m.MainCause, m.Shortfalls, m.Notes = &diagnosis.MainCause, diagnosis.Shortfalls, report.Notes(m, r.Replay.Limits.Problem, diagnosis)
+	m.Notes = []string{}
 	if breach != "" {
-		m.Notes = slices.Insert(m.Notes, 0, "The plan passes the margin in "+breach+".")
+		m.Notes = append(m.Notes, "The plan passes the margin in "+breach+".")
 	}
 	r.Report = &report.Input{Metrics: m, Plan: plan, Replay: r.Replay, Schedule: r.Schedule, Limits: limits, Diagnosis: diagnosis}
+	r.Report.Annotate()
 	return r.Report
 }

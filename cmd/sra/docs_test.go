@@ -1,7 +1,9 @@
 package main
 
 import (
+	"encoding/xml"
 	"flag"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,7 +15,7 @@ import (
 
 const checkout = "../.."
 
-var updateREADME = flag.Bool("update", false, "rewrite the output that the README shows")
+var updateREADME = flag.Bool("update", false, "rewrite the output and the picture that the README shows")
 
 // runnableBlock matches a fenced block marked sh. One that needs a cluster, the network or the
 // reader's own files is marked bash.
@@ -53,6 +55,30 @@ func TestREADMEShowsWhatTheCommandPrints(t *testing.T) {
 		}
 	} else if shown != want {
 		t.Errorf("run `go test ./cmd/sra -run README -update`; the README shows\n%s\nbut the command prints\n%s", shown, want)
+	}
+}
+
+// TestREADMEPictureIsTheReportsFirstScreen holds the picture to the report of the README's first command.
+// The picture is that report's own header and style sheet within an SVG, so no browser is needed to make it.
+func TestREADMEPictureIsTheReportsFirstScreen(t *testing.T) {
+	const frame = `<svg xmlns="http://www.w3.org/2000/svg" width="1366" height="640" viewBox="0 0 1366 640">
+<foreignObject width="1366" height="640"><body xmlns="http://www.w3.org/1999/xhtml" style="height:640px"><style>%s</style>
+%s
+</body></foreignObject></svg>
+`
+	report := runExamples(t, examplesOf(t, filepath.Join(checkout, "README.md"))+"cat out/report.html")
+	style := regexp.MustCompile(`(?s)<style>(.*?)@media`).FindStringSubmatch(report)[1] // a small picture is no phone
+	want := fmt.Sprintf(frame, style, regexp.MustCompile(`(?s)<header>.*</header>`).FindString(report))
+	if err := xml.Unmarshal([]byte(want), &struct{}{}); err != nil {
+		t.Fatalf("a browser would not show the picture: %v", err)
+	}
+	picture := filepath.Join(checkout, "docs", "report.svg")
+	if *updateREADME {
+		if err := os.WriteFile(picture, []byte(want), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	} else if readPage(t, picture) != want {
+		t.Errorf("%s is stale; run `go test ./cmd/sra -run README -update`", picture)
 	}
 }
 

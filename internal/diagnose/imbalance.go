@@ -69,7 +69,7 @@ func easiest(groups []blocked, least float64) *blocked {
 // offTarget returns a cause for the level of machine m in resource r.
 func (c *Cluster) offTarget(kind Kind, m model.MachineID, r int) Cause {
 	return Cause{Kind: kind, Resource: c.p.Resources[r].Name, Evidence: Evidence{
-		Machine: m, Resource: r, Level: c.measure.Utilization(m, r, c.load(m)[r]), Target: c.target(m, r),
+		Machine: m, Resource: r, Level: c.measure.Percent(m, r, c.load(m)[r]), Target: c.measure.Whole(m, r, c.target(m, r)),
 	}}
 }
 
@@ -86,7 +86,7 @@ func (c *Cluster) blame(group *blocked, m model.MachineID, r int) Cause {
 		}
 	}
 	if cause.Kind == ShardSizes && c.isHuge(t.Shard, r) {
-		cause.Kind, cause.Evidence.Level = HugeShard, c.measure.Utilization(t.From, r, c.amount(t.Shard, r))
+		cause.Kind, cause.Evidence.Level = HugeShard, c.measure.Percent(t.From, r, c.amount(t.Shard, r))
 	}
 	return cause
 }
@@ -129,7 +129,7 @@ func (c *Cluster) shiftedPool(m model.MachineID, r int, share float64) (Cause, b
 		return Cause{}, false
 	}
 	cause := c.offTarget(Unplaced, m, r)
-	cause.Evidence.Level = load / keptSize
+	cause.Evidence.Level = c.measure.Whole(m, r, load/keptSize)
 	if byExchange := target*servingSize/keptSize - target; byExchange/shift >= 0.5 {
 		cause.Kind = Exchange
 	}

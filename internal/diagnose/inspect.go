@@ -32,7 +32,7 @@ type Inspection struct {
 }
 
 // Usage is one resource on a set of serving machines, leaving out those that have none of it.
-// The last four fields are utilizations in percent.
+// The last four fields are in percent of the whole.
 type Usage struct {
 	Pool     string   `json:"pool,omitempty"`
 	Zone     string   `json:"zone,omitempty"`
@@ -111,8 +111,7 @@ func (c *Cluster) usage(areaOf func(*model.Machine) area) []Usage {
 		for r := range c.p.Resources {
 			row := c.usageOf(members[where], r)
 			if where.pool != anyPool || len(c.p.Pools) == 1 {
-				pool := max(0, where.pool)
-				row.Pool, row.Target = c.p.Pools[pool], new(c.measure.Target(pool)[r])
+				row.Pool, row.Target = c.p.Pools[max(0, where.pool)], new(c.measure.WholeTarget(members[where], r))
 			}
 			if where.zone != anyZone {
 				row.Zone = c.p.Zones[where.zone]
@@ -133,7 +132,7 @@ func (c *Cluster) usageOf(machines []model.MachineID, r int) Usage {
 		}
 		row.Machines++
 		load, usable = load+c.load(m)[r], usable+c.p.Usable(m, r)
-		utilization := c.measure.Utilization(m, r, c.load(m)[r])
+		utilization := c.measure.Percent(m, r, c.load(m)[r])
 		row.Mean += (utilization - row.Mean) / float64(row.Machines)
 		if row.Machines == 1 || utilization < row.Lowest {
 			row.Lowest = utilization

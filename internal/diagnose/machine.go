@@ -43,7 +43,7 @@ func (c *Cluster) Machine(m model.MachineID) MachineReport {
 		resource := &c.p.Resources[r]
 		entry := MachineResource{
 			Resource: resource.Name, Load: resource.Value(load),
-			Utilization: c.measure.Utilization(m, r, load), Target: c.target(m, r),
+			Utilization: c.measure.Percent(m, r, load), Target: c.measure.Whole(m, r, c.target(m, r)),
 		}
 		if free := c.free(m, r); free != model.NoLimit {
 			entry.Free = new(resource.Value(free))

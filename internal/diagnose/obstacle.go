@@ -41,6 +41,7 @@ type Obstacle struct {
 type Room struct {
 	Needs, Free int64
 	Limit       constraints.Rule // under which Free is counted; it may be Margin
+	Name        string           // of the limit, as an operator knows it
 	Margin      float64          // in percent, if that is the limit
 }
 
@@ -183,10 +184,15 @@ func (c *Cluster) detailed(o Obstacle) Obstacle {
 		o.Barred = new(c.planning.DescribeBarred(s, m))
 	case r == NoResource:
 	case c.amount(s, r) <= c.free(m, r):
-		o.Room = Room{c.amount(s, r), c.planning.Free(m, r, c.load(m)[r]), constraints.Rule(Margin), c.planning.Margin(c.p.Machines[m].Pool, r)}
+		o.Room = Room{Needs: c.amount(s, r), Free: c.planning.Free(m, r, c.load(m)[r]), Limit: constraints.Rule(Margin), Margin: c.margin(m, r)}
 	default:
 		limit, _ := c.given.Tightest(m, r)
-		o.Room = Room{Needs: c.amount(s, r), Free: c.free(m, r), Limit: limit}
+		o.Room = Room{Needs: c.amount(s, r), Free: c.free(m, r), Limit: limit, Name: c.given.LimitName(limit, m, r)}
 	}
 	return o
+}
+
+// margin returns the level, in percent of the whole, past which the planner fills no machine such as m.
+func (c *Cluster) margin(m model.MachineID, r int) float64 {
+	return c.measure.Percent(m, r, c.planning.Arrival.Row(int(m))[r])
 }

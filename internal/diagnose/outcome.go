@@ -26,6 +26,7 @@ type Diagnosis struct {
 	// likely to be new hardware that was meant to replace the old.
 	UnusedBorrowed int
 	Skewed         []SkewedIndex
+	Idle           []Idle
 }
 
 const (
@@ -38,7 +39,7 @@ const (
 // Beyond a few passes over the cluster, its work is bounded.
 func Outcome(replay *constraints.Replay, options model.Options, plan *model.Plan, dropped bool) *Diagnosis {
 	c := afterPlan(replay, options, plan)
-	d := &Diagnosis{UnusedBorrowed: c.unusedBorrowed(plan), Skewed: c.skewedIndexes()}
+	d := &Diagnosis{UnusedBorrowed: c.unusedBorrowed(plan), Skewed: c.skewedIndexes(), Idle: c.idleMachines()}
 	worst := shortlist[model.MachineID]{size: sampledMachines}
 	for m := range c.machineCount() {
 		if imbalance := c.imbalance(m); imbalance > noise {

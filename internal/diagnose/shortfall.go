@@ -106,9 +106,13 @@ func (c *Cluster) lacking(pool model.PoolID, machines []model.MachineID, start m
 		room.Free, room.Limit = c.mostHeld(c.given, machines, start, r)
 		if needs <= resource.Allowance(room.Free) {
 			room.Free, _ = c.mostHeld(c.planning, machines, start, r)
-			room.Limit, room.Margin = constraints.Rule(Margin), c.planning.Margin(pool, r)
+			room.Limit = constraints.Rule(Margin)
 		}
 		if needs > resource.Allowance(room.Free) {
+			room.Name = room.Limit.Words()
+			if len(machines) > 0 {
+				room.Name, room.Margin = c.given.LimitName(room.Limit, machines[0], r), c.margin(machines[0], r)
+			}
 			shortfalls = append(shortfalls, Shortfall{
 				Rule: room.Limit, Pool: c.p.Pools[pool], Resource: resource.Name, Needs: resource.Value(needs), Has: resource.Value(room.Free), Room: room,
 			})

@@ -139,17 +139,35 @@ func ease(kind Kind) int {
 // relief makes trades one after another while they gain, and returns how much nearer they bring m to
 // the target of resource r. Many small shards can thus close a gap that no one of them does. Each
 // sampled shard stands for its share of those on its machine.
+//
+// A trade that puts the other machine nearly as far off does not count. If A is 22 points above the target,
+// and a shard that leaves it takes B to 18 above, the trouble has only changed its place.
 func (c *Cluster) relief(trades []candidate, m model.MachineID, r int) float64 {
 	width := len(c.p.Resources)
 	changes, used := shifted{m: make([]float64, width)}, map[model.ShardID]float64{}
-	distance := func(change float64) float64 { return math.Abs(c.deviation(m, r) + changes[m][r] + change) }
+	distance := func(machine model.MachineID, change float64) float64 {
+		if earlier := changes[machine]; earlier != nil {
+			change += earlier[r]
+		}
+		return math.Abs(c.deviation(machine, r) + change)
+	}
 	for _, t := range trades {
+		partner := t.From
+		if partner == m {
+			partner = t.To
+		}
+		farthest := max(math.Abs(c.deviation(partner, r)), (1-usefulShare)*math.Abs(c.deviation(m, r)))
+		helps := func(times float64) bool {
+			nearer := distance(m, times*c.shift(t.Trade, m, r)) < distance(m, 0)
+			passedOn := distance(partner, times*c.shift(t.Trade, partner, r)) > farthest
+			return nearer && !passedOn && c.gain(t.Trade, times, changes) >= leastNet*times*t.gain
+		}
 		times := math.Inf(1)
 		for _, half := range t.halves() {
 			standsFor := max(1, float64(len(c.shardsOn(half.From)))/shardsTried)
 			times = min(times, math.Floor((standsFor-used[half.Shard])*float64(t.Parts)))
 		}
-		for times >= 1 && (distance(times*c.shift(t.Trade, m, r)) >= distance(0) || c.gain(t.Trade, times, changes) < leastNet*times*t.gain) {
+		for times >= 1 && !helps(times) {
 			times = math.Floor(times / 2)
 		}
 		if times < 1 {
@@ -167,5 +185,5 @@ func (c *Cluster) relief(trades []candidate, m model.MachineID, r int) float64 {
 			}
 		}
 	}
-	return math.Abs(c.deviation(m, r)) - distance(0)
+	return math.Abs(c.deviation(m, r)) - distance(m, 0)
 }

@@ -27,26 +27,26 @@ func (w words) cause(c *diagnose.Cause) string {
 	}
 
 	resource, target := w.resource(e.Resource), page.Percent(e.Target)
-	level := fmt.Sprintf("%s is at %s of its %s against a target of %s", machine, page.Percent(e.Level), resource, target)
+	standing := fmt.Sprintf("%s is at %s of its %s against a target of %s", machine, page.Percent(e.Level), resource, target)
 	pool := fmt.Sprintf("the kept machines together use %s of their %s, and the target is %s", page.Percent(e.Level), resource, target)
 	switch c.Kind {
 	case diagnose.RepairOnly:
-		return level + ", and --repair-only makes no move for balance"
+		return standing + ", and --repair-only makes no move for balance"
 	case diagnose.TradeOff:
-		return level + ", and each move or swap that was tried loses about as much in another resource or on the other machine"
+		return standing + ", and each move or swap that was tried loses about as much in another resource or on the other machine"
 	case diagnose.Unplaced:
 		return "shards that are still to be drained or placed count in the target: " + pool
 	case diagnose.Exchange:
 		return "the machines kept have another capacity than those returned: " + pool
 	case diagnose.HugeShard:
-		return fmt.Sprintf("shard %s is too large to balance: alone it takes %s of the %s of %s, and the target is %s",
+		return fmt.Sprintf("shard %s is too large to balance: alone it fills %[4]s to %[2]s of its %[3]s, and the target is %[5]s",
 			w.shard(t.Shard), page.Percent(e.Level), resource, w.machine(t.From), target)
 	case diagnose.ShardSizes:
-		return "the sizes of the shards: " + level + "; smaller shards would even that out, but no move or swap of whole ones helps much"
+		return "the sizes of the shards: " + standing + "; smaller shards would even that out, but no move or swap of whole ones helps much"
 	}
 
 	if len(e.Obstacles) == 0 {
-		return fmt.Sprintf("%s; %s would help, and no rule forbids it", level, w.trade(t))
+		return fmt.Sprintf("%s; %s would help, and no rule forbids it", standing, w.trade(t))
 	}
 	var subjects, reasons []string
 	for _, o := range e.Obstacles {
@@ -55,7 +55,7 @@ func (w words) cause(c *diagnose.Cause) string {
 			reasons = append(reasons, w.obstacle(o))
 		}
 	}
-	return fmt.Sprintf("%s: %s; %s would help, but %s", strings.Join(subjects, " and "), level, w.trade(t), strings.Join(reasons, ", and "))
+	return fmt.Sprintf("%s: %s; %s would help, but %s", strings.Join(subjects, " and "), standing, w.trade(t), strings.Join(reasons, ", and "))
 }
 
 // mainCause is cause for a whole plan. Where nothing forbids a move that helps, it says why the plan lacks it.
@@ -148,13 +148,15 @@ func (w words) needs(o diagnose.Obstacle) (clause, free string) {
 func under(room diagnose.Room) string {
 	switch room.Limit {
 	case constraints.RuleCapacity:
-		return ""
+		if room.Name == room.Limit.Words() {
+			return ""
+		}
 	case constraints.RuleCordon:
 		return ", as cordoned machines take nothing"
 	case constraints.Rule(diagnose.Margin):
 		return fmt.Sprintf(" under the default fill limit of %.3g%% (--fill-limit)", room.Margin)
 	}
-	return " under the " + room.Limit.Words()
+	return " under the " + room.Name
 }
 
 // answers says in one clause who takes a shard, or why none does.

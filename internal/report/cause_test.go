@@ -2,6 +2,7 @@ package report_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -19,6 +20,14 @@ func diagnosed(t testing.TB, p *model.Problem, options model.Options, plan *mode
 	return in.reviewed(t).Metrics
 }
 
+// pairs describes that many machines with two shards of 24 each.
+func pairs(machines int) (cluster string) {
+	for m := range machines {
+		cluster += fmt.Sprintf("M%d{24,24} ", m)
+	}
+	return cluster
+}
+
 func TestCausesAndAdvice(t *testing.T) {
 	const full = "A{45/40,45/40} B{45/10,45/10} C{45/25,45/25}"
 	for _, c := range []struct {
@@ -34,6 +43,8 @@ func TestCausesAndAdvice(t *testing.T) {
 			plan: "A1>X B1>X A2>Y B2>Y", returned: "A B", kind: diagnose.Balanced, omits: []string{"--waves"}},
 		{name: "one huge shard", cluster: "A{70} B{10,10} C{10}", kind: diagnose.HugeShard, says: []string{"shard A1 is too large", "70.0%", "33.3%"}},
 		{name: "a large shard with a larger machine for it", cluster: "A{70} B[cap=400]{10,10}", kind: diagnose.Movable},
+		// A third shard is 4 points lighter on B, but it puts B nearly as far above the target as A was.
+		{name: "equal shards that do not divide", cluster: "A{24,24,24} B[cap=106]{24,24} " + pairs(10), kind: diagnose.ShardSizes, omits: []string{"stopped short"}},
 		{name: "nothing worth doing", cluster: "A{30,30.2} B{29.9} C{30}", kind: diagnose.ShardSizes},
 		{name: "a negligible remainder", cluster: "A{31} B{29} C{30}", kind: diagnose.Balanced},
 		{name: "many small shards", cluster: "A{" + strings.Repeat("1,", 60) + "} B{}", kind: diagnose.Movable},

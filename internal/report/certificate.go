@@ -47,7 +47,7 @@ func (v *view) peakBounds(most int) (sentences []string) {
 		if h.Bound == nil {
 			return false
 		}
-		excess := h.After.Percent - *h.Target
+		excess := h.After.Percent - h.Target
 		return excess >= hotExcess && h.After.Percent-h.Bound.Percent <= widestGap*excess
 	}), most) {
 		level := math.Floor(10*h.Bound.Percent+1e-4) / 10 // rounding up would claim more than is proven

@@ -8,23 +8,19 @@ func (v *view) changes() *page.Section {
 	}
 	table := v.changesTable(mostRows, mostResources, len(v.p.Pools) > 1)
 	table.Footnote = leftOut(len(table.Rows), v.Metrics.MachinesChanged, "largest", "the utilization table")
-	return &page.Section{Title: "Before and after", Tables: []page.Table{table}, Paragraphs: []string{
-		"The plan changes " + page.Counted(v.Metrics.MachinesChanged, "machine") + ". The largest changes are first, and utilization is a share of the whole capacity.",
+	return &page.Section{Title: "Largest changes", Tables: []page.Table{table}, Paragraphs: []string{
+		"The plan changes " + page.Counted(v.Metrics.MachinesChanged, "machine") + ". The largest changes are first.",
 	}}
 }
 
 func (v *view) changesTable(mostMachines, mostColumns int, pools bool) page.Table {
-	table, resources := page.Table{}, first(v.Metrics.Resources, mostColumns)
+	table, resources := page.Table{}, first(v.shown, mostColumns)
 	table.AddColumns("machine")
 	if pools {
 		table.AddColumns("pool")
 	}
-	for _, resource := range resources {
-		label := name(resource.Name)
-		if resource.Relative {
-			label += " (relative)"
-		}
-		table.AddColumns(label+" before", "after")
+	for _, r := range resources {
+		table.AddColumns(v.gauge(r)+" before", "after")
 	}
 	table.AddColumns("shards before", "after")
 	for _, change := range first(v.Metrics.LargestChanges, mostMachines) {
@@ -35,7 +31,8 @@ func (v *view) changesTable(mostMachines, mostColumns int, pools bool) page.Tabl
 		if pools {
 			row = append(row, name(change.Pool))
 		}
-		for _, resource := range resources {
+		for _, r := range resources {
+			resource := &v.p.Resources[r]
 			if before, has := change.Before[resource.Name]; has {
 				row = append(row, page.Percent(before), page.Percent(change.After[resource.Name]))
 			} else {

@@ -27,7 +27,11 @@ type view struct {
 	words
 	// data lists the resources that a move copies, which are the transient ones, or all if none is.
 	// The one of which the largest share moves is first.
-	data []int
+	data    []int
+	network *model.Network
+	pools   []*pool
+	shown   []int // the resources that get a column or a line
+	gauges  []int // the resources in the picture
 }
 
 func (in *Input) view() *view {
@@ -35,12 +39,19 @@ func (in *Input) view() *view {
 	v := &view{Input: in, words: words{p, in.Replay.Limits.Measure}}
 	copies := slices.ContainsFunc(p.Resources, func(r model.Resource) bool { return r.Transient })
 	for r, resource := range p.Resources {
+		if resource.Auxiliary() {
+			continue
+		}
+		v.shown = append(v.shown, r)
 		if resource.Transient || !copies {
 			v.data = append(v.data, r)
 		}
 	}
 	slices.SortStableFunc(v.data, func(a, b int) int { return cmp.Compare(v.shareMoved(b), v.shareMoved(a)) })
 	v.data = first(v.data, mostResources)
+	v.network = model.NewNetwork(p, &in.Metrics.Options.Timing)
+	v.pools, v.gauges = v.sumUpPools(), v.pictured()
+	v.shown = first(v.shown, mostResources)
 	return v
 }
 

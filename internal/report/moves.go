@@ -56,14 +56,14 @@ func (v *view) moves() *page.Section {
 	if all == nil {
 		return nil
 	}
-	table, resources := page.NewTable("wave", "shard", "from", "to"), first(v.p.Resources, mostResources)
-	for r := range resources {
+	table := page.NewTable("wave", "shard", "from", "to")
+	for _, r := range v.shown {
 		table.AddColumns(v.resource(r))
 	}
 	for _, move := range top(all, mostMoves, func(move waveMove) float64 { return v.measure.Size(move.Shard) }) {
 		row := []string{page.Count(move.wave), v.shard(move.Shard), v.machine(move.From), v.machine(move.To)}
-		for r, resource := range resources {
-			row = append(row, resource.Format(v.p.Demand.Row(int(move.Shard))[r]))
+		for _, r := range v.shown {
+			row = append(row, v.p.Resources[r].Format(v.p.Demand.Row(int(move.Shard))[r]))
 		}
 		table.AddRow(row...)
 	}

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/sra/sra/internal/diagnose"
-	"github.com/sra/sra/internal/result"
 	"github.com/sra/sra/model"
 )
 
@@ -19,18 +18,24 @@ const (
 	highPeak = 80
 )
 
-// Notes puts into sentences what the figures of a run do not say, the most urgent first. It also
-// writes the messages of the diagnosis.
-func Notes(m *result.Metrics, p *model.Problem, diagnosis *diagnose.Diagnosis) []string {
-	w, list := wordsFor(p), []string{}
-	w.wordShortfalls(diagnosis.Shortfalls)
-	diagnosis.MainCause.Message = w.mainCause(&diagnosis.MainCause, &m.Options)
+// Annotate adds the diagnosis to the metrics, in words, and the notes: what the figures of a run do not
+// say, the most urgent first.
+func (in *Input) Annotate() {
+	v, m, diagnosis := in.view(), in.Metrics, in.Diagnosis
+	v.wordShortfalls(diagnosis.Shortfalls)
+	diagnosis.MainCause.Message = v.mainCause(&diagnosis.MainCause, &m.Options)
+	m.MainCause, m.Shortfalls = &diagnosis.MainCause, diagnosis.Shortfalls
+	m.Notes = append(append(m.Notes, v.warnings()...), v.notes()...)
+}
+
+func (v *view) notes() (list []string) {
+	m, p, diagnosis := v.Metrics, v.p, v.Diagnosis
 	add := func(format string, args ...any) { list = append(list, fmt.Sprintf(format, args...)) }
 	for _, shortfall := range diagnosis.Shortfalls {
 		add("Not repaired: %s.", shortfall.Message)
 	}
 	for _, h := range m.Hottest {
-		if len(m.ViolationsBefore) > 0 && h.Base != result.OfUsable && h.After.Percent > max(h.Before.Percent, highPeak)+notableRise {
+		if len(m.ViolationsBefore) > 0 && h.After.Percent > max(h.Before.Percent, highPeak)+notableRise {
 			add("The plan raises the peak of %s from %.1f%% to %.1f%%, on %s, as repair comes before balance. --max-utilization sets a ceiling.",
 				model.Printable(h.Resource), h.Before.Percent, h.After.Percent, model.Printable(h.After.Machine))
 		}
@@ -56,7 +61,7 @@ func Notes(m *result.Metrics, p *model.Problem, diagnosis *diagnose.Diagnosis) [
 	default:
 		add("Main cause of the imbalance left: %s.", cause.Message)
 	}
-	list = append(list, w.advice(diagnosis, m)...)
+	list = append(list, v.advice(diagnosis, m)...)
 	list = append(list, flagNotes(m, p)...)
 	if m.Source.Previous != "" {
 		var tolerances []string

@@ -3,7 +3,6 @@ package report
 import (
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
@@ -16,7 +15,7 @@ import (
 const (
 	// looseBudget is how many times all demand a budget must be to suggest a mix-up of units.
 	looseBudget = 100
-	// notableShift is the points by which a limit must differ between the two bases to get a note.
+	// notableShift is the points by which the fill limit of a machine must pass that of the flag to get a note.
 	notableShift = 0.5
 )
 
@@ -24,7 +23,7 @@ const (
 func flagNotes(m *result.Metrics, p *model.Problem) []string {
 	var list []string
 	for r := range p.Resources {
-		list = append(list, looseBudgetNote(m, r), ceilingNote(m, p, r))
+		list = append(list, looseBudgetNote(m, r))
 		list = append(list, fillLimitNotes(m, p, r)...)
 	}
 	list = append(list, repairOnlyNote(m), pinNote(m), drainNote(m))
@@ -41,25 +40,17 @@ func looseBudgetNote(m *result.Metrics, r int) string {
 		resource.Format(budget), model.Printable(resource.Name), resource.Format(resource.Demand))
 }
 
-func ceilingNote(m *result.Metrics, p *model.Problem, r int) string {
-	percent, given := m.Options.MaxUtilization[p.Resources[r].Name]
-	if !given {
-		return ""
-	}
-	return baseNote("--max-utilization", percent, p, r, staying(p))
-}
-
 func fillLimitNotes(m *result.Metrics, p *model.Problem, r int) []string {
 	percent, given := m.Options.FillLimit[p.Resources[r].Name]
 	if !given {
 		return nil
 	}
 	var bound []model.MachineID
-	machines, looser := staying(p), 0
+	machines, measure, looser := staying(p), model.NewMeasure(p), 0
 	for _, machine := range machines {
 		if own := p.FillLimit.Row(int(machine))[r]; own == model.NoLimit {
 			bound = append(bound, machine)
-		} else if 100*float64(own) > (percent+notableShift)*float64(p.Usable(machine, r)) {
+		} else if measure.Percent(machine, r, own) > percent+notableShift {
 			looser++
 		}
 	}
@@ -71,9 +62,6 @@ func fillLimitNotes(m *result.Metrics, p *model.Problem, r int) []string {
 	} else if len(bound) == 0 {
 		list = append(list, fmt.Sprintf("--fill-limit %s=%g changes nothing, as every machine has its own fill_limit_%[1]s in the snapshot.", name, percent))
 	}
-	if percent < 100 {
-		list = append(list, baseNote("--fill-limit", percent, p, r, bound))
-	}
 	return list
 }
 
@@ -84,22 +72,6 @@ func staying(p *model.Problem) (machines []model.MachineID) {
 		}
 	}
 	return machines
-}
-
-// baseNote serves a user who copies a level from an alert into a flag. The alert counts the whole
-// capacity and the flag what is usable, so the plan would leave the alert on, or copy too much.
-func baseNote(flag string, percent float64, p *model.Problem, r int, machines []model.MachineID) string {
-	needed := math.Inf(1)
-	for _, m := range machines {
-		if usable := p.Usable(m, r); usable > 0 && !p.Resources[r].BalanceOnly {
-			needed = min(needed, (percent*float64(p.Capacity.Row(int(m))[r])-100*float64(p.Occupied(m, r)))/float64(usable))
-		}
-	}
-	if needed <= 1 || needed > 100 || math.Abs(needed-percent) < notableShift {
-		return ""
-	}
-	return fmt.Sprintf("%s counts usable %s, without what is reserved. If you meant %g%% of the whole, as alerts see it, give %[2]s=%[4]g.",
-		flag, p.ResourceName(r), percent, math.Floor(10*needed)/10)
 }
 
 func repairOnlyNote(m *result.Metrics) string {

@@ -86,7 +86,7 @@ func TestPageAndSummaryStateThePlan(t *testing.T) {
 			planned: parsed("A[pool=hot]{30,30} B[pool=hot]{} C[pool=warm]{80}", "A2>B"),
 			both:    []string{"disk in pool hot 60.0% A 30.0% A", "disk in pool warm 80.0% C 80.0% C – 80.0%"},
 		},
-		"reserved": {planned: reserving, both: []string{"disk 80.0% A 60.0% A", "disk (usable) 75.0% A 50.0% A", "A 80.0% 60.0% 2 1", "20 GiB"}},
+		"reserved": {planned: reserving, both: []string{"disk 80.0% A 60.0% A", "A 80.0% 60.0% 2 1", "20 GiB"}},
 		"relative": {planned: relative, both: []string{"disk (relative) 100.0% A 50.0% A", "50% is the mean", "disk (relative) before"}},
 		"promoted": {planned: promoting, page: []string{"disk copied 1 1 1 1 1 1 45"}},
 		"drain": {
@@ -137,9 +137,11 @@ func TestVerdictIsGoodOnlyWithinAllLimits(t *testing.T) {
 		"empty, too full": {parsed("A{94} B{10}", ""), "warning", "is empty, and leaves A too full"},
 		"a full pool":     {parsed("A{93} B{85,2} C{84}", "B2>C"), "good", "every machine ends within"}, // whose margin is 94%
 		"on the way":      {swap(), "warning", "passes the margin in wave 1"},
-		"pure":            {with(swap(), func(in *planned) { in.Options.Pure = true }), "warning", "past the margin"},
-		"margin off":      {with(swap(), func(in *planned) { in.Options.FillLimit = map[string]float64{"disk": 100} }), "good", "95.0% B"},
-		"refilled":        {parsed("A{80,16} B{12} C{}", "A2>C; B1>A"), "warning", "passes the margin in wave 2"},
+		"pure": {
+			with(swap(), func(in *planned) { in.Options.Pure = true }), "warning", "takes B to 95.0% of its disk on the way, past the margin of 90%",
+		},
+		"margin off": {with(swap(), func(in *planned) { in.Options.FillLimit = map[string]float64{"disk": 100} }), "good", "95.0% B"},
+		"refilled":   {parsed("A{80,16} B{12} C{}", "A2>C; B1>A"), "warning", "passes the margin in wave 2"},
 		"own fill limit": {
 			with(parsed("A{70} B{10,10} C{}", "B1>C"), func(in *planned) { in.Problem.FillLimit.Values[0] = 60 }), "warning", "above its fill limit of 60.0%",
 		},
@@ -228,12 +230,15 @@ func crowd(leaves, shards, resources int, prefix string) planned {
 
 // Past the caps, the size depends only on the names, and "&" grows fivefold when it is escaped.
 func TestSizeIsCapped(t *testing.T) {
-	page := write(t, crowd(5000, 10_000, 16, strings.Repeat("&", 300)).reviewed(t))
-	if len(page) > 5e6 {
-		t.Errorf("the page has %d bytes", len(page))
-	}
-	if want := "The 2,000 largest of 5,000."; !strings.Contains(page, want) {
-		t.Errorf("the page lacks %q", want)
+	for _, test := range []struct {
+		machines int
+		letter   string
+		most     int
+	}{{560, "x", 2e6}, {5000, "x", 2e6}, {5000, "&", 5e6}} {
+		page := write(t, crowd(test.machines, 10_000, 16, strings.Repeat(test.letter, 300)).reviewed(t))
+		if len(page) > test.most || !strings.Contains(page, "The 1,000 largest of ") {
+			t.Errorf("%+v: the page has %d bytes, or does not say that it lists only some moves", test, len(page))
+		}
 	}
 }
 

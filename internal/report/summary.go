@@ -63,6 +63,10 @@ func (in *Input) Summary(width int) string {
 	) {
 		page.Field(&text, f.label, f.text)
 	}
+	pools := v.poolTable(summaryPools)
+	pools.Print(&text)
+	sentence(pools.Footnote)
+	sentence(strings.Join(v.poolAdvice(), " "))
 	if changes := v.changesTable(summaryChanges, summaryResources, false); len(changes.Rows) > 0 {
 		changes.Columns[0] = "largest changes"
 		text.WriteString("\n" + changes.Text())
@@ -82,7 +86,13 @@ func (in *Input) Summary(width int) string {
 	if more := constraints.CountViolations(problems[len(shown):]); more > 0 {
 		text.WriteString("  and " + page.Count(more) + " more\n")
 	}
-	for _, note := range m.Notes {
+	for _, warning := range v.warnings() {
+		sentence(warning)
+	}
+	for _, assumption := range m.Assumptions {
+		sentence("Assumed: " + assumption)
+	}
+	for _, note := range v.otherNotes() {
 		sentence(note)
 	}
 	return text.String()

@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"github.com/sra/sra/internal/report/page"
-	"github.com/sra/sra/model"
 )
 
 const timelineSteps = 100
@@ -26,8 +25,8 @@ func (v *view) duration() []field {
 
 // bottleneck reads as in "hot-03 sends 2 TiB at 100 MiB/s, which takes 5 h 50 min".
 func (v *view) bottleneck() string {
-	b, network := v.Metrics.Bottleneck, v.network()
-	format := v.p.Resources[network.Copied].FormatValue
+	b := v.Metrics.Bottleneck
+	format := v.p.Resources[v.network.Copied].FormatValue
 	both := v.p.Machines[v.Schedule.Bottleneck.Machine].HalfDuplex
 	var traffic []string
 	if b.Sent > b.Received || both && b.Sent > 0 {
@@ -39,43 +38,21 @@ func (v *view) bottleneck() string {
 	return name(b.Machine) + " " + strings.Join(traffic, " and ") + " at " + format(b.Bandwidth) + "/s, which takes " + page.Duration(b.Seconds)
 }
 
-func (v *view) network() *model.Network {
-	return model.NewNetwork(v.p, &v.Metrics.Options.Timing)
-}
-
-func (v *view) durationFigure() []page.Figure {
-	if v.Metrics.Bottleneck == nil {
-		return nil
-	}
-	return []page.Figure{{
-		Label: "Duration", Value: page.Duration(*v.Metrics.DurationSeconds), Detail: "the bottleneck is " + name(v.Metrics.Bottleneck.Machine),
-	}}
-}
-
 func (v *view) overTime() *page.Section {
 	if v.Metrics.Bottleneck == nil {
 		return nil
 	}
-	unit, seconds := "seconds", 1.0
-	if v.Schedule.Duration > 2*3600 {
-		unit, seconds = "hours", 3600
-	} else if v.Schedule.Duration > 2*60 {
-		unit, seconds = "minutes", 60
-	}
-	peaks := page.Chart{Title: "Hottest machine", XLabel: unit, YLabel: "% of usable capacity"}
-	for r := range first(v.p.Resources, mostResources) {
-		series := page.Series{Name: v.resource(r), Style: page.Line, Color: page.Hue(r)}
-		if v.p.Resources[r].BalanceOnly {
-			series.Name += " (relative)"
-		}
-		peaks.Series = append(peaks.Series, series)
+	unit, seconds := timeUnit(v.Schedule.Duration)
+	peaks := page.Chart{Title: "Hottest machine", XLabel: unit, YLabel: "%"}
+	for i, r := range v.shown {
+		peaks.Series = append(peaks.Series, page.Series{Name: v.gauge(r), Style: page.Line, Color: page.Hue(i)})
 	}
 	imbalance := page.Series{Style: page.Line, Color: page.Blue}
 	limits := *v.Replay.Limits
 	limits.Problem = v.p.Promoted(v.Plan.PromotionsAfter(0))
 	for _, moment := range v.Schedule.Timeline(&limits, v.Replay.Kept, timelineSteps) {
-		for r := range peaks.Series {
-			peaks.Series[r].Points = append(peaks.Series[r].Points, page.Point{X: moment.Seconds / seconds, Y: moment.Peaks[r]})
+		for i, r := range v.shown {
+			peaks.Series[i].Points = append(peaks.Series[i].Points, page.Point{X: moment.Seconds / seconds, Y: moment.Peaks[r]})
 		}
 		imbalance.Points = append(imbalance.Points, page.Point{X: moment.Seconds / seconds, Y: moment.Imbalance})
 	}
@@ -84,8 +61,19 @@ func (v *view) overTime() *page.Section {
 		Paragraphs: []string{
 			strings.Join(sentences(v.duration()), " "),
 			"The schedule does not wait for waves: a move starts once the moves that it needs have ended. A machine has at most " +
-				page.Count(v.network().MaxPerNode) + " in flight, and the hottest machines are relieved first.",
+				page.Count(v.network.MaxPerNode) + " in flight, and the hottest machines are relieved first.",
 		},
 		Charts: []page.Chart{peaks, {Title: "Imbalance of the machines that are kept", XLabel: unit, YLabel: "points", Series: []page.Series{imbalance}}},
 	}
+}
+
+// timeUnit returns a unit for an axis of that many seconds, and its length.
+func timeUnit(duration float64) (unit string, seconds float64) {
+	switch {
+	case duration > 2*3600:
+		return "hours", 3600
+	case duration > 2*60:
+		return "minutes", 60
+	}
+	return "seconds", 1
 }

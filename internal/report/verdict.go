@@ -3,12 +3,15 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sra/sra/constraints"
+	"github.com/sra/sra/internal/diagnose"
 	"github.com/sra/sra/internal/report/page"
 	"github.com/sra/sra/internal/result"
+	"github.com/sra/sra/model"
 )
 
 func (v *view) cluster() string {
@@ -26,10 +29,42 @@ func (v *view) cluster() string {
 	return strings.Join(append(parts, page.Counted(len(p.Resources), "resource")), " · ")
 }
 
-// verdict is good only if the margin holds and no machine is left over its limits.
+// verdict is good only if the margin holds, no machine is left over its limits or idle, and the import
+// checked all that matters.
 func (v *view) verdict() (text string, tone page.Tone) {
+	m, faults := v.Metrics, strings.Join(v.faults(), ", and ")
+	empty := m.Moves+m.Promotions == 0
+	switch {
+	case faults != "" && empty:
+		text, tone = "The plan is empty, and "+faults+".", page.Warning
+	case faults != "":
+		text, tone = "No step breaks a rule, but the plan "+faults+".", page.Warning
+	case empty && m.Options.RepairOnly:
+		text = "Nothing to do: there is no violation to repair."
+	case empty:
+		text = "Nothing to do: the search found no move worth making."
+	case len(m.Assumptions) > 0:
+		text, tone = "Safe at every step by the rules that are known, and every machine ends within its limits.", page.Good
+	default:
+		text, tone = "Safe at every step, and every machine ends within its limits.", page.Good
+	}
+	for _, assumption := range m.Assumptions {
+		if gap := unchecked.FindString(assumption); gap != "" {
+			text += " " + gap + "."
+			if tone == page.Good {
+				tone = page.Caution
+			}
+		}
+	}
+	return text, tone
+}
+
+// unchecked matches how an import begins an assumption that a plan's safety depends on.
+var unchecked = regexp.MustCompile(`^[\w ]+ (was|were) not checked`)
+
+// faults returns what the plan does wrong, as clauses with the plan for their subject.
+func (v *view) faults() (faults []string) {
 	m := v.Metrics
-	var faults []string
 	if left := constraints.CountViolations(m.Violations); left > 0 {
 		faults = append(faults, "leaves "+page.Counted(left, "violation"))
 	}
@@ -41,54 +76,95 @@ func (v *view) verdict() (text string, tone page.Tone) {
 		faults = append(faults, "leaves "+who+" too full")
 	}
 	if !m.MarginHolds {
-		faults = append(faults, "fills a machine past the margin on the way")
+		faults = append(faults, v.breach())
 	}
-	switch fault := strings.Join(faults, ", and "); {
-	case fault != "" && m.Moves+m.Promotions == 0:
-		text, tone = "The plan is empty, and "+fault+".", page.Warning
-	case fault != "":
-		text, tone = "No step breaks a rule, but the plan "+fault+".", page.Warning
-	case m.Moves+m.Promotions == 0 && m.Options.RepairOnly:
-		text = "Nothing to do: there is no violation to repair."
-	case m.Moves+m.Promotions == 0:
-		text = "Nothing to do: the search found no move worth making."
-	default:
-		text, tone = "Safe at every step, and every machine ends within its limits.", page.Good
+	idle := 0
+	for _, like := range v.Diagnosis.Idle {
+		idle += len(like.Machines)
 	}
-	return text, tone
+	if idle > 0 {
+		faults = append(faults, "cannot use "+page.Counted(idle, "empty machine"))
+	}
+	return faults
 }
 
-// mostPeakFigures keeps the figures that follow them on the first screen.
-const mostPeakFigures = 4
+// breach names the machine that the plan raises highest past its margin.
+func (v *view) breach() string {
+	text, highest := "fills a machine past the margin on the way", 0.0
+	for m := range model.MachineID(len(v.p.Machines)) {
+		for r, peak := range v.Replay.Peak.Row(int(m)) {
+			limit, level := v.Limits.Arrival.Row(int(m))[r], v.measure.Percent(m, r, peak)
+			if peak > max(limit, v.Replay.Before.Row(int(m))[r]) && level > highest {
+				highest = level
+				text = fmt.Sprintf("takes %s to %s of its %s on the way, past the margin of %.3g%%", v.machine(m), page.Percent(level), v.resource(r), v.measure.Percent(m, r, limit))
+			}
+		}
+	}
+	return text
+}
+
+// warnings returns the notes that stand with the verdict.
+func (v *view) warnings() []string { return v.idleWarnings(v.Diagnosis.Idle) }
+
+func (v *view) otherNotes() []string {
+	warnings := v.warnings()
+	return only(v.Metrics.Notes, func(note string) bool { return !slices.Contains(warnings, note) })
+}
+
+func (w words) idleWarnings(idle []diagnose.Idle) (list []string) {
+	for _, like := range first(idle, namedMachines) {
+		var names []string
+		for _, m := range like.Machines {
+			names = append(names, w.machine(m))
+		}
+		why := "no shard belongs in pool " + name(w.p.Pools[w.p.Machines[like.Machines[0]].Pool])
+		if like.Refusal != nil {
+			why = "mostly for " + w.obstacleName(*like.Refusal) + "; " + w.obstacle(*like.Refusal)
+		}
+		list = append(list, "Warning: no shard can go to the empty "+some(names, namedMachines)+": "+why+".")
+	}
+	return list
+}
 
 func (v *view) figures() (figures []page.Figure) {
 	m := v.Metrics
-	for _, h := range highest(only(m.Hottest, func(h result.Hottest) bool { return h.Base != result.OfUsable }), mostPeakFigures) {
-		figure := page.Figure{
-			Label: "Hottest " + v.subject(h), Before: page.Percent(h.Before.Percent), Value: page.Percent(h.After.Percent),
-			Detail: cmp.Or(levelCells(&h.Before)[1], page.Missing),
+	for _, r := range v.gauges {
+		if peaks := only(m.Hottest, func(h result.Hottest) bool { return h.Resource == v.p.Resources[r].Name }); len(peaks) > 0 {
+			figures = append(figures, v.peakFigure(peaks))
 		}
-		if h.After.Machine != h.Before.Machine {
-			figure.Detail += " before, " + cmp.Or(levelCells(&h.After)[1], page.Missing) + " after"
-		}
-		if slices.ContainsFunc(v.problems(), func(over constraints.Violation) bool {
-			return over.Machine == h.After.Machine && over.Resource == h.Resource
-		}) {
-			figure.Tone = page.Warning
-		}
-		figures = append(figures, figure)
 	}
 	r := v.data[0]
-	return append(figures,
-		page.Figure{
-			Label: "Data copied", Value: m.Resources[r].Format(m.Resources[r].Moved),
-			Detail: fmt.Sprintf("%s of all %s; %s", page.Percent(v.shareMoved(r)), v.resource(r), v.planSize()),
-		},
-		page.Figure{
-			Label: "Imbalance", Before: page.Points(m.ImbalanceBefore), Value: page.Points(m.ImbalanceAfter),
-			Detail: cmp.Or(v.bound(), "points from the target, summed"),
-		},
-	)
+	figures = append(figures, page.Figure{
+		Label: "Data copied", Value: m.Resources[r].Format(m.Resources[r].Moved),
+		Detail: fmt.Sprintf("%s of all %s; %s", page.Percent(v.shareMoved(r)), v.resource(r), v.planSize()),
+	})
+	if m.Bottleneck != nil {
+		figures = append(figures, page.Figure{Label: "Duration", Value: page.Duration(*m.DurationSeconds), Detail: "the bottleneck is " + name(m.Bottleneck.Machine)})
+	}
+	return append(figures, page.Figure{
+		Label: "Imbalance", Before: page.Points(m.ImbalanceBefore), Value: page.Points(m.ImbalanceAfter),
+		Detail: cmp.Or(v.bound(), "points from the target, summed"),
+	})
+}
+
+// peakFigure compares the hottest machines of the whole cluster, which may be of different pools.
+func (v *view) peakFigure(peaks []result.Hottest) page.Figure {
+	before := slices.MaxFunc(peaks, func(a, b result.Hottest) int { return cmp.Compare(a.Before.Percent, b.Before.Percent) }).Before
+	after := slices.MaxFunc(peaks, func(a, b result.Hottest) int { return cmp.Compare(a.After.Percent, b.After.Percent) }).After
+	resource := peaks[0].Resource
+	figure := page.Figure{
+		Label: "Hottest " + v.gauge(v.p.ResourceNamed(resource)), Before: page.Percent(before.Percent), Value: page.Percent(after.Percent),
+		Detail: page.Name(before.Machine),
+	}
+	if after.Machine != before.Machine {
+		figure.Detail += " → " + page.Name(after.Machine)
+	}
+	if slices.ContainsFunc(v.problems(), func(over constraints.Violation) bool {
+		return over.Machine == after.Machine && over.Resource == resource
+	}) {
+		figure.Tone = page.Warning
+	}
+	return figure
 }
 
 func (v *view) planSize() string {

@@ -28,6 +28,19 @@ func (w words) shard(s model.ShardID) string { return name(w.p.Shards[s].ID) }
 
 func (w words) resource(r int) string { return name(w.p.Resources[r].Name) }
 
+// gauge names a resource beside its percentages.
+func (w words) gauge(r int) string {
+	if w.p.Resources[r].BalanceOnly {
+		return w.resource(r) + " (relative)"
+	}
+	return w.resource(r)
+}
+
+// level returns how full machine m is of resource r, in percent of the whole.
+func (w words) level(loads model.Matrix, m model.MachineID, r int) float64 {
+	return w.measure.Percent(m, r, loads.Row(int(m))[r])
+}
+
 func (w words) named(resource string) *model.Resource {
 	return &w.p.Resources[w.p.ResourceNamed(resource)]
 }

@@ -19,9 +19,7 @@ func (v *view) worst() *page.Section {
 		farthest := slices.MaxFunc(machine.Resources, func(a, b diagnose.MachineResource) int {
 			return cmp.Compare(math.Abs(a.Utilization-a.Target), math.Abs(b.Utilization-b.Target))
 		})
-		m, _ := v.p.FindMachine(machine.Machine)
-		r := v.p.ResourceNamed(farthest.Resource)
-		table.AddRow(name(machine.Machine), page.Count(machine.Shards), page.Points(machine.Imbalance), v.measured(r, m),
+		table.AddRow(name(machine.Machine), page.Count(machine.Shards), page.Points(machine.Imbalance), v.gauge(v.p.ResourceNamed(farthest.Resource)),
 			page.Percent(farthest.Utilization), page.Percent(farthest.Target), page.Shorten(v.cause(&machine.Cause), longestText))
 	}
 	return &page.Section{Title: "Worst machines", Tables: []page.Table{table}, Paragraphs: []string{

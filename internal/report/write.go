@@ -12,10 +12,9 @@ import (
 
 // The caps that bound the page's size.
 const (
-	mostCharts    = 12  // of utilization
-	chartPoints   = 400 // per line
+	mostPictured  = 600 // machines
 	mostRows      = 200 // of machines, violations or resources
-	mostMoves     = 2000
+	mostMoves     = 1000
 	mostResources = 6   // as columns of a table
 	longestName   = 100 // in characters
 	longestText   = 600
@@ -24,21 +23,24 @@ const (
 // WriteHTML writes report.html.
 func (in *Input) WriteHTML(w io.Writer) error {
 	v, source := in.view(), &in.Metrics.Source
-	document := &page.Document{Title: "Rebalance plan for " + name(cmp.Or(source.Dir, source.Shards)), Subtitle: v.cluster(), Figures: append(v.figures(), v.durationFigure()...)}
-	document.Verdict, document.Tone = v.verdict()
-	for _, note := range v.Metrics.Notes {
-		document.Notes = append(document.Notes, page.Shorten(note, longestText))
+	document := &page.Document{
+		Title: "Rebalance plan for " + name(cmp.Or(source.Dir, source.Shards)), Subtitle: v.cluster(), Purpose: v.purpose(),
+		Warnings: shortened(v.warnings()), Assumptions: shortened(v.Metrics.Assumptions), Figures: v.figures(), Notes: shortened(v.otherNotes()),
 	}
+	document.Verdict, document.Tone = v.verdict()
+	var everyMachine *page.Section
+	document.Picture, everyMachine = v.overview()
 	for _, section := range []*page.Section{
 		v.remaining(),
-		v.hottest(),
-		v.changes(),
-		v.repairs(),
-		v.exchange(),
-		v.utilization(),
+		v.byPool(),
+		v.gain(),
+		v.byIndex(),
 		v.overTime(),
 		v.failures(),
-		v.gain(),
+		v.repairs(),
+		v.exchange(),
+		everyMachine,
+		v.changes(),
 		v.waves(),
 		v.promotions(),
 		v.worst(),
@@ -50,6 +52,13 @@ func (in *Input) WriteHTML(w io.Writer) error {
 		}
 	}
 	return document.WriteHTML(w)
+}
+
+func shortened(sentences []string) (short []string) {
+	for _, sentence := range first(sentences, mostRows) {
+		short = append(short, page.Shorten(sentence, longestText))
+	}
+	return short
 }
 
 // method says how the plan was made.

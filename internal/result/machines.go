@@ -9,24 +9,21 @@ type Base string
 const (
 	// OfCapacity counts what is reserved below the high watermark as used, and divides by the whole capacity, as alerts do.
 	OfCapacity Base = "capacity"
-	// OfUsable is the share of what is not reserved, as in targets, ceilings and the imbalance. It is
-	// given only where it differs from OfCapacity.
-	OfUsable Base = "usable"
 	// Relative is the scale of a resource with no capacity, on which the mean of a pool is 50%.
 	Relative Base = "relative"
 )
 
 // Hottest names the fullest machine of one pool in one resource.
 type Hottest struct {
-	Pool     string   `json:"pool"`
-	Resource string   `json:"resource"`
-	Base     Base     `json:"base"`
-	Target   *float64 `json:"target"` // nil where it has another base
-	Before   Level    `json:"before"`
-	After    Level    `json:"after"`
+	Pool     string  `json:"pool"`
+	Resource string  `json:"resource"`
+	Base     Base    `json:"base"`
+	Target   float64 `json:"target"`
+	Before   Level   `json:"before"`
+	After    Level   `json:"after"`
 	// Filled is the highest that the plan raises any machine at any time, or nil if it raises none.
 	Filled *Level `json:"filled"`
-	// Bound is what no plan brings After below. It stands beside a Target only.
+	// Bound is what no plan brings After below.
 	Bound *peak.Bound `json:"bound,omitempty"`
 }
 

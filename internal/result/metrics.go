@@ -43,7 +43,8 @@ type Metrics struct {
 
 	Stopped         model.StopReason `json:"stopped"`
 	DroppedForChurn bool             `json:"dropped_for_churn"`
-	Notes           []string         `json:"notes"` // causes and advice, for people
+	Notes           []string         `json:"notes"`       // causes and advice, for people
+	Assumptions     []string         `json:"assumptions"` // what the snapshot's import could not check
 
 	// WithinLimits is the verdict: no violation remains, the margin holds, and OverFillLimit is empty.
 	WithinLimits bool `json:"within_limits"`

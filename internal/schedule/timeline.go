@@ -8,7 +8,7 @@ import (
 // Moment is the cluster at one time of a schedule.
 type Moment struct {
 	Seconds float64
-	// Peaks is, per resource, the highest utilization since the moment before, in percent. A transient
+	// Peaks is, per resource, the highest percentage since the moment before. A transient
 	// resource counts at both ends of a copy in flight; any other changes machines when the copy ends.
 	Peaks []float64
 	// Imbalance is that of the machines that are kept in the end, were the plan to stop with the copies
@@ -27,7 +27,7 @@ func (s *Schedule) Timeline(limits *constraints.Limits, kept []bool, steps int) 
 		now := Moment{Seconds: s.Duration * (float64(i) / float64(steps)), Peaks: make([]float64, len(p.Resources))}
 		observe := func(m model.MachineID) {
 			for r, load := range held.Row(int(m)) {
-				now.Peaks[r] = max(now.Peaks[r], measure.Utilization(m, r, load))
+				now.Peaks[r] = max(now.Peaks[r], measure.Percent(m, r, load))
 			}
 		}
 		for m := range p.Machines {

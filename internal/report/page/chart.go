@@ -16,7 +16,7 @@ import (
 	"gonum.org/v1/plot/vg/vgsvg"
 )
 
-// Chart is a plot of some series. Both axes include 0, unless logarithmic.
+// Chart is a plot of some series. Both axes include 0, unless logarithmic or NoZero.
 type Chart struct {
 	Title          string
 	XLabel, YLabel string
@@ -24,7 +24,9 @@ type Chart struct {
 	Categories []string
 	LogX       bool // every x must be positive
 	WholeX     bool // x counts things, so no tick falls between two integers
+	NoZero     bool // the y axis spans only the values
 	Series     []Series
+	Labels     []string // stand above the highest of the i-th points of all series
 }
 
 // Color is red, green and blue in one number, as 0xRRGGBB.
@@ -59,7 +61,9 @@ func (c Color) RGBA() (r, g, b, a uint32) {
 // Hex returns the colour as CSS writes it.
 func (c Color) Hex() string { return fmt.Sprintf("#%06x", uint32(c)) }
 
-const chartWidth, chartHeight, labelSize = 540, 250, 12
+const chartWidth, chartHeight = 540, 250
+
+var labelFont = font.Font{Typeface: "Liberation", Variant: "Sans", Size: 12}
 
 // SVG draws the chart. Its title and legend are left to the page.
 func (c Chart) SVG() (template.HTML, error) {
@@ -87,7 +91,12 @@ func (c Chart) SVG() (template.HTML, error) {
 }
 
 func (c Chart) scaleAxes(p *plot.Plot) {
-	p.Y.Min, p.Y.Max = min(0, p.Y.Min), max(0, p.Y.Max)*1.04
+	if c.NoZero && p.Y.Min <= p.Y.Max {
+		room := max(1, 0.1*(p.Y.Max-p.Y.Min)) // for the labels
+		p.Y.Min, p.Y.Max = max(0, p.Y.Min-room), p.Y.Max+room
+	} else {
+		p.Y.Min, p.Y.Max = min(0, p.Y.Min), max(0, p.Y.Max)*1.04
+	}
 	if p.Y.Max == p.Y.Min {
 		p.Y.Max = 1
 	}
@@ -112,7 +121,7 @@ func (c Chart) scaleAxes(p *plot.Plot) {
 func styleAxis(axis *plot.Axis, label string, ticks plot.Ticker) {
 	axis.Label.Text, axis.Label.Padding = label, vg.Points(4)
 	for _, style := range []*text.Style{&axis.Label.TextStyle, &axis.Tick.Label} {
-		style.Font, style.Color = font.Font{Typeface: "Liberation", Variant: "Sans", Size: labelSize}, labelColor
+		style.Font, style.Color = labelFont, labelColor
 	}
 	axis.Color, axis.Tick.Color, axis.Tick.Length, axis.Tick.Marker, axis.Padding = Grey, Grey, 4, ticks, 0
 }

@@ -13,18 +13,23 @@ type Tone string
 const (
 	Neutral Tone = ""
 	Good    Tone = "good"
+	Caution Tone = "caution" // good, as far as is known
 	Warning Tone = "warning"
 )
 
 // Document is a page that gives its conclusion first.
 type Document struct {
-	Title    string
-	Subtitle string
-	Verdict  string
-	Tone     Tone
-	Figures  []Figure
-	Notes    []string
-	Sections []Section
+	Title       string
+	Subtitle    string
+	Purpose     string
+	Verdict     string
+	Tone        Tone
+	Warnings    []string // within the verdict
+	Assumptions []string // on which the verdict rests
+	Figures     []Figure
+	Picture     *Picture
+	Notes       []string
+	Sections    []Section
 }
 
 // Figure is a headline number.
@@ -40,6 +45,8 @@ type Figure struct {
 type Section struct {
 	Title      string
 	Paragraphs []string
+	Picture    *Picture
+	Map        *Map
 	Charts     []Chart
 	Tables     []Table
 }

@@ -1,6 +1,8 @@
 package page
 
 import (
+	"slices"
+
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
@@ -65,6 +67,33 @@ func (c Chart) addSeries(p *plot.Plot) error {
 			return err
 		}
 	}
+	return c.addLabels(p)
+}
+
+func (c Chart) addLabels(p *plot.Plot) error {
+	if len(c.Labels) == 0 {
+		return nil
+	}
+	places := plotter.XYLabels{XYs: make(plotter.XYs, len(c.Labels)), Labels: slices.Clone(c.Labels)}
+	for _, series := range c.Series {
+		for i, point := range series.Points {
+			places.XYs[i] = plotter.XY{X: point.X, Y: max(places.XYs[i].Y, point.Y)}
+		}
+	}
+	labels, err := plotter.NewLabels(places)
+	if err != nil {
+		return err
+	}
+	labels.Offset = vg.Point{X: 2, Y: 7}
+	for i := range labels.TextStyle {
+		style := &labels.TextStyle[i]
+		style.Font, style.Color = labelFont, Ink
+		if i > 0 && i+1 < len(c.Labels) && places.XYs[i].X-places.XYs[i-1].X < 0.1*p.X.Max && labels.Labels[i-1] != "" {
+			labels.Labels[i] = "" // it would run into the one before
+		}
+	}
+	labels.TextStyle[len(c.Labels)-1].XAlign = -0.7
+	p.Add(labels)
 	return nil
 }
 

@@ -1,0 +1,211 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+
+	"github.com/sra/sra/constraints"
+	"github.com/sra/sra/internal/report/page"
+	"github.com/sra/sra/model"
+)
+
+// overview returns the picture for the first screen. Where that cannot name every machine, it names
+// the extremes of the hottest pools, and a section has them all, if that stays small.
+func (v *view) overview() (*page.Picture, *page.Section) {
+	all := &page.Picture{}
+	if len(v.p.Machines) <= mostPictured {
+		all = v.picture(v.pools, v.machineRows)
+		if all.FitsScreen() {
+			return all, nil
+		}
+	}
+	all.Gauges = v.gaugeNames()
+	pools := top(v.pools, all.ScreenColumns(), func(p *pool) float64 { return p.highest })
+	brief := v.picture(pools, v.briefRows)
+	if slices.ContainsFunc(pools, func(p *pool) bool { return len(p.machines) > page.ScreenRows }) {
+		brief.Note += " A row of several machines shows the fullest of them."
+	}
+	if len(pools) < len(v.pools) {
+		brief.Note += fmt.Sprintf(" These are the %d hottest of %s.", len(pools), page.Counted(len(v.pools), "pool"))
+	}
+	if all.Groups == nil {
+		return brief, nil
+	}
+	return brief, &page.Section{Title: "Every machine", Picture: all}
+}
+
+func (v *view) picture(pools []*pool, rows func([]model.MachineID) []page.Row) *page.Picture {
+	picture := &page.Picture{Gauges: v.gaugeNames()}
+	if slices.ContainsFunc(v.gauges, func(r int) bool { return v.p.Resources[r].BalanceOnly }) {
+		picture.Note = relativeNote
+	}
+	for _, pool := range pools {
+		group := page.Group{Rows: rows(v.fullestFirst(pool.machines))}
+		if len(v.pools) > 1 {
+			group.Title, group.Detail = name(pool.name), v.poolCost(pool)
+		}
+		picture.Groups = append(picture.Groups, group)
+		for _, row := range group.Rows {
+			for _, bar := range only(row.Bars, func(bar *page.Bar) bool { return bar != nil }) {
+				picture.Legend = append(picture.Legend, bar.Marks...)
+			}
+		}
+	}
+	picture.Legend = legend(picture.Legend)
+	return picture
+}
+
+// legend keeps one mark of each name. A limit that is the same on all machines gets its level.
+func legend(marks []page.Mark) (named []page.Mark) {
+	for len(marks) > 0 {
+		mark := marks[0]
+		differs := slices.ContainsFunc(marks, func(other page.Mark) bool {
+			return other.Name == mark.Name && math.Abs(other.Percent-mark.Percent) > 0.1
+		})
+		marks = only(marks, func(other page.Mark) bool { return other.Name != mark.Name })
+		if !differs && mark.Kind != page.Target {
+			mark.Name += fmt.Sprintf(", %.3g%%", mark.Percent)
+		}
+		named = append(named, mark)
+	}
+	return named
+}
+
+// pictured picks the resources to draw: those that a move copies, and then the hottest.
+func (v *view) pictured() []int {
+	resources, heat := slices.Clone(v.shown), make([]float64, len(v.p.Resources))
+	for r, resource := range v.Metrics.Resources {
+		heat[r] = max(resource.PeakBefore, resource.PeakAfter)
+	}
+	heat[v.network.Copied] = math.Inf(1)
+	slices.SortStableFunc(resources, func(a, b int) int { return cmp.Compare(heat[b], heat[a]) })
+	return first(resources, summaryResources)
+}
+
+func (v *view) gaugeNames() (names []string) {
+	for _, r := range v.gauges {
+		names = append(names, v.gauge(r)+", %")
+	}
+	return names
+}
+
+// fullestFirst sorts machines by the first resource of the picture, as they start.
+func (v *view) fullestFirst(machines []model.MachineID) []model.MachineID {
+	level := func(m model.MachineID) float64 { return v.level(v.Replay.Before, m, v.gauges[0]) }
+	return slices.SortedStableFunc(slices.Values(machines), func(a, b model.MachineID) int { return cmp.Compare(level(b), level(a)) })
+}
+
+func (v *view) machineRows(machines []model.MachineID) (rows []page.Row) {
+	for _, m := range machines {
+		row := page.Row{Name: v.label(m), Tag: v.tag(m)}
+		if row.Name != v.machine(m) {
+			row.FullName = v.machine(m)
+		}
+		for _, r := range v.gauges {
+			row.Bars = append(row.Bars, v.bar(m, r))
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+// briefRows fits any number of sorted machines into one column. It names the first, and the hottest
+// in each resource before and after. The others stand in bands of equal size.
+func (v *view) briefRows(machines []model.MachineID) []page.Row {
+	const named, bands = 10, page.ScreenRows - 10
+	if len(machines) <= page.ScreenRows {
+		return v.machineRows(machines)
+	}
+	var hottest []model.MachineID
+	for _, r := range v.gauges {
+		for _, loads := range []model.Matrix{v.Replay.Before, v.Replay.After} {
+			hottest = append(hottest, slices.MaxFunc(machines, func(a, b model.MachineID) int { return cmp.Compare(v.level(loads, a, r), v.level(loads, b, r)) }))
+		}
+	}
+	leading := top(machines, named, func(m model.MachineID) float64 { return float64(min(0, slices.Index(hottest, m))) })
+	rest := only(machines, func(m model.MachineID) bool { return !slices.Contains(leading, m) })
+	rows := v.machineRows(leading)
+	for i := range bands {
+		rows = append(rows, v.band(rest[i*len(rest)/bands:(i+1)*len(rest)/bands]))
+	}
+	return rows
+}
+
+// band gives some machines one row, with their highest levels, and the marks of the fullest.
+func (v *view) band(machines []model.MachineID) page.Row {
+	if len(machines) == 1 {
+		return v.machineRows(machines)[0]
+	}
+	row := page.Row{Name: "the next " + page.Count(len(machines)), Band: true, Bars: make([]*page.Bar, len(v.gauges))}
+	for i, r := range v.gauges {
+		fullest := func(loads model.Matrix) *page.Bar {
+			return v.bar(slices.MaxFunc(machines, func(a, b model.MachineID) int { return cmp.Compare(v.level(loads, a, r), v.level(loads, b, r)) }), r)
+		}
+		if before, after := fullest(v.Replay.Before), fullest(v.Replay.After); before != nil && after != nil {
+			after.Before, after.OverBefore = before.Before, before.OverBefore
+			row.Bars[i] = after
+		}
+	}
+	return row
+}
+
+// domain matches what follows the host in a name such as ip-10-0-3-17.ec2.internal.
+var domain = regexp.MustCompile(`(\.[a-zA-Z][\w-]*)+$`)
+
+// label fits a machine's name into a picture, whose columns are narrow if it has many bars.
+func (v *view) label(m model.MachineID) string {
+	const fewBars, wide, narrow = 2 * page.ScreenRows, 40, 20
+	most := narrow
+	if len(v.p.Machines)*len(v.gauges) <= fewBars {
+		most = wide
+	}
+	label := v.machine(m)
+	if len(label) > most {
+		label = domain.ReplaceAllString(label, "")
+	}
+	if runes := []rune(label); len(runes) > most { // the names of a cluster differ at their ends
+		return "…" + string(runes[len(runes)-most+1:])
+	}
+	return label
+}
+
+// tag says why a machine starts or ends empty.
+func (v *view) tag(m model.MachineID) string {
+	switch machine := &v.p.Machines[m]; {
+	case machine.State == model.Drain:
+		return "drained"
+	case machine.Borrowed:
+		return "borrowed"
+	case !v.Replay.Kept[m]:
+		return "returned"
+	case machine.State == model.Cordon:
+		return "cordoned"
+	}
+	return ""
+}
+
+// bar returns nil if machine m has none of resource r.
+func (v *view) bar(m model.MachineID, r int) *page.Bar {
+	if v.measure.PerUnit(m)[r] == 0 {
+		return nil
+	}
+	over := func(loads model.Matrix) bool { return loads.Row(int(m))[r] > v.Limits.Arrival.Row(int(m))[r] }
+	bar := &page.Bar{
+		Before: v.level(v.Replay.Before, m, r), OverBefore: over(v.Replay.Before),
+		After: v.level(v.Replay.After, m, r), OverAfter: over(v.Replay.After),
+	}
+	if v.Replay.Kept[m] {
+		target := v.measure.Target(v.p.Machines[m].Pool)[r]
+		bar.Marks = append(bar.Marks, page.Mark{Name: "target", Kind: page.Target, Percent: v.measure.Whole(m, r, target)})
+	}
+	if rule, limit := v.Limits.Tightest(m, r); rule != constraints.RuleCapacity {
+		bar.Marks = append(bar.Marks, page.Mark{Name: v.Limits.LimitName(rule, m, r), Kind: page.SoftLimit, Percent: v.measure.Percent(m, r, limit)})
+	}
+	if full := v.measure.Whole(m, r, 100); full < 99.9 { // a watermark
+		bar.Marks = append(bar.Marks, page.Mark{Name: v.Limits.LimitName(constraints.RuleCapacity, m, r), Kind: page.HardLimit, Percent: full})
+	}
+	return bar
+}

@@ -27,8 +27,8 @@ func (l *Limits) compileCapacity() {
 			if !resource.BalanceOnly {
 				capacity = resource.Allowance(p.Usable(model.MachineID(m), r))
 			}
-			if perUnit := l.Measure.PerUnit(model.MachineID(m))[r]; hasCeiling && perUnit > 0 {
-				ceiling = resource.Allowance(wholeAmount(percent / perUnit))
+			if hasCeiling && l.Measure.PerUnit(model.MachineID(m))[r] > 0 {
+				ceiling = resource.Allowance(wholeAmount(l.Measure.Limit(&l.Rules, model.MachineID(m), r, percent)))
 			}
 			binds := !outOfReach[p.Machines[m].Pool]
 			if l.Rules.CeilingBinds != nil {
@@ -54,11 +54,22 @@ func (l *Limits) Fits(m model.MachineID, r int, before, arriving, after int64) b
 
 // Room returns how much more of resource r may arrive on m in the wave that Fits describes.
 func (l *Limits) Room(m model.MachineID, r int, before, arriving, after int64) int64 {
-	limit := max(l.Arrival.Values[int(m)*l.Arrival.Width+r], before)
-	if l.Problem.Resources[r].Transient {
+	i := int(m)*l.Arrival.Width + r
+	limit := max(l.Arrival.Values[i], before)
+	switch {
+	case l.Problem.Resources[r].Transient:
 		return limit - before - arriving
+	case l.Overlaps(r):
+		return min(limit-after, max(l.Capacity.Values[i], before)-before-arriving)
 	}
 	return limit - after
+}
+
+// Overlaps reports whether, in resource r, a wave's arrivals need room before any of its departures has
+// left. That is the rule for a transient resource, and the margin of any other that has a capacity.
+func (l *Limits) Overlaps(r int) bool {
+	resource := &l.Problem.Resources[r]
+	return resource.Transient || l.Rules.Margin && !l.Rules.MayOverload && !resource.BalanceOnly
 }
 
 // Overload returns the points by which a load of resource r exceeds the usable capacity of m.

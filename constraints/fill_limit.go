@@ -10,10 +10,11 @@ import (
 // high watermark of OpenSearch and Elasticsearch, which block writes five points later.
 const leastMargin = 90
 
-// Margin returns the default fill limit of a transient resource in a pool, in percent. In a fuller
-// pool it lies halfway from the target to 100, so that there is still room to move.
-func (l *Limits) Margin(pool model.PoolID, r int) float64 {
-	return max(leastMargin, (l.Measure.Target(pool)[r]+100)/2)
+// Margin returns the default fill limit of a transient resource on machine m, in percent of the whole. In a
+// fuller pool it lies halfway from the target to the usable capacity, so that there is still room to move.
+func (l *Limits) Margin(m model.MachineID, r int) float64 {
+	target := l.Measure.Target(l.Problem.Machines[m].Pool)[r]
+	return max(leastMargin, l.Measure.Whole(m, r, (target+100)/2))
 }
 
 // UnderMargin reports whether resource r on machine m falls under the default fill limit, because it
@@ -29,12 +30,12 @@ func (l *Limits) fillLimit(m model.MachineID, r int) int64 {
 	own, perUnit := p.FillLimit.Row(int(m))[r], l.Measure.PerUnit(m)[r]
 	percent, given := l.Rules.FillLimit[p.Resources[r].Name]
 	if l.UnderMargin(m, r) {
-		percent, given = l.Margin(p.Machines[m].Pool, r), true
+		percent, given = l.Margin(m, r), true
 	}
 	if own != model.NoLimit || !given || percent >= 100 || perUnit == 0 {
 		return own
 	}
-	return wholeAmount(percent / perUnit)
+	return wholeAmount(l.Measure.Limit(&l.Rules, m, r, percent))
 }
 
 // SafeLevel returns the utilization, in percent, above which machine m is too full of resource r for
@@ -43,8 +44,8 @@ func (l *Limits) SafeLevel(m model.MachineID, r int) float64 {
 	if limit := l.FillLimit.Row(int(m))[r]; limit != model.NoLimit {
 		return l.Measure.Utilization(m, r, limit)
 	}
-	if _, off := l.Rules.FillLimit[l.Problem.Resources[r].Name]; off {
+	if _, off := l.Rules.FillLimit[l.Problem.Resources[r].Name]; off || l.Measure.PerUnit(m)[r] == 0 {
 		return math.MaxFloat32
 	}
-	return l.Margin(l.Problem.Machines[m].Pool, r)
+	return float64(l.Measure.Amount(m, r, l.Margin(m, r)) * l.Measure.PerUnit(m)[r])
 }

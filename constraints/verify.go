@@ -13,8 +13,8 @@ type Replay struct {
 	Placement []model.MachineID // of each shard when the plan ends
 	Kept      []bool            // per machine: neither returned nor drained
 
-	// Loads per machine. Peak is the highest from start to end: a transient resource counts on
-	// both ends of a wave's moves, any other between waves only.
+	// Loads per machine. Peak is the highest in any order that the waves allow: every arrival of a wave
+	// may land before any departure has left.
 	Before, Peak, After model.Matrix
 
 	ViolationsBefore, ViolationsAfter []Violation

@@ -151,7 +151,7 @@ func TestReplayLoads(t *testing.T) {
 		t.Fatal(err)
 	}
 	got := slices.Concat(replay.Before.Values, replay.Peak.Values, replay.After.Values)
-	want := []int64{70, 30, 10, 50, 0, 0 /* peak */, 80, 60, 40, 50, 10, 50 /* after */, 40, 10, 30, 20, 10, 50}
+	want := []int64{70, 30, 10, 50, 0, 0 /* peak */, 80, 80, 40, 70, 10, 50 /* after */, 40, 10, 30, 20, 10, 50}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %v", got)
 	}

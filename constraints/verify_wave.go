@@ -70,11 +70,8 @@ func (v *verifier) settle(wave int, m model.MachineID) {
 	loads, peak := v.loads.Row(int(m)), v.peak.Row(int(m))
 	arriving, leaving := v.arriving.Row(int(m)), v.leaving.Row(int(m))
 	for r, before := range loads {
-		after := before + arriving[r] - leaving[r]
-		highest := after
-		if v.Problem.Resources[r].Transient {
-			highest = before + arriving[r]
-		}
+		highest := before + arriving[r]
+		after := highest - leaving[r]
 		if !v.Fits(m, r, before, arriving[r], after) {
 			v.fault(wave, v.describeOverflow(m, r, before, highest, after))
 		}
@@ -87,6 +84,13 @@ func (v *verifier) settle(wave int, m model.MachineID) {
 func (v *verifier) describeOverflow(m model.MachineID, r int, before, highest, after int64) Violation {
 	p := v.Problem
 	rule, limit := v.Tightest(m, r)
+	switch {
+	case p.Resources[r].Transient:
+	case after > max(before, v.Arrival.Row(int(m))[r]):
+		highest = after
+	default: // only the margin is passed
+		rule, limit = RuleCapacity, p.Usable(m, r)
+	}
 	format := p.Resources[r].FormatApart(before, highest, limit)
 	fault := v.measuring(Violation{Rule: rule, Machine: p.Machines[m].ID}, r, highest, limit).
 		saying("%s would go from %s to %s %s, %s over its %s of %s",

@@ -124,7 +124,7 @@ func (a *audit) checkCeilings() {
 			if a.admit() {
 				v := a.measuring(Violation{Rule: RuleCeiling, Machine: p.Machines[m].ID}, r, load, ceiling)
 				a.list = append(a.list, v.saying("%s is at %.1f%% of its %s, above the ceiling of %g%%", p.MachineName(m),
-					a.Measure.Utilization(m, r, load), p.ResourceName(r), a.Rules.MaxUtilization[v.Resource]))
+					a.Measure.Percent(m, r, load), p.ResourceName(r), a.Rules.MaxUtilization[v.Resource]))
 			}
 		}
 	}

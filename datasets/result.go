@@ -85,7 +85,7 @@ func writeUtilization(dir string, p *model.Problem, replay *constraints.Replay, 
 				if measure.PerUnit(model.MachineID(m))[r] == 0 && loads.Row(m)[r] > 0 {
 					return math.NaN() // no share of no capacity
 				}
-				return measure.Utilization(model.MachineID(m), r, loads.Row(m)[r])
+				return measure.Percent(model.MachineID(m), r, loads.Row(m)[r])
 			}}
 		}
 		l.add(percent("before_", replay.Before), percent("peak_", replay.Peak), percent("after_", replay.After))

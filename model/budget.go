@@ -37,3 +37,21 @@ func (rules *Rules) checkBudgetUnits(p *Problem) (faults []error) {
 	}
 	return faults
 }
+
+// Left returns the rules for what may follow a plan for p: the budgets and the waves that it has not used,
+// but at least one wave. The budgets must be in the units of p.
+func (rules *Rules) Left(p *Problem, plan *Plan) Rules {
+	left := *rules
+	left.Waves = max(1, rules.MostWaves()-len(plan.Waves))
+	if rules.MaxMoves != Unlimited {
+		left.MaxMoves = max(0, rules.MaxMoves-plan.Moves())
+	}
+	left.MaxMoved = maps.Clone(rules.MaxMoved)
+	for r, amount := range plan.Moved(p) {
+		resource := &p.Resources[r]
+		if budget, set := rules.MaxMoved[resource.Name]; set {
+			left.MaxMoved[resource.Name] = max(0, budget-resource.Value(amount))
+		}
+	}
+	return left
+}

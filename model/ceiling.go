@@ -2,8 +2,8 @@ package model
 
 import "slices"
 
-// CeilingOutOfReach marks the pools in which no plan can meet the ceiling on resource r: it is below the
-// target, and would be even if the pool kept its largest borrowed machines and returned its smallest own.
+// CeilingOutOfReach marks the pools in which no plan can meet the ceiling on resource r: their demand does not
+// fit under it, even if they kept their largest borrowed machines and returned their smallest own.
 func (e *Measure) CeilingOutOfReach(rules *Rules, r int) []bool {
 	p := e.problem
 	out := make([]bool, len(p.Pools))
@@ -11,26 +11,30 @@ func (e *Measure) CeilingOutOfReach(rules *Rules, r int) []bool {
 	if !set {
 		return out
 	}
-	sizes, own, owed := make([][]int64, len(p.Pools)), make([]int64, len(p.Pools)), make([]int, len(p.Pools))
-	for m, machine := range p.Machines {
-		usable := p.Usable(MachineID(m), r)
-		if machine.State != Drain {
-			sizes[machine.Pool] = append(sizes[machine.Pool], usable)
+	rooms, demand, owed := make([][]float64, len(p.Pools)), make([]float64, len(p.Pools)), make([]int, len(p.Pools))
+	for m := range MachineID(len(p.Machines)) {
+		machine, room := &p.Machines[m], 0.0
+		if perUnit := e.PerUnit(m)[r]; perUnit > 0 {
+			room = e.Limit(rules, m, r, percent)
+			if machine.Serving() {
+				demand[machine.Pool] += e.Target(machine.Pool)[r] / perUnit
+			}
 		}
-		if machine.Serving() {
-			own[machine.Pool] += usable
-		} else if machine.Borrowed {
+		if machine.State != Drain {
+			rooms[machine.Pool] = append(rooms[machine.Pool], room)
+		}
+		if machine.Borrowed {
 			owed[machine.Pool]++
 		}
 	}
 	for pool := range out {
-		var most int64
-		slices.Sort(sizes[pool])
-		for _, usable := range sizes[pool][owed[pool]:] {
-			most += usable
+		most := 0.0
+		slices.Sort(rooms[pool])
+		for _, room := range rooms[pool][owed[pool]:] {
+			most += room
 		}
 		const rounding = 1 + 1e-8 // beyond a resource's allowance
-		out[pool] = percent*float64(most)*rounding < e.Target(PoolID(pool))[r]*float64(own[pool])
+		out[pool] = most*rounding < demand[pool]
 	}
 	return out
 }

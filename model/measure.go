@@ -124,6 +124,24 @@ func (e *Measure) WholeTarget(machines []MachineID, r int) (mean float64) {
 	return mean
 }
 
+// Amount is the inverse of Percent: the load at which machine m reads that percentage of resource r.
+// The machine must have some of the resource.
+func (e *Measure) Amount(m MachineID, r int, percent float64) float64 {
+	p := e.problem
+	if p.Reserved.Row(int(m))[r] == 0 || p.Resources[r].BalanceOnly {
+		return percent / e.PerUnit(m)[r]
+	}
+	return max(0, float64(percent*float64(p.Capacity.Row(int(m))[r])/100)-float64(p.Occupied(m, r)))
+}
+
+// Limit is Amount for a ceiling or a fill limit of the rules.
+func (e *Measure) Limit(rules *Rules, m MachineID, r int, percent float64) float64 {
+	if rules.OfUsable {
+		return percent / e.PerUnit(m)[r]
+	}
+	return e.Amount(m, r, percent)
+}
+
 // Deviation returns the signed distance, in points, of a load of resource r on m from the target.
 func (e *Measure) Deviation(m MachineID, r int, load int64) float64 {
 	if e.PerUnit(m)[r] == 0 {

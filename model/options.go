@@ -40,13 +40,17 @@ type Rules struct {
 	// MaxMovedUnit marks the budgets that are still in bytes, with the unit that each was typed in,
 	// such as TB. InUnitsOf converts them.
 	MaxMovedUnit map[string]string `json:"max_moved_unit,omitempty"`
-	// MaxUtilization is a ceiling in percent, by resource name.
+	// MaxUtilization is a ceiling, by resource name. Like FillLimit, it is in percent of the whole resource.
 	MaxUtilization map[string]float64 `json:"max_utilization,omitempty"`
 	// FillLimit is a fill limit in percent, by resource name, for the machines that have none.
 	FillLimit map[string]float64 `json:"fill_limit,omitempty"`
-	// Margin adds the default fill limit. Only Options.PlanningRules sets it: the margin is there for
-	// shards to grow into, so a saved plan is verified without it.
+	// OfUsable makes those two percentages shares of what is not reserved, as results of format version 1 have them.
+	OfUsable bool `json:"-"`
+	// Margin adds the default fill limit of a transient resource, and holds any other within its capacity
+	// during a wave too. Only Options.PlanningRules sets it: a saved plan is verified without it.
 	Margin bool `json:"-"`
+	// MayOverload lifts the second half of the margin, for a repair that cannot be made within it.
+	MayOverload bool `json:"-"`
 	// CeilingBinds, if set, says on which machines a ceiling limits arrivals. Otherwise that is where it
 	// is within reach. A check of a running plan sets it, to keep the answer that the plan was made with.
 	CeilingBinds func(machine, resource string) bool `json:"-"`

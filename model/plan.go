@@ -1,5 +1,7 @@
 package model
 
+import "slices"
+
 // Move takes a shard from one machine to another, or places an unassigned one.
 type Move struct {
 	Shard    ShardID
@@ -9,7 +11,7 @@ type Move struct {
 // Plan is a list of waves. A wave starts when the one before it has ended, and its moves may run
 // in any order and overlap.
 type Plan struct {
-	Waves      [][]Move    // none is empty; each is sorted by shard
+	Waves      [][]Move    // none is empty; a search sorts each by shard, and the planner may put primaries later
 	Returned   []MachineID // sorted; the machines that pay the quota, unused borrowed ones too
 	Promotions []Promotion // by wave
 }
@@ -45,4 +47,14 @@ func (plan *Plan) Moved(p *Problem) []int64 {
 		}
 	}
 	return moved.Values
+}
+
+// After returns the problem as a plan leaves it, with every machine still in it. It leaves p as it is.
+func (p *Problem) After(plan *Plan) *Problem {
+	after := *p.Promoted(plan.Promotions)
+	after.Shards = slices.Clone(after.Shards)
+	for s, m := range plan.Placement(p) {
+		after.Shards[s].Home = m
+	}
+	return &after
 }

@@ -22,7 +22,7 @@ func marginLimits(p *model.Problem, options *model.Options) *constraints.Limits 
 // checkMargin lists the machines that a verified plan leaves above a fill limit or the margin. The
 // string tells of the first arrival that passes the margin, if one does.
 func checkMargin(limits *constraints.Limits, plan *model.Plan, replay *constraints.Replay) (over []constraints.Violation, breach string) {
-	if len(aboveFillLimit(limits, replay.Peak)) > 0 { // or no arrival can have passed it
+	if anyAbove(replay.Peak, limits.Arrival) { // or no arrival can have passed it
 		_, err := constraints.Verify(limits.Problem, limits.Rules, plan)
 		if refused, is := errors.AsType[*constraints.PlanError](err); is {
 			breach = refused.Faults[0].String()
@@ -38,6 +38,15 @@ func checkMargin(limits *constraints.Limits, plan *model.Plan, replay *constrain
 		over = append(over, constraints.Violation{Rule: constraints.RuleFillLimit, More: more, Message: fmt.Sprintf("%d more end above their limit", more)})
 	}
 	return over, breach
+}
+
+func anyAbove(loads, limits model.Matrix) bool {
+	for i, load := range loads.Values {
+		if load > limits.Values[i] {
+			return true
+		}
+	}
+	return false
 }
 
 // excess is a load above a fill limit.

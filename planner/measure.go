@@ -28,6 +28,7 @@ type candidate struct {
 	cost     float64
 
 	deviations [][]float64 // of the kept machines at the end, by pool × resource, in rising order
+	survivors  []float64   // the highest deviation after a loss, by resource; nil unless the plan is to survive one
 	schedule   *Schedule   // nil until it is needed
 	dropped    bool        // it stands in for a plan with moves that was no better
 }
@@ -46,19 +47,32 @@ func (pl *planning) measure(solution model.Solution) *candidate {
 		slices.Sort(deviations)
 	}
 	if options.Survive != "" {
-		c.cost += failure.NewTable(limits, options.Survive, cost, at).Cost()
+		losses := failure.NewTable(limits, options.Survive, cost, at)
+		c.cost += losses.Cost()
+		c.survivors = losses.Highest()
 	}
-	if plan.Moves() > 0 && !options.Pure && !options.RepairOnly {
+	if plan.Moves() > 0 && pl.paysOverhead(&c.severity) {
 		c.cost += c.overhead(pl.still, limits.Measure, cost)
 	}
 	return c
 }
 
+// paysOverhead reports whether a plan that ends with those violations pays for being run. A repair must be run anyway.
+func (pl *planning) paysOverhead(severity *model.Severity) bool {
+	return !pl.options.Pure && !pl.options.RepairOnly && severity.Compare(&pl.still.severity) >= 0
+}
+
+// withOverhead raises a bound on the cost of any plan without violations by the least that running it costs.
+func (pl *planning) withOverhead(bound float64) float64 {
+	if bound == 0 || !pl.paysOverhead(&model.Severity{}) {
+		return bound
+	}
+	cost := model.NewCost(model.NewMeasure(pl.problem), &pl.options)
+	return min(pl.still.cost, bound+float64(fixedMoves*cost.MeanPrice()))
+}
+
 // overhead returns the cost of running the plan at all, when the alternative is the plan without moves.
 func (c *candidate) overhead(still *candidate, measure *model.Measure, cost *model.Cost) float64 {
-	if c.severity.Compare(&still.severity) < 0 {
-		return 0 // a repair must be run anyway
-	}
 	size := 0.0
 	for _, wave := range c.Plan.Waves {
 		for _, move := range wave {
@@ -71,12 +85,16 @@ func (c *candidate) overhead(still *candidate, measure *model.Measure, cost *mod
 
 // relief ranks the machines of each pool by their load, with the plan and without, and returns the most
 // points by which any rank comes closer to the tolerance. So two machines that swap their loads gain nothing.
+// The hottest survivor of a loss counts as one more rank.
 func (c *candidate) relief(still *candidate, cost *model.Cost) (most float64) {
 	for i, after := range c.deviations {
 		before, r := still.deviations[i], i%len(cost.Weights)
 		for rank := 0; rank < min(len(before), len(after)) && cost.Weights[r] > 0; rank++ {
 			most = max(most, math.Abs(before[rank])-max(math.Abs(after[rank]), cost.Tolerances[r]))
 		}
+	}
+	for r, after := range c.survivors {
+		most = max(most, still.survivors[r]-after)
 	}
 	return most
 }

@@ -37,6 +37,8 @@ type planning struct {
 	options model.Options
 	// still is the best plan without moves. Every search starts from the roles that it leaves.
 	still *candidate
+	// overloads says that a repair was found only by passing the capacity of a resource that is not transient.
+	overloads bool
 	// checkpoint is where the last search that can be resumed ended.
 	checkpoint model.Checkpoint
 }
@@ -58,7 +60,7 @@ func (r Request) plan(ctx context.Context) (*Result, error) {
 	if r.Options.Window > 0 {
 		best, err = pl.fitWindow(ctx)
 	} else {
-		best, err = pl.search(ctx, pl.options, 1)
+		best, err = pl.plain(ctx, pl.options, 1)
 	}
 	if err != nil {
 		return nil, err
@@ -71,6 +73,7 @@ func (r Request) plan(ctx context.Context) (*Result, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the planner has a bug, and its plan is withheld: %w", err)
 	}
+	certificate.Cost = pl.withOverhead(certificate.Cost)
 	outcome.certify(certificate)
 	outcome.noteInterrupt(ctx)
 	outcome.Metrics.Seconds = result.Seconds{
@@ -91,17 +94,30 @@ func (pl *planning) standStill(ctx context.Context) {
 	}
 }
 
+// plain returns the best plan for the options, whatever time it takes to run.
+func (pl *planning) plain(ctx context.Context, options model.Options, share float64) (*candidate, error) {
+	found, err := pl.search(ctx, options, share)
+	if err != nil {
+		return nil, err
+	}
+	return pl.repairPastMargin(ctx, found), nil
+}
+
 // search runs the solver once, for that share of the time that is left, and chooses the primaries for
 // the placement that it finds. It returns the plan without moves if that is no worse.
 func (pl *planning) search(ctx context.Context, options model.Options, share float64) (*candidate, error) {
 	announce(&options, PhaseSearch)
 	opening := pl.still.Plan.Promotions
-	solution, err := pl.solve(ctx, pl.problem.Promoted(opening), pl.forSearch(ctx, options, share))
+	resumable := options.RepairOnly == pl.options.RepairOnly // or it is a repair on the side
+	solution, err := pl.solve(ctx, pl.problem.Promoted(opening), pl.forSearch(ctx, options, share, resumable))
 	if err != nil {
 		return nil, err
 	}
 	solution.Plan.Promotions = opening
-	pl.searchEnded(ctx, &options, solution.Plan)
+	pl.chooseSenders(&solution.Plan)
+	if resumable {
+		pl.searchEnded(ctx, solution.Plan)
+	}
 
 	found := pl.measure(*solution)
 	if found.Plan.Moves() == 0 {
@@ -138,6 +154,8 @@ func (pl *planning) mergePromotions(c *candidate) *candidate {
 
 // allows reports whether a plan obeys the rules, and keeps the margin.
 func (pl *planning) allows(plan *model.Plan) bool {
-	_, err := constraints.Verify(pl.Problem, pl.options.PlanningRules(), plan)
+	rules := pl.options.PlanningRules()
+	rules.MayOverload = pl.overloads
+	_, err := constraints.Verify(pl.Problem, rules, plan)
 	return err == nil
 }

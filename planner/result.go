@@ -52,11 +52,14 @@ func (pl *planning) verify(c *candidate) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	outcome := &Result{Solution: c.Solution, Replay: replay, Schedule: c.schedule, Metrics: newMetrics(&pl.Request, c, replay), Checkpoint: pl.checkpoint}
+	outcome := &Result{Solution: c.Solution, Replay: replay, Schedule: c.schedule, Checkpoint: pl.checkpoint}
 	if c.schedule == nil {
+		outcome.Metrics = newMetrics(&pl.Request, c, replay)
 		return outcome, nil
 	}
 	limits, network := pl.scheduling(&c.Plan)
+	c.schedule.RaisePeaks(limits, &c.Plan, replay.Peak)
+	outcome.Metrics = newMetrics(&pl.Request, c, replay)
 	outcome.addDuration(network)
 	return outcome, schedule.Check(limits, &c.Plan, c.schedule.Needs)
 }

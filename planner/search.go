@@ -5,12 +5,13 @@ import (
 
 	"github.com/sra/sra/constraints"
 	"github.com/sra/sra/internal/primary"
+	"github.com/sra/sra/internal/schedule"
 	"github.com/sra/sra/model"
 )
 
 // forSearch returns the options as a solver takes them. It knows nothing of promotions, so they are
-// taken out of the checkpoint that it is given, and put into those that it offers.
-func (pl *planning) forSearch(ctx context.Context, options model.Options, share float64) model.Options {
+// taken out of the checkpoint that it is given, and put into those that it offers if it is resumable.
+func (pl *planning) forSearch(ctx context.Context, options model.Options, share float64, resumable bool) model.Options {
 	if primary.Matters(pl.problem, &options) {
 		share *= 1 - promotionShare
 	}
@@ -25,7 +26,6 @@ func (pl *planning) forSearch(ctx context.Context, options model.Options, share 
 		resume.Plan.Promotions = nil
 		options.Resume, done = &resume, resume.Done
 	}
-	resumable := pl.resumable(&options)
 	if resumable {
 		pl.checkpoint = model.Checkpoint{Done: done, TrafficSeconds: options.TrafficSeconds}
 	}
@@ -44,11 +44,6 @@ func (pl *planning) forSearch(ctx context.Context, options model.Options, share 
 	return options
 }
 
-// resumable reports whether a search is for what was asked, and not for a repair on the side.
-func (pl *planning) resumable(options *model.Options) bool {
-	return options.RepairOnly == pl.options.RepairOnly
-}
-
 func (pl *planning) checkpointOf(plan model.Plan) model.Checkpoint {
 	checkpoint := pl.checkpoint
 	checkpoint.Plan = plan
@@ -57,10 +52,7 @@ func (pl *planning) checkpointOf(plan model.Plan) model.Checkpoint {
 }
 
 // searchEnded notes the plan of a search, so that an interrupt in a later step loses no work.
-func (pl *planning) searchEnded(ctx context.Context, options *model.Options, plan model.Plan) {
-	if !pl.resumable(options) {
-		return
-	}
+func (pl *planning) searchEnded(ctx context.Context, plan model.Plan) {
 	pl.checkpoint = pl.checkpointOf(plan)
 	if ctx.Err() == nil {
 		pl.checkpoint.Done = 1
@@ -85,4 +77,10 @@ func (pl *planning) withinRules(saved *model.Checkpoint) *model.Checkpoint {
 		return &resume
 	}
 	return nil
+}
+
+// chooseSenders orders the moves within each wave.
+func (pl *planning) chooseSenders(plan *model.Plan) {
+	p := pl.Problem.Promoted(plan.PromotionsAfter(0))
+	schedule.ChooseSenders(p, plan, model.NewNetwork(p, &pl.options.Timing))
 }

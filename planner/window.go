@@ -24,7 +24,7 @@ func (pl *planning) fitWindow(ctx context.Context) (*candidate, error) {
 	if options.Resume != nil {
 		options.TrafficSeconds = options.Resume.TrafficSeconds
 	}
-	plain, err := pl.search(ctx, options, plainShare)
+	plain, err := pl.plain(ctx, options, plainShare)
 	if err != nil {
 		return nil, err
 	}
@@ -75,8 +75,7 @@ func (pl *planning) closeIn(ctx context.Context, options model.Options, last *ca
 // repairFirst fits the repair that copies least into the window. If that repairs more than the best plan
 // so far, the time that it leaves goes to balance.
 func (pl *planning) repairFirst(ctx context.Context, best *candidate) (*candidate, error) {
-	options := pl.options
-	options.Pure, options.RepairOnly, options.Survive, options.Resume = false, true, "", nil
+	options := pl.forRepair()
 	repair, err := pl.search(ctx, options, fittingShare/2)
 	if err == nil && !pl.fits(ctx, repair) {
 		repair, err = pl.closeIn(ctx, options, repair)

@@ -18,7 +18,7 @@ func addRuleFlags(flags *pflag.FlagSet, rules *model.Rules) {
 	flags.Var(newBudget(rules), "max-moved",
 		"move at most this much of a resource, as in disk=2TB")
 	flags.Var(newPairs(&rules.MaxUtilization, "RES=PERCENT", parsePercent), "max-utilization",
-		"bring every machine under this share of its usable capacity, as in disk=85")
+		"bring every machine under this share of its whole capacity, as in disk=85")
 	flags.Var(newPairs(&rules.FillLimit, "RES=PERCENT", parseFillLimit), "fill-limit",
 		"fill no machine past this; 100 turns off the default margin, which is 90 for a transient resource")
 }

@@ -99,8 +99,8 @@ func (s *shrinker) fixMargin() {
 	for r, resource := range p.Resources {
 		if !resource.BalanceOnly {
 			fixed[resource.Name] = 100
-			for pool := range p.Pools {
-				fixed[resource.Name] = min(fixed[resource.Name], today.Margin(model.PoolID(pool), r))
+			for m := range p.Machines {
+				fixed[resource.Name] = min(fixed[resource.Name], today.Margin(model.MachineID(m), r))
 			}
 		}
 	}

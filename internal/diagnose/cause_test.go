@@ -57,6 +57,7 @@ func lift(kind Kind, p *model.Problem, options *model.Options) bool {
 			p.FillLimit.Values[i] = model.NoLimit
 		}
 	case Transient:
+		options.MayOverload = true
 		for r := range p.Resources {
 			p.Resources[r].Transient = false
 		}

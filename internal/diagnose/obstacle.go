@@ -113,7 +113,7 @@ func (c *Cluster) waitsForWave(t Trade) (resource int, waits bool) {
 		if t.Other != model.NoShard && c.lastWave.At[t.Other] != t.To { // it need not come at all
 			held -= c.amount(t.Other, r) / t.Parts
 		}
-		if c.p.Resources[r].Transient && c.planning.Fits(t.To, r, load, arriving, 0) && !c.planning.Fits(t.To, r, held, arriving, 0) {
+		if c.planning.Overlaps(r) && c.planning.Fits(t.To, r, load, arriving, 0) && !c.planning.Fits(t.To, r, held, arriving, 0) {
 			return r, true
 		}
 	}

@@ -17,7 +17,7 @@ func (p *Plan) rulesFor(problem *model.Problem) model.Rules {
 	}
 	rules := model.DefaultOptions().Rules
 	rules.Waves, rules.MaxUtilization, rules.FillLimit = model.MaxWaves, within(p.result.Rules.MaxUtilization), within(p.result.Rules.FillLimit)
-	rules.CeilingBinds = p.ceilingBinds
+	rules.OfUsable, rules.CeilingBinds = p.result.Rules.OfUsable, p.ceilingBinds
 	return rules
 }
 

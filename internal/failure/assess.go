@@ -27,9 +27,10 @@ func (o *Outcome) Survives() bool { return o.GroupsLost == 0 && !o.Overloads }
 type Survivor struct {
 	Resource string  `json:"resource"`
 	Machine  string  `json:"machine"` // "" if none is left
-	Percent  float64 `json:"percent"` // of its usable capacity
+	Percent  float64 `json:"percent"` // of its whole capacity
 	Before   float64 `json:"before"`  // the same, without the loss
 	Lost     string  `json:"lost"`
+	Over     bool    `json:"-"` // it is past its usable capacity
 }
 
 // Worst is the worst of some losses, in each respect.

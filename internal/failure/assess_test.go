@@ -48,7 +48,10 @@ func recount(limits *constraints.Limits, loss Loss) (groupsLost int, peaks []flo
 	for m := range p.Machines {
 		for r := range peaks {
 			load := loads[[2]int{m, r}]
-			peaks[r] = max(peaks[r], load*limits.Measure.PerUnit(model.MachineID(m))[r])
+			if slices.Contains(loss.Machines, model.MachineID(m)) {
+				continue
+			}
+			peaks[r] = max(peaks[r], limits.Measure.Whole(model.MachineID(m), r, load*limits.Measure.PerUnit(model.MachineID(m))[r]))
 			overloads = overloads || load > float64(limits.Capacity.Row(m)[r])+1e-4
 		}
 	}

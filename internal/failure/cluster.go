@@ -19,8 +19,8 @@ type cluster struct {
 	loads      model.Matrix
 	on, groups model.Buckets
 	// A loss only adds to the load of survivors, so those that it leaves alone can be read from these.
-	byUtilization [][]model.MachineID // per resource, the hottest first
-	overloaded    []model.MachineID
+	byPercent  [][]model.MachineID // per resource, the hottest first
+	overloaded []model.MachineID
 
 	// During a loss.
 	lost   []bool
@@ -50,7 +50,7 @@ func newCluster(limits *constraints.Limits, at []model.MachineID) *cluster {
 		}
 	}
 	for r := range p.Resources {
-		c.byUtilization = append(c.byUtilization, slices.SortedFunc(slices.Values(all), func(a, b model.MachineID) int { return c.hotter(a, b, r) }))
+		c.byPercent = append(c.byPercent, slices.SortedFunc(slices.Values(all), func(a, b model.MachineID) int { return c.hotter(a, b, r) }))
 	}
 	return c
 }
@@ -67,23 +67,28 @@ func (c *cluster) extraOn(m model.MachineID) []float64 {
 	return c.extra[int(m)*c.loads.Width:][:c.loads.Width]
 }
 
-func (c *cluster) utilization(m model.MachineID, r int) float64 {
-	return (float64(c.loads.Row(int(m))[r]) + c.extraOn(m)[r]) * c.limits.Measure.PerUnit(m)[r]
+func (c *cluster) percent(m model.MachineID, r int) float64 {
+	measure := c.limits.Measure
+	return measure.Whole(m, r, float64((float64(c.loads.Row(int(m))[r])+c.extraOn(m)[r])*measure.PerUnit(m)[r]))
 }
 
-// hotter orders machines by falling utilization, and then by number.
+// hotter orders machines by falling percentage, and then by number.
 func (c *cluster) hotter(a, b model.MachineID, r int) int {
-	return cmp.Or(cmp.Compare(c.utilization(b, r), c.utilization(a, r)), cmp.Compare(a, b))
+	return cmp.Or(cmp.Compare(c.percent(b, r), c.percent(a, r)), cmp.Compare(a, b))
 }
 
 func (c *cluster) overCapacity(m model.MachineID) bool {
-	const rounding = 1 - 1e-12 // so that three thirds fit where a whole does
-	for r, load := range c.loads.Row(int(m)) {
-		if c.extraOn(m)[r]*rounding > float64(c.limits.Capacity.Row(int(m))[r]-load) {
+	for r := range c.p.Resources {
+		if c.over(m, r) {
 			return true
 		}
 	}
 	return false
+}
+
+func (c *cluster) over(m model.MachineID, r int) bool {
+	const rounding = 1 - 1e-12 // so that three thirds fit where a whole does
+	return c.extraOn(m)[r]*rounding > float64(c.limits.Capacity.Row(int(m))[r]-c.loads.Row(int(m))[r])
 }
 
 // fail returns the outcome of the loss that is marked, and the lost copies whose group has another.
@@ -145,18 +150,19 @@ func (c *cluster) add(m model.MachineID, r int, amount float64) {
 
 func (c *cluster) hottest(r int, loss Loss) Survivor {
 	survivor := Survivor{Resource: c.p.Resources[r].Name, Lost: loss.Name}
-	first := slices.IndexFunc(c.byUtilization[r], c.survives)
+	first := slices.IndexFunc(c.byPercent[r], c.survives)
 	if first < 0 {
 		return survivor
 	}
-	hottest := c.byUtilization[r][first]
+	hottest := c.byPercent[r][first]
 	for _, m := range c.receivers {
 		if c.hotter(m, hottest, r) < 0 {
 			hottest = m
 		}
 	}
-	survivor.Machine, survivor.Percent = c.p.Machines[hottest].ID, c.utilization(hottest, r)
-	survivor.Before = c.limits.Measure.Utilization(hottest, r, c.loads.Row(int(hottest))[r])
+	survivor.Machine, survivor.Percent = c.p.Machines[hottest].ID, c.percent(hottest, r)
+	survivor.Over = c.over(hottest, r)
+	survivor.Before = c.limits.Measure.Percent(hottest, r, c.loads.Row(int(hottest))[r])
 	return survivor
 }
 

@@ -23,6 +23,20 @@ func (t *Table) CostOfPeaks() (sum float64) {
 	return sum
 }
 
+// Highest returns, for each resource, the most points above its target that any loss takes a survivor to.
+func (t *Table) Highest() []float64 {
+	highest := make([]float64, len(t.p.Resources))
+	for k := range t.tallies {
+		y := &t.tallies[k]
+		for m, shares := range y.taken {
+			for _, taken := range shares {
+				highest[y.resource] = max(highest[y.resource], t.deviation(y, model.MachineID(m))+taken.points())
+			}
+		}
+	}
+	return highest
+}
+
 func (t *Table) costOf(y *tally, pool int) float64 {
 	return t.cost.OfLosses(model.PoolID(pool), y.resource, len(t.pools[pool]), y.terms[pool].total())
 }

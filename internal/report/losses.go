@@ -42,15 +42,10 @@ func Losses(w io.Writer, p *model.Problem, outcomes []failure.Outcome, width int
 	}
 }
 
-// lossSubject names what the percentages of a resource measure, as in "disk (usable)".
+// lossSubject names what the percentages of a resource measure, as in "search (relative)".
 func lossSubject(p *model.Problem, r int) string {
 	if p.Resources[r].BalanceOnly {
 		return p.ResourceName(r) + " (relative)"
-	}
-	for m := range p.Machines {
-		if p.Reserved.Row(m)[r] > 0 {
-			return p.ResourceName(r) + " (usable)"
-		}
 	}
 	return p.ResourceName(r)
 }
@@ -81,7 +76,7 @@ func lossVerdict(p *model.Problem, outcomes []failure.Outcome) (sentences []stri
 
 func overload(p *model.Problem, worst *failure.Worst, example *failure.Outcome) string {
 	for _, r := range failure.ByInterest(p) {
-		if hottest := worst.Hottest[r]; hottest.Percent > 100 && !p.Resources[r].BalanceOnly {
+		if hottest := worst.Hottest[r]; hottest.Over {
 			machine, level := model.Printable(hottest.Machine), page.Percent(hottest.Percent)+" of its "+lossSubject(p, r)
 			if hottest.Percent <= hottest.Before {
 				return fmt.Sprintf("%s is at %s even before any loss.", machine, level)
@@ -158,7 +153,7 @@ func lossCaveats(p *model.Problem, survive string, comparisons []failure.Compari
 			after.Lost, page.Counted(after.GroupsLost, "group")))
 	}
 	for r, hottest := range after.Hottest {
-		if p.FailsOver(r) && !p.Resources[r].BalanceOnly && hottest.Percent > max(100, hottest.Before) {
+		if hottest.Over && hottest.Percent > hottest.Before {
 			sentences = append(sentences, fmt.Sprintf("The loss of %s would still take %s to %s of its %s.",
 				hottest.Lost, model.Printable(hottest.Machine), page.Percent(hottest.Percent), lossSubject(p, r)))
 		}

@@ -14,7 +14,7 @@ import (
 )
 
 // FormatVersion is the format_version of MetricsFile.
-const FormatVersion = 1
+const FormatVersion = 2
 
 // The files of a result that are not tables.
 const (

@@ -22,3 +22,8 @@ func (stored *checkpointJSON) migrate(now *model.Options) {
 	}
 	was.Timing = defaults.Timing
 }
+
+// migrate brings the metrics of an earlier format up to date, so that their plan verifies as it did.
+func (m *Metrics) migrate() {
+	m.Options.OfUsable = m.FormatVersion < 2
+}

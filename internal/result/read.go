@@ -41,6 +41,7 @@ func Read(dir string) (*Stored, error) {
 		return nil, refusef(path, "is damaged (%v); solve again", damaged)
 	}
 	stored.StoredPlan = *plan
+	stored.Metrics.migrate()
 	return stored, nil
 }
 

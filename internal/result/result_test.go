@@ -45,7 +45,7 @@ func TestPartialMetricsLeaveTheWavesFree(t *testing.T) {
 
 func TestBadResults(t *testing.T) {
 	for want, files := range map[string]map[string]string{
-		"format version 2":           {MetricsFile: `{"format_version":2,"returned_machines":3}`},
+		"format version 3":           {MetricsFile: `{"format_version":3,"returned_machines":3}`},
 		"metrics.json: is damaged":   {"plan.csv": onePlan, MetricsFile: `{"format`},
 		"metrics.json: no such file": {"plan.csv": onePlan},
 		"has no plan.parquet":        {},

@@ -10,13 +10,13 @@ import (
 	"github.com/sra/sra/model"
 )
 
-// holds keeps an arrival from taking a machine past its limit in a resource that is not transient,
-// while a departure could make room first. The graph cannot say that, as the two halves of a swap would
-// wait for each other. Here an arrival waits only for a copy that is in flight or comes earlier in the
-// order, so some move can always go. A nil value holds nothing back.
+// holds cools a hot machine before it adds to it, in a resource that is not transient. The graph cannot
+// say that, as the two halves of a swap would wait for each other. Here an arrival waits only for a copy
+// that is in flight or comes earlier in the order, so some move can always go. A nil value holds nothing back.
 type holds struct {
 	rows
 	limits *constraints.Limits
+	hot    []float64    // by pool × resource: the deviation at which the hottest machine ends
 	loads  model.Matrix // per machine, with the copies on their way to it
 
 	order    []int32
@@ -27,14 +27,22 @@ type holds struct {
 	waited   []int32   // per row: the departure that it waited for, or notHeld or held
 }
 
+// passingHeat is the points by which an arrival may pass that level without waiting. With none, nearly
+// every swap would wait.
+const passingHeat = 10
+
 const notHeld, held = -1, -2
 
-func newHolds(limits *constraints.Limits, r rows) *holds {
+func newHolds(limits *constraints.Limits, plan *model.Plan, r rows) *holds {
 	p := limits.Problem
 	if !slices.ContainsFunc(p.Resources, func(r model.Resource) bool { return !r.Transient }) {
 		return nil
 	}
-	return &holds{rows: r, limits: limits}
+	h, kept := &holds{rows: r, limits: limits}, p.Kept(nil)
+	for _, deviations := range limits.Deviations(p.Loads(plan.Placement(p)), kept) {
+		h.hot = append(h.hot, slices.Max(append(deviations, 0)))
+	}
+	return h
 }
 
 // begin readies h for a run in that order.
@@ -59,7 +67,7 @@ func (h *holds) becomeReady(rank int32) {
 // holdsBack reports whether the row of a rank should wait until a shard has left its target. It never
 // waits for a later wave.
 func (h *holds) holdsBack(rank int32) bool {
-	if h == nil || !h.overloads(h.moves[h.order[rank]]) {
+	if h == nil || !h.heats(h.moves[h.order[rank]]) {
 		return false
 	}
 	row := h.order[rank]
@@ -75,10 +83,16 @@ func (h *holds) holdsBack(rank int32) bool {
 	return false
 }
 
-func (h *holds) overloads(move model.Move) bool {
+// heats reports whether a move would now take its target past a limit, or well above where the hottest
+// machine of its pool ends.
+func (h *holds) heats(move model.Move) bool {
 	p := h.limits.Problem
 	for r, amount := range p.Demand.Row(int(move.Shard)) {
-		if amount > 0 && !p.Resources[r].Transient && amount > h.limits.Arrival.Row(int(move.To))[r]-h.loads.Row(int(move.To))[r] {
+		if amount == 0 || p.Resources[r].Transient {
+			continue
+		}
+		load, hot := h.loads.Row(int(move.To))[r]+amount, h.hot[int(p.Machines[move.To].Pool)*len(p.Resources)+r]
+		if load > h.limits.Arrival.Row(int(move.To))[r] || h.limits.Measure.Deviation(move.To, r, load) > hot+passingHeat {
 			return true
 		}
 	}

@@ -34,9 +34,13 @@ func sourceExcess(limits *constraints.Limits, moves []model.Move) []float64 {
 	}
 	urgency := make([]float64, len(moves))
 	for _, row := range descending(relief) {
-		if move := moves[row]; move.From == model.Unassigned {
+		move := moves[row]
+		if move.From == model.Unassigned {
 			urgency[row] = math.Inf(1)
-		} else if _, urgency[row] = hottest(move.From); move.From == p.Shards[move.Shard].Home {
+			continue
+		}
+		_, urgency[row] = hottest(move.From)
+		if move.From == p.Shards[move.Shard].Home {
 			loads.Subtract(int(move.From), p.Demand.Row(int(move.Shard)))
 		}
 	}

@@ -75,18 +75,14 @@ type Bottleneck struct {
 }
 
 func (r *routes) bottleneck() Bottleneck {
-	sent, received := make([]int64, len(r.problem.Machines)), make([]int64, len(r.problem.Machines))
+	t := newTraffic(r.problem, r.network)
 	for row, move := range r.moves {
-		route, size := r.all[r.ofRow[row]], r.network.Size(move.Shard)
-		received[route.target] += size
-		if route.sender != model.Unassigned {
-			sent[route.sender] += size
-		}
+		t.add(r.all[r.ofRow[row]].sender, move)
 	}
 	worst := Bottleneck{Machine: model.Unassigned}
-	for m := range model.MachineID(len(sent)) {
-		if seconds := float64(r.network.Traffic(m, sent[m], received[m])) / r.network.Rate(m); seconds > worst.Seconds {
-			worst = Bottleneck{m, sent[m], received[m], seconds}
+	for m := range model.MachineID(len(t.sent)) {
+		if seconds := t.seconds(m, 0); seconds > worst.Seconds {
+			worst = Bottleneck{m, t.sent[m], t.received[m], seconds}
 		}
 	}
 	return worst

@@ -54,7 +54,7 @@ func build(ctx context.Context, limits *constraints.Limits, plan *model.Plan, ne
 	}
 	graph := rows.graph(limits, network, ranks(descending(urgency)))
 	waiters := graph.needs.inverse()
-	holds := newHolds(limits, rows)
+	holds := newHolds(limits, plan, rows)
 	now := routes.list(graph.needs, waiters, descending(graph.inherit(urgency)), holds)
 	best := &Schedule{graph, now.start, now.end, now.duration, bottleneck, now.waited}
 

@@ -84,7 +84,7 @@ func (c *Chain) eject(o state.Obstacle) bool {
 		e.Route(s, w, c.destination(s, w))
 	case !st.InTheWay(o, st.At(o.Wave-1, s)): // it arrives in this wave
 		c.redirect(s, o.Wave)
-	case o.Kind == state.NoRoom && !st.Problem.Resources[o.Resource].Transient:
+	case o.Kind == state.NoRoom && !st.Limits.Overlaps(o.Resource):
 		w := 1 + c.rng.IntN(o.Wave)
 		e.Route(s, w, c.destination(s, w))
 	case o.Wave == 1:

@@ -143,7 +143,7 @@ func (st *State) blocks(occupant *Occupant, o Obstacle) bool {
 	case IndexCrowded:
 		return present && p.Shards[occupant.Shard].Index == p.Shards[o.Shard].Index
 	case NoRoom:
-		if !p.Resources[o.Resource].Transient {
+		if !st.Limits.Overlaps(o.Resource) {
 			present = occupant.In(o.Wave)
 		}
 		return present && p.Demand.Row(int(occupant.Shard))[o.Resource] > 0

@@ -26,7 +26,7 @@ func newAxes(st *state.State) []axis {
 	p := st.Problem
 	axes := make([]axis, len(p.Resources))
 	for r, resource := range p.Resources {
-		a := axis{resource: r, unit: cmp.Or(st.Measure.MeanPerUnit()[r], 1), transient: resource.Transient}
+		a := axis{resource: r, unit: cmp.Or(st.Measure.MeanPerUnit()[r], 1), transient: st.Limits.Overlaps(r)}
 		for s := 1; s < len(p.Shards); s++ {
 			other := model.ShardID(s * 7919 % len(p.Shards)) // a prime stride passes over replicas
 			a.spread += math.Abs(float64(p.Demand.Row(s)[r] - p.Demand.Row(int(other))[r]))

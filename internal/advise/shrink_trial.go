@@ -72,5 +72,6 @@ func (s *shrinker) assess(ctx context.Context, replay *constraints.Replay) (surv
 		return true, true
 	}
 	outcomes, _ := failure.Assess(context.WithoutCancel(ctx), replay.Ending, replay.Placement, failure.Each(replay.Ending, s.Survive), true)
-	return failure.WorstOf(outcomes).Survives, !slices.ContainsFunc(outcomes, func(o failure.Outcome) bool { return o.Rebuild.Unplaced > 0 })
+	worst := failure.WorstOf(outcomes)
+	return worst.Survives, worst.Unplaced == 0
 }

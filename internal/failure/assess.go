@@ -37,9 +37,10 @@ type Survivor struct {
 type Worst struct {
 	Survives   bool               `json:"survives"` // every one of them
 	GroupsLost int                `json:"groups_lost"`
-	Lost       string             `json:"groups_lost_with,omitempty"` // the loss that takes them
-	Peak       map[string]float64 `json:"peak"`                       // in percent, by resource
-	Hottest    []Survivor         `json:"hottest"`                    // the machines at those peaks
+	Lost       string             `json:"groups_lost_with,omitempty"`     // the loss that takes them
+	Unplaced   int                `json:"copies_without_place,omitempty"` // the most, where rebuilds were tried
+	Peak       map[string]float64 `json:"peak"`                           // in percent, by resource
+	Hottest    []Survivor         `json:"hottest"`                        // the machines at those peaks
 }
 
 // Assess tries each loss on the cluster in which shard s is on at[s]. With rebuild it also looks for
@@ -77,6 +78,9 @@ func WorstOf(outcomes []Outcome) Worst {
 		worst.Survives = worst.Survives && outcome.Survives()
 		if outcome.GroupsLost > worst.GroupsLost {
 			worst.GroupsLost, worst.Lost = outcome.GroupsLost, outcome.Lost
+		}
+		if outcome.Rebuild != nil {
+			worst.Unplaced = max(worst.Unplaced, outcome.Rebuild.Unplaced)
 		}
 		for r, survivor := range outcome.Hottest {
 			if i == 0 {

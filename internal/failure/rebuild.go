@@ -28,6 +28,9 @@ const (
 	leastAsked = 64
 )
 
+// mostExchanges is how many copies of one loss may take the place of another, which is a slower search.
+const mostExchanges = 8
+
 type rebuilder struct {
 	*cluster
 	rules *constraints.Limits // those of the cluster, without pins: they hold only a living copy
@@ -146,11 +149,15 @@ func (b *rebuilder) rebuild(loss Loss, copies []model.ShardID) *Rebuild {
 // pack places unassigned copies one by one, and takes them off again.
 func (b *rebuilder) pack(copies []model.ShardID, tightest bool) *Rebuild {
 	result, short := &Rebuild{Copies: len(copies)}, model.NewMatrix(1, len(b.p.Resources))
+	exchanges := 0
 	for _, s := range copies {
 		to, allowed := b.room.find(s, b.asked, tightest)
+		if to == model.Unassigned && allowed && result.Unplaced == result.Forbidden && exchanges < mostExchanges {
+			to = b.makeRoom(s, result.moves)
+			exchanges++
+		}
 		if to != model.Unassigned {
-			b.now.Move(s, to)
-			b.room.update(to)
+			b.move(s, to)
 			result.moves = append(result.moves, model.Move{Shard: s, From: model.Unassigned, To: to})
 			continue
 		}
@@ -161,8 +168,7 @@ func (b *rebuilder) pack(copies []model.ShardID, tightest bool) *Rebuild {
 		}
 	}
 	for _, move := range result.moves {
-		b.now.Move(move.Shard, model.Unassigned)
-		b.room.update(move.To)
+		b.move(move.Shard, model.Unassigned)
 	}
 	if result.Unplaced > 0 {
 		result.Short = map[string]float64{}
@@ -171,4 +177,31 @@ func (b *rebuilder) pack(copies []model.ShardID, tightest bool) *Rebuild {
 		}
 	}
 	return result
+}
+
+// makeRoom sends one of the copies placed so far elsewhere, so that shard s fits where it was, and returns
+// that machine or model.Unassigned. In a tight fit, the last room is often beside another copy of s.
+func (b *rebuilder) makeRoom(s model.ShardID, placed []model.Move) model.MachineID {
+	for i, other := range placed[:min(len(placed), b.asked)] {
+		b.move(other.Shard, model.Unassigned)
+		if b.now.Takes(s, other.To) {
+			b.move(s, other.To)
+			elsewhere, _ := b.room.find(other.Shard, b.asked, false)
+			b.move(s, model.Unassigned)
+			if elsewhere != model.Unassigned {
+				b.move(other.Shard, elsewhere)
+				placed[i].To = elsewhere
+				return other.To
+			}
+		}
+		b.move(other.Shard, other.To)
+	}
+	return model.Unassigned
+}
+
+// move places a lost copy, or takes it off again.
+func (b *rebuilder) move(s model.ShardID, to model.MachineID) {
+	changed := max(b.now.At[s], to) // the other is Unassigned
+	b.now.Move(s, to)
+	b.room.update(changed)
 }

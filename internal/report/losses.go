@@ -58,7 +58,11 @@ func lossVerdict(p *model.Problem, outcomes []failure.Outcome) (sentences []stri
 		if len(outcomes) > 1 {
 			which = "each of these " + page.Count(len(outcomes)) + " losses"
 		}
-		sentences = append(sentences, "The cluster survives "+which+": every group keeps a copy, and no survivor passes its capacity.")
+		verdict := "The cluster survives " + which + ": every group keeps a copy, and no survivor passes its capacity."
+		if worst.Unplaced > 0 {
+			verdict = "After " + which + " the cluster still serves, but it cannot always rebuild the lost copies."
+		}
+		sentences = append(sentences, verdict)
 	}
 	if first.GroupsLost > 0 {
 		sentences = append(sentences, fmt.Sprintf("The loss of %s leaves %s with no copy, such as %s.",

@@ -78,6 +78,7 @@ NODES are names, which may hold *, or ATTRIBUTE=VALUE.`,
 		Args:    arguments("SHARDS", "ALLOCATION"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			source.Shards, source.Allocation = args[0], args[1]
+			setGCPercent(importGCPercent)
 			cluster, err := cat.Read(source)
 			if err != nil {
 				return withStatus(exitUsage, err)

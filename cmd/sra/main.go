@@ -18,10 +18,18 @@ const repeatGrace = time.Second
 // collector need not scan, so collecting often costs little.
 const gcPercent = 30
 
-func main() {
+// importGCPercent is for a heap of strings and maps, which is dear to scan and holds little garbage.
+const importGCPercent = 400
+
+// setGCPercent yields to the user's own choice.
+func setGCPercent(percent int) {
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
+		debug.SetGCPercent(percent)
 	}
+}
+
+func main() {
+	setGCPercent(gcPercent)
 	// The first signal asks the command to finish safely. A later one ends the process.
 	ctx, restore := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, func() { time.AfterFunc(repeatGrace, restore) })

@@ -2,6 +2,7 @@ package importing
 
 import (
 	"encoding/json"
+	"slices"
 
 	"github.com/sra/sra/datasets"
 	"github.com/sra/sra/model"
@@ -70,6 +71,12 @@ type Builder[N comparable] struct {
 	kept, drained []N
 	holders       map[string][]bool // per label, per machine
 	requires      [][]string        // per shard
+}
+
+// Expect makes room for that many copies.
+func (b *Builder[N]) Expect(copies int) {
+	b.Problem.Shards = slices.Grow(b.Problem.Shards, copies)
+	b.IndexOf, b.requires = slices.Grow(b.IndexOf, copies), slices.Grow(b.requires, copies)
 }
 
 // AddShard adds a copy of a shard of that index.

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"strconv"
 
 	"github.com/sra/sra/internal/engine/rest"
 )
@@ -19,7 +20,7 @@ type Shard struct {
 }
 
 // String is unambiguous, as no index name holds a slash.
-func (s Shard) String() string { return fmt.Sprintf("%s/%d", s.Index, s.Number) }
+func (s Shard) String() string { return s.Index + "/" + strconv.Itoa(s.Number) }
 
 // Compare orders shards by index and number.
 func (s Shard) Compare(other Shard) int {

@@ -1,6 +1,7 @@
 package opensearch
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -60,7 +61,7 @@ func (f Flat) List(key string) []string {
 
 // Number returns a numeric setting, or 0 if it is unset.
 func (f Flat) Number(key string) float64 {
-	number, _ := strconv.ParseFloat(f[key], 64) // the cluster has validated it
+	number, _ := strconv.ParseFloat(cmp.Or(f[key], "0"), 64) // the cluster has validated it
 	return number
 }
 

@@ -4,6 +4,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+
+	api "github.com/sra/sra/internal/engine/opensearch"
 )
 
 // column is one that a _cat API can print.
@@ -21,32 +24,58 @@ type schema struct {
 	columns []column
 	// layouts are the orders of columns to try on text without a header.
 	layouts []string
-	// skip, if set, marks the rows that describe nothing.
-	skip func(cells []string) bool
+	// pseudoNode, if set, marks a row that describes no node.
+	pseudoNode string
 }
 
-// column looks a header up. One that is not read may hold anything.
-func (s *schema) column(header string) (c column, known bool) {
-	header = strings.ToLower(header)
+// column looks a header up. One that is not read has no name, and may hold anything.
+func (s *schema) column(header string) column {
+	header = strings.ToLower(strings.TrimSpace(header))
 	for _, c := range s.columns {
-		if c.name == header || slices.Contains(strings.Fields(c.aliases), header) {
-			return c, true
+		if c.name == header || strings.Contains(c.aliases, header) && slices.Contains(strings.Fields(c.aliases), header) {
+			return c
 		}
 	}
-	return column{}, false
+	return column{}
 }
 
 func matching(pattern string) func(string) bool {
 	return regexp.MustCompile(`^(?i:` + pattern + `)$`).MatchString
 }
 
-var (
-	isCount   = matching(`\d+`)
-	isNumber  = matching(`-?\d+(\.\d+)?(e-?\d+)?`)
-	isSize    = matching(`\d+|\d+(\.\d+)?[kmgtp]?b`)
-	isAddress = matching(`[\dx*]+(\.[\dx*]+){3}|[\da-f]*:[\da-f:.]+`) // people mask the digits
-	isRoles   = matching(`[cdfhilmrstvw]+|-`)
-)
+var isRoles = matching(`[cdfhilmrstvw]+|-`)
+
+// The tests below run on every cell of _cat/shards, where a regular expression would take most of the time.
+
+func oneOf(words ...string) func(string) bool {
+	return func(cell string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return strings.EqualFold(word, cell) })
+	}
+}
+
+func isCount(cell string) bool {
+	return cell != "" && !strings.ContainsFunc(cell, func(c rune) bool { return c < '0' || c > '9' })
+}
+
+func isNumber(cell string) bool {
+	return strings.Trim(cell, "0123456789.-eE") == "" && strings.ContainsAny(cell, "0123456789")
+}
+
+var isUnit = oneOf("b", "kb", "mb", "gb", "tb", "pb")
+
+func isSize(cell string) bool {
+	number := strings.TrimRightFunc(cell, unicode.IsLetter)
+	whole, fraction, _ := strings.Cut(number, ".")
+	return isCount(cell) || isCount(whole) && isCount(fraction+"0") && isUnit(cell[len(number):])
+}
+
+// isAddress allows x and *, with which people mask the digits.
+func isAddress(cell string) bool {
+	if strings.Contains(cell, ":") {
+		return strings.Trim(cell, "0123456789abcdefABCDEF:.") == ""
+	}
+	return strings.Count(cell, ".") == 3 && strings.Trim(cell, "0123456789xX*.") == ""
+}
 
 // shardsSchema takes a test of node names, which settles where a name with spaces ends.
 func shardsSchema(isNode func(string) bool) *schema {
@@ -55,8 +84,8 @@ func shardsSchema(isNode func(string) bool) *schema {
 		columns: []column{
 			{name: "index", aliases: "i idx", filled: true},
 			{name: "shard", aliases: "s sh", accepts: isCount, filled: true},
-			{name: "prirep", aliases: "p pr primaryorreplica", accepts: matching(`[prs]`)},
-			{name: "state", aliases: "st", accepts: matching(`started|relocating|initializing|unassigned`)},
+			{name: "prirep", aliases: "p pr primaryorreplica", accepts: oneOf("p", "r", "s")},
+			{name: "state", aliases: "st", accepts: oneOf(api.Started, api.Relocating, api.Initializing, api.Unassigned)},
 			{name: "docs", aliases: "d dc", accepts: isCount},
 			{name: "store", aliases: "sto", accepts: isSize},
 			{name: "dataset", accepts: isSize},
@@ -95,7 +124,7 @@ var allocationSchema = &schema{
 		"shards " + allocationTail + " node.role",
 		"shards " + allocationTail,
 	},
-	skip: func(cells []string) bool { return slices.Contains(cells, "UNASSIGNED") },
+	pseudoNode: api.Unassigned,
 }
 
 const allocationTail = "disk.indices disk.used disk.avail disk.total disk.percent host ip node"

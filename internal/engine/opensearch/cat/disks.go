@@ -21,61 +21,51 @@ const (
 	largestSize  = 10_000 * units.TiB
 )
 
-func parseSize(cell string) (size, error) {
+func parseBytes(cell string) (int64, error) {
 	bytes, err := units.RAMInBytes(cell)
 	if err != nil || bytes < 0 || bytes > largestSize {
-		return size{}, fmt.Errorf("%q is not a size of up to 10,000tb", cell)
+		return 0, fmt.Errorf("%q is not a size of up to 10,000tb", cell)
 	}
+	return bytes, nil
+}
+
+func parseSize(cell string) (size, error) {
+	bytes, err := parseBytes(cell)
 	unit, _ := units.RAMInBytes("1" + strings.TrimLeft(cell, "0123456789."))
-	return size{bytes, bytes + unit/10}, nil
+	return size{bytes, bytes + unit/10}, err
 }
 
 // measureDisks gives each node its disk, and checks that the two files tell of the same copies.
 func (r *reader) measureDisks() error {
-	held, counts := map[string]int64{}, map[string]int{}
-	for shard, copies := range r.cluster.Routing.Shards {
-		for _, c := range copies {
-			held[c.Node] += r.cluster.Size(shard, c)
-			counts[c.Node]++
-		}
-	}
-	rounded, listed, reported := false, 0, 0
+	rounded, reported := false, 0
 	var stored, indexed, total int64
-	for _, node := range r.cluster.Nodes {
-		row, sizes := r.disks[node.ID], map[string]size{}
+	for _, n := range r.data {
+		sizes := map[string]size{}
 		for _, name := range []string{"disk.total", "disk.used", "disk.avail", "disk.indices"} {
-			if cell := row.cells[name]; cell != "" {
+			if cell := n.row.cell(name); cell != "" {
 				parsed, err := parseSize(cell)
 				if err != nil {
-					return row.errorf("%s: %v", name, err)
+					return n.row.errorf("%s: %v", name, err)
 				}
 				sizes[name], rounded = parsed, rounded || parsed.most > parsed.least
 			}
 		}
-		stats := r.cluster.Stats[node.ID]
 		var err error
-		stats.Disk, err = estimateDisk(sizes, row.cells["disk.percent"], held[node.ID])
+		n.stats.Disk, err = estimateDisk(sizes, n.row.cell("disk.percent"), n.stored)
 		if err != nil {
-			return row.errorf("node %q %v", node.Name, err)
+			return n.row.errorf("node %q %v", n.Name, err)
 		}
-		forecast, _ := parseSize(row.cells["disk.indices.forecast"])
-		stats.ForecastGrowth = max(0, forecast.least-sizes["disk.indices"].least)
-		stats.ForecastWriteLoad, _ = strconv.ParseFloat(row.cells["write_load.forecast"], 64)
-		count, _ := strconv.Atoi(row.cells["shards"])
-		r.cluster.Stats[node.ID], listed, reported = stats, listed+counts[node.ID], reported+count
-		stored, indexed, total = stored+held[node.ID], indexed+sizes["disk.indices"].least, total+stats.Total
+		forecast, _ := parseBytes(n.row.cell("disk.indices.forecast"))
+		n.stats.ForecastGrowth = max(0, forecast-sizes["disk.indices"].least)
+		n.stats.ForecastWriteLoad, _ = strconv.ParseFloat(n.row.cell("write_load.forecast"), 64)
+		count, _ := strconv.Atoi(n.row.cell("shards"))
+		reported, stored, indexed, total = reported+count, stored+n.stored, indexed+sizes["disk.indices"].least, total+n.stats.Total
 	}
 	if stored/2 > total {
 		return fmt.Errorf("%s has %d bytes of shards, and %s only %d of disk; ask for both with bytes=b", r.source.Shards, stored, r.source.Allocation, total)
 	}
-	// A relocating copy counts at both ends in _cat/allocation.
-	for _, copies := range r.cluster.Routing.Shards {
-		if copies.InFlight() {
-			reported--
-		}
-	}
-	if listed < reported {
-		r.assume("the file %s lists %d of about %d copies; the rest count as other files, and even counts may not be even in the cluster", r.source.Shards, listed, reported)
+	if r.listed < reported {
+		r.assume("the file %s lists %d of about %d copies; the rest count as other files, and even counts may not be even in the cluster", r.source.Shards, r.listed, reported)
 	} else if stored < indexed/500 {
 		return fmt.Errorf("the sizes in %s add up to %d bytes, and those in %s to %d; ask for both with bytes=b", r.source.Shards, stored, r.source.Allocation, indexed)
 	}

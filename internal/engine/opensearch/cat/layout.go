@@ -12,60 +12,64 @@ type word struct {
 	start, end int
 }
 
-func splitWords(line string) (words []word) {
-	characters := []rune(line)
-	for start := 0; start < len(characters); start++ {
-		end := start
-		for end < len(characters) && !unicode.IsSpace(characters[end]) {
-			end++
+// splitWords appends those of a line.
+func splitWords(words []word, line string) []word {
+	position, from, start := 0, -1, 0
+	for at, character := range line {
+		switch space := unicode.IsSpace(character); {
+		case space && from >= 0:
+			words, from = append(words, word{line[from:at], start, position}), -1
+		case !space && from < 0:
+			from, start = at, position
 		}
-		if end > start {
-			words = append(words, word{string(characters[start:end]), start, end})
-		}
-		start = end
+		position++
+	}
+	if from >= 0 {
+		words = append(words, word{line[from:], start, position})
 	}
 	return words
 }
 
-// layout is the columns of a text. Splitting at spaces does not find its cells, as one may be blank
-// and another hold spaces.
-type layout struct {
-	headers []word
-	columns []column
-	printed bool // the headers stand in the text, and so show where the cells are
+func asWords(texts []string) (words []word) {
+	for _, text := range texts {
+		words = append(words, word{text: text})
+	}
+	return words
 }
 
-func (s *schema) newLayout(header string, printed bool) *layout {
-	l := &layout{headers: splitWords(header), printed: printed}
-	for _, header := range l.headers {
-		c, _ := s.column(header.text)
-		l.columns = append(l.columns, c)
+// layout is the columns of a file. Splitting a text at spaces does not find its cells, as one may be blank
+// and another hold spaces.
+type layout struct {
+	place   string // the file and what its rows are called, for messages
+	headers []word
+	columns []column
+	printed bool            // the headers stand in the text, and so show where the cells are
+	failed  map[[2]int]bool // the dead ends of byContent in the line at hand, which would otherwise multiply
+}
+
+func (s *schema) newLayout(place string, headers []word, printed bool) *layout {
+	l := &layout{place: place, headers: headers, printed: printed, failed: map[[2]int]bool{}}
+	for _, header := range headers {
+		l.columns = append(l.columns, s.column(header.text))
 	}
 	return l
 }
-
-func (l *layout) String() string { return join(l.headers) }
 
 func (l *layout) isHeader(words []word) bool {
 	return slices.EqualFunc(words, l.headers, func(a, b word) bool { return a.text == b.text })
 }
 
-// parse returns the cells of a line by column, or nil if it does not fit.
-func (l *layout) parse(words []word) map[string]string {
+// parse returns the cells of a line, or nil if it does not fit.
+func (l *layout) parse(words []word) []string {
 	cells := make([]string, len(l.columns))
-	if !l.printed || !l.byPosition(words, cells) {
-		clear(cells)
-		if !l.byContent(words, cells, 0, map[[2]int]bool{}) {
-			return nil
-		}
+	if l.printed && l.byPosition(words, cells) {
+		return cells
 	}
-	named := map[string]string{}
-	for i, cell := range cells {
-		if name := l.columns[i].name; name != "" && cell != "" {
-			named[name] = cell
-		}
+	clear(l.failed)
+	if l.byContent(words, cells, 0) {
+		return cells
 	}
-	return named
+	return nil
 }
 
 // byPosition works while the text is aligned: a cell begins or ends where its header does.
@@ -92,30 +96,30 @@ func (l *layout) byPosition(words []word, cells []string) bool {
 }
 
 // byContent gives the words to the columns from that one on, by what each may hold. It tries one word
-// first, then more, then a blank. failed remembers the dead ends, which would otherwise multiply.
-func (l *layout) byContent(words []word, cells []string, from int, failed map[[2]int]bool) bool {
-	if from == len(cells) || failed[[2]int{from, len(words)}] {
+// first, then more, then a blank.
+func (l *layout) byContent(words []word, cells []string, from int) bool {
+	if from == len(cells) || l.failed[[2]int{from, len(words)}] {
 		return from == len(cells) && len(words) == 0
 	}
-	c, most := l.columns[from], min(1, len(words))
+	c, most := &l.columns[from], min(1, len(words))
 	if c.spaces {
 		most = min(mostWords, len(words))
 	}
 	for try := 1; try <= most+1; try++ {
 		count := try % (most + 1)
 		cells[from] = join(words[:count])
-		if c.admits(cells[from]) && l.byContent(words[count:], cells, from+1, failed) {
+		if c.admits(cells[from]) && l.byContent(words[count:], cells, from+1) {
 			return true
 		}
 	}
-	failed[[2]int{from, len(words)}] = true
+	l.failed[[2]int{from, len(words)}] = true
 	return false
 }
 
 // mostWords bounds a cell. The longest is a relocation: two names, an arrow, an address and an id.
 const mostWords = 20
 
-func (c column) admits(cell string) bool {
+func (c *column) admits(cell string) bool {
 	if cell == "" {
 		return !c.filled
 	}
@@ -123,6 +127,9 @@ func (c column) admits(cell string) bool {
 }
 
 func join(words []word) string {
+	if len(words) == 1 {
+		return words[0].text
+	}
 	texts := make([]string, len(words))
 	for i, w := range words {
 		texts[i] = w.text

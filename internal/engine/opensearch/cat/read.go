@@ -17,14 +17,26 @@ type Source struct {
 	ZoneAttribute, TierAttribute string
 }
 
-// reader is a cluster being put together. A node's id is its name, which the reroute API takes too.
+// reader is a cluster being put together.
 type reader struct {
 	source  Source
 	cluster *api.Cluster
-	nodes   map[string]*api.Node // those of _cat/allocation
-	disks   map[string]row
+	nodes   map[string]*node   // those of _cat/allocation
+	data    []*node            // those that hold data, by name
+	holders map[string][]*node // per index, but for those that follow the nodes by themselves
+	listed  int                // copies
 	// zone and tier are the attributes that were taken for those, or "".
 	zone, tier string
+}
+
+// node has its name as its id, which the reroute API takes too.
+type node struct {
+	*api.Node
+	number int // from 0
+	row    row // of _cat/allocation
+	stats  api.NodeStats
+	copies int   // once those in flight have landed
+	stored int64 // bytes, by _cat/shards
 }
 
 func (r *reader) assume(format string, args ...any) {
@@ -33,97 +45,97 @@ func (r *reader) assume(format string, args ...any) {
 
 // Read describes the cluster, which has no UUID and no time. Any error is one of input.
 func Read(source Source) (*api.Cluster, error) {
-	r := &reader{source: source, nodes: map[string]*api.Node{}, disks: map[string]row{}, cluster: &api.Cluster{
-		Settings: api.Settings{Defaults: api.Flat{}}, Indexes: map[string]*api.Index{},
-		Routing: &api.Routing{Shards: map[api.Shard]api.Copies{}}, Stats: api.Stats{}, Partial: true,
+	r := &reader{source: source, nodes: map[string]*node{}, holders: map[string][]*node{}, cluster: &api.Cluster{
+		Settings: api.Settings{Defaults: api.Flat{}}, Indexes: map[string]*api.Index{}, Routing: &api.Routing{}, Stats: api.Stats{}, Partial: true,
 	}}
-	steps := []func() error{r.readAllocation, r.readNodes, r.readAttributes, r.readShards, r.leaveOutCaches, r.findZones, r.assumeDefaults, r.measureDisks, r.findTiers, r.findBalancer}
-	for _, step := range steps {
+	for _, step := range []func() error{r.readAllocation, r.readNodes, r.readAttributes, r.readShards, r.findZones, r.measureDisks, r.findTiers} {
 		if err := step(); err != nil {
 			return nil, err
 		}
 	}
-	return r.cluster, nil
-}
-
-func (r *reader) assumeDefaults() error {
+	r.findBalancer()
 	r.assume("the cluster's settings were not checked, as _cat shows none: a plan assumes watermarks of 85%% and 90%%, " +
 		"recoveries at the default speed, and no allocation filter, excluded node or limit of shards per node")
-	return nil
+	for _, n := range r.data {
+		r.cluster.Nodes = append(r.cluster.Nodes, n.Node)
+		r.cluster.Stats[n.ID] = n.stats
+	}
+	return r.cluster, nil
 }
 
 func (r *reader) readAllocation() error {
 	rows, err := readTable(r.source.Allocation, allocationSchema, "node")
 	for _, row := range rows {
-		name := row.cells["node"]
+		name := row.cell("node")
 		if name == "" || r.nodes[name] != nil {
 			return row.errorf("the node name %q is blank or is listed twice; each node needs a name of its own", name)
 		}
-		node := &api.Node{ID: name, Name: name, IP: row.cells["ip"], Host: row.cells["host"], Roles: []string{genericRole}, Attributes: map[string]string{}}
-		setRoles(node, row)
-		r.nodes[name], r.disks[name], r.cluster.Stats[name] = node, row, api.NodeStats{Copies: map[api.Shard]api.CopyStats{}}
+		member := &api.Node{ID: name, Name: name, IP: row.cell("ip"), Host: row.cell("host"), Roles: []string{genericRole}, Attributes: map[string]string{}}
+		setRoles(member, row)
+		r.nodes[name] = &node{Node: member, row: row, number: len(r.nodes)}
 	}
 	return err
 }
 
 // readNodes also settles which nodes hold data.
 func (r *reader) readNodes() error {
+	r.data = slices.SortedFunc(maps.Values(r.nodes), byName)
 	if r.source.Nodes != "" {
 		rows, err := readTable(r.source.Nodes, nodesSchema, "name")
 		if err != nil {
 			return err
 		}
-		listed := map[string]row{}
-		for _, row := range rows {
-			listed[row.cells["name"]] = row
-		}
-		for _, name := range slices.Sorted(maps.Keys(r.nodes)) {
-			row, known := listed[name]
-			if !known {
-				return fmt.Errorf("%s lacks the node %q, which %s has; take both at the same time", r.source.Nodes, name, r.source.Allocation)
+		for _, n := range r.data {
+			at := slices.IndexFunc(rows, func(r row) bool { return r.cell("name") == n.Name })
+			if at < 0 {
+				return fmt.Errorf("%s lacks the node %q, which %s has; take both at the same time", r.source.Nodes, n.Name, r.source.Allocation)
 			}
-			r.nodes[name].Version = row.cells["version"]
-			setRoles(r.nodes[name], row)
-			// A cell that is blank, or too large to be true, stays unknown.
-			stats := r.cluster.Stats[name]
-			stats.CPU, _ = strconv.ParseFloat(row.cells["cpu"], 64)
-			heap, _ := parseSize(row.cells["heap.max"])
-			memory, _ := parseSize(row.cells["ram.max"])
-			stats.Heap, stats.Memory = heap.least, memory.least
-			r.cluster.Stats[name] = stats
+			n.describe(rows[at])
 		}
 	}
-	r.cluster.Nodes = slices.DeleteFunc(slices.SortedFunc(maps.Values(r.nodes), (*api.Node).Compare), func(n *api.Node) bool { return !n.HoldsData() })
-	if len(r.cluster.Nodes) == 0 {
+	r.data = slices.DeleteFunc(r.data, func(n *node) bool { return !n.HoldsData() })
+	if len(r.data) == 0 {
 		return fmt.Errorf("%s lists no data node", r.source.Allocation)
 	}
 	return nil
 }
 
+func byName(x, y *node) int { return x.Compare(y.Node) }
+
+// describe takes a row of _cat/nodes. A cell that is blank, or too large to be true, stays unknown.
+func (n *node) describe(from row) {
+	n.Version = from.cell("version")
+	setRoles(n.Node, from)
+	n.stats.CPU, _ = strconv.ParseFloat(from.cell("cpu"), 64)
+	n.stats.Heap, _ = parseBytes(from.cell("heap.max"))
+	n.stats.Memory, _ = parseBytes(from.cell("ram.max"))
+}
+
 // leaveOutCaches finds OpenSearch's search and warm nodes, whose letters are those of Elasticsearch's
 // content and warm nodes. What tells them apart is that their shards lie in a remote store, and so add
 // up to far more than their disks have in use.
-func (r *reader) leaveOutCaches() error {
-	caches := func(node *api.Node) bool {
-		used, err := parseSize(r.disks[node.ID].cells["disk.used"])
-		tiers := strings.Join(node.Tiers(), "+")
+func (r *reader) leaveOutCaches() {
+	caches := func(n *node) bool {
+		used, err := parseSize(n.row.cell("disk.used"))
+		tiers := strings.Join(n.Tiers(), "+")
 		ambiguous := tiers == "data_content" || tiers == "data_warm" || tiers == "data_content+data_warm"
-		return ambiguous && err == nil && r.cluster.Stats[node.ID].Stored() > 2*used.most
+		return ambiguous && err == nil && n.stored > 2*used.most
 	}
 	// A cluster with no node of the role "data" is not an OpenSearch.
-	if slices.ContainsFunc(r.cluster.Nodes, isGeneric) {
-		for _, node := range r.cluster.Nodes {
-			if caches(node) {
-				node.Roles = nil
-			}
-		}
-		r.cluster.Nodes = slices.DeleteFunc(r.cluster.Nodes, func(n *api.Node) bool { return !n.HoldsData() })
+	if slices.ContainsFunc(r.data, isGeneric) {
+		r.data = slices.DeleteFunc(r.data, caches)
 	}
-	return nil
+	if len(r.data) == len(r.nodes) {
+		return
+	}
+	for index, nodes := range r.holders {
+		r.holders[index] = slices.DeleteFunc(nodes, func(n *node) bool { return !slices.Contains(r.data, n) })
+	}
+	maps.DeleteFunc(r.holders, func(_ string, nodes []*node) bool { return len(nodes) == 0 })
 }
 
 // isGeneric reports whether the node has the role "data", which serves every tier.
-func isGeneric(node *api.Node) bool { return slices.Contains(node.Roles, genericRole) }
+func isGeneric(n *node) bool { return slices.Contains(n.Roles, genericRole) }
 
 const genericRole = "data"
 
@@ -133,9 +145,9 @@ var roleOfLetter = map[rune]string{
 
 // setRoles prefers the full names, which only OpenSearch prints: its letters mean other roles.
 func setRoles(node *api.Node, from row) {
-	if names := from.cells["node.roles"]; names != "" {
+	if names := from.cell("node.roles"); names != "" {
 		node.Roles = strings.Split(names, ",")
-	} else if letters := from.cells["node.role"]; letters != "" {
+	} else if letters := from.cell("node.role"); letters != "" {
 		node.Roles = nil
 		for _, letter := range letters {
 			// The role "data" covers every tier.
@@ -152,8 +164,8 @@ func (r *reader) readAttributes() error {
 	}
 	rows, err := readTable(r.source.Attributes, attributesSchema, "node", "attr", "value")
 	for _, row := range rows {
-		if node := r.nodes[row.cells["node"]]; node != nil {
-			node.Attributes[row.cells["attr"]] = row.cells["value"]
+		if node := r.nodes[row.cell("node")]; node != nil {
+			node.Attributes[row.cell("attr")] = row.cell("value")
 		}
 	}
 	return err

@@ -74,17 +74,41 @@ func describe(c *api.Cluster) string {
 
 func withoutHeader(text string) string { return text[strings.Index(text, "\n")+1:] }
 
+// separated sets the cells of an aligned text apart.
+func separated(text, separator string) (result string) {
+	lines := strings.Split(strings.TrimSpace(text), "\n")
+	l := shardsSchema(nil).newLayout("", splitWords(nil, lines[0]), true)
+	for _, line := range lines {
+		cells := make([]string, len(l.columns))
+		l.byPosition(splitWords(nil, line), cells)
+		result += strings.Join(cells, separator) + "\n"
+	}
+	return result
+}
+
 func TestTextAsPeopleSaveIt(t *testing.T) {
 	collapse := func(text string) string { return regexp.MustCompile(` +`).ReplaceAllString(text, " ") }
 	for name, change := range map[string]func(string) string{
-		"as printed":         func(text string) string { return text },
-		"without a header":   withoutHeader,
-		"spaces collapsed":   collapse,
-		"both":               func(text string) string { return collapse(withoutHeader(text)) },
-		"tabs":               func(text string) string { return regexp.MustCompile(`  +`).ReplaceAllString(text, "\t") },
-		"from Windows":       func(text string) string { return "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n") },
-		"with the request":   func(text string) string { return "```\n$ curl localhost:9200/_cat/x\n" + withoutHeader(text) + "```\n" },
-		"between prompts":    func(text string) string { return "[ops@n1 ~]# \n" + withoutHeader(text) + "ops@n1:~$ exit\nPS C:\\>\n" },
+		"as printed":       func(text string) string { return text },
+		"without a header": withoutHeader,
+		"spaces collapsed": collapse,
+		"both":             func(text string) string { return collapse(withoutHeader(text)) },
+		"tabs":             func(text string) string { return regexp.MustCompile(`  +`).ReplaceAllString(text, "\t") },
+		"from Windows":     func(text string) string { return "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n") },
+		"with the request": func(text string) string { return "```\n$ curl localhost:9200/_cat/x\n" + withoutHeader(text) + "```\n" },
+		"between prompts":  func(text string) string { return "[ops@n1 ~]# \n" + withoutHeader(text) + "ops@n1:~$ exit\nPS C:\\>\n" },
+		"in a console, between other replies": func(text string) string {
+			name := map[bool]string{true: "shards", false: "allocation"}[strings.HasPrefix(text, "index")]
+			return "# GET _cat/health 200 OK\n1 x green\n\n# GET _cat/" + name + "?v 200 OK\n" + text + "\n# GET _cat/nodes 200 OK\n10.0.0.1 d * a\n"
+		},
+		"from a spreadsheet": func(text string) string { return "Shards;;\n" + separated(text, ";") + ";;;\n" },
+		"as CSV with quotes": func(text string) string {
+			return regexp.MustCompile(`[^,\n]+`).ReplaceAllString(separated(text, ","), `"$0"`)
+		},
+		"as a Markdown table": func(text string) string {
+			text = regexp.MustCompile(`(?m)^.+$`).ReplaceAllString(separated(text, " | "), "| $0 |")
+			return strings.Replace(text, "\n", "\n|---|--:|\n", 1)
+		},
 		"under a title":      func(text string) string { return "Our shards, node by node:\n\n" + text },
 		"the header is last": func(text string) string { return withoutHeader(text) + text[:strings.Index(text, "\n")] },
 		"the header is in capitals": func(text string) string {
@@ -151,6 +175,8 @@ func TestBadFilesAreRefusedWithTheirCause(t *testing.T) {
 		{"index shard store node\ni 0 41 a\n", "node di dt\na 41gb 100gb\n", "bytes=b"},
 		{"i 0 p 5b a\n", "node disk.used\na 1gb\n", "has no disk.total"},
 		{`{"error":"forbidden"}`, allocationText, "is not a list of rows"},
+		{`[{"index":"i","shard":0,"store":5,"node":"a"}`, allocationText, "cut short"},
+		{"index,shard,store,node\ni,0,1.07E+11,a\n", allocationText, `line 2: store is "1.07E+11"`},
 		{"\n", allocationText, "has no rows"},
 	} {
 		if _, _, err := read(t, test.shards, test.allocation); err == nil || !strings.Contains(err.Error(), test.want) {

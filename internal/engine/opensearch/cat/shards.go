@@ -11,7 +11,10 @@ import (
 
 // splitRelocation reads a cell of the form "SOURCE -> IP ID TARGET", or a plain name.
 func splitRelocation(cell string) (source, target string) {
-	source, rest, _ := strings.Cut(cell, " -> ")
+	source, rest, moving := strings.Cut(cell, " -> ")
+	if !moving {
+		return source, ""
+	}
 	parts := strings.SplitN(rest, " ", 3)
 	return source, parts[len(parts)-1]
 }
@@ -29,34 +32,40 @@ func (r *reader) readShards() error {
 			return err
 		}
 	}
-	marked := slices.ContainsFunc(rows, func(r row) bool { return r.cells["prirep"] != "" })
+	marked := slices.ContainsFunc(rows, func(r row) bool { return r.cell("prirep") != "" })
 	if !marked {
 		r.assume("the file %s has no column prirep, so the first copy of each shard is taken for its primary", r.source.Shards)
+	}
+	r.cluster.Routing.Shards = make(map[api.Shard]api.Copies, len(rows)/2)
+	for _, n := range r.nodes {
+		n.stats.Copies = make(map[api.Shard]api.CopyStats, len(rows)/len(r.nodes))
 	}
 	for _, row := range rows {
 		if err := r.addCopy(row, marked); err != nil {
 			return err
 		}
 	}
+	r.leaveOutCaches()
 	for shard, copies := range r.cluster.Routing.Shards {
 		// The engines' own indexes that are on every node, such as the security plugin's, follow the nodes by themselves.
-		if everywhere := len(copies) == len(r.cluster.Nodes) && len(copies) > 2; everywhere && strings.HasPrefix(shard.Index, ".") {
+		if everywhere := len(copies) == len(r.data) && len(copies) > 2; everywhere && strings.HasPrefix(shard.Index, ".") {
 			r.cluster.Indexes[shard.Index].Settings[api.AutoExpandKey] = "0-all"
+			delete(r.holders, shard.Index)
 		}
 	}
 	return nil
 }
 
 func (r *reader) addCopy(from row, marked bool) error {
-	number, err := strconv.Atoi(from.cells["shard"])
-	if err != nil || from.cells["index"] == "" || strings.Contains(from.cells["index"], "/") {
-		return from.errorf("%q and %q are not an index and the number of a shard", from.cells["index"], from.cells["shard"])
+	number, err := strconv.Atoi(from.cell("shard"))
+	shard := api.Shard{Index: from.cell("index"), Number: number}
+	if err != nil || shard.Index == "" || strings.Contains(shard.Index, "/") {
+		return from.errorf("%q and %q are not an index and the number of a shard", shard.Index, from.cell("shard"))
 	}
-	shard := api.Shard{Index: from.cells["index"], Number: number}
-	copies, role := r.cluster.Routing.Shards[shard], strings.ToLower(from.cells["prirep"])
+	copies, role := r.cluster.Routing.Shards[shard], strings.ToLower(from.cell("prirep"))
 	held := api.Copy{Primary: role == "p" || !marked && len(copies) == 0, SearchOnly: role == "s"}
-	held.Node, held.Target = splitRelocation(from.cells["node"])
-	switch state := strings.ToUpper(from.cells["state"]); {
+	held.Node, held.Target = splitRelocation(from.cell("node"))
+	switch state := strings.ToUpper(from.cell("state")); {
 	case state == api.Unassigned || state == "" && held.Node == "":
 		held.State, held.Node, held.Target = api.Unassigned, "", ""
 	case held.Node == "" || state == api.Relocating && held.Target == "":
@@ -66,9 +75,11 @@ func (r *reader) addCopy(from row, marked bool) error {
 	default:
 		held.State = cmp.Or(state, api.Started)
 	}
-	for _, name := range []string{held.Node, held.Target} {
-		if name != "" && r.nodes[name] == nil {
-			return from.errorf("the node %q is not in %s; take both files at the same time, with ?v for their headers", name, r.source.Allocation)
+	for _, name := range []*string{&held.Node, &held.Target} {
+		if node := r.nodes[*name]; node != nil {
+			*name = node.ID // one string for all its copies is much quicker to look up
+		} else if *name != "" {
+			return from.errorf("the node %q is not in %s; take both files at the same time, with ?v for their headers", *name, r.source.Allocation)
 		}
 	}
 	if slices.ContainsFunc(copies, func(c api.Copy) bool { return c.Primary && held.Primary || c.Node != "" && c.Node == held.Node }) {
@@ -77,13 +88,29 @@ func (r *reader) addCopy(from row, marked bool) error {
 	if r.cluster.Indexes[shard.Index] == nil {
 		r.cluster.Indexes[shard.Index] = &api.Index{State: "open", Settings: api.Flat{}}
 	}
+	if copies == nil {
+		copies = make(api.Copies, 0, 2)
+	}
 	r.cluster.Routing.Shards[shard] = append(copies, held)
-	if cell := from.cells["store"]; cell != "" && held.Node != "" {
-		size, err := parseSize(cell)
+	if held.Node == "" {
+		return nil
+	}
+	source, target := r.nodes[held.Node], r.nodes[held.Destination()]
+	target.copies++
+	r.listed++
+	if source != target { // _cat/allocation counts it at both ends
+		r.listed++
+	}
+	if holders := r.holders[shard.Index]; !slices.Contains(holders, target) {
+		r.holders[shard.Index] = append(holders, target)
+	}
+	if cell := from.cell("store"); cell != "" {
+		size, err := parseBytes(cell)
 		if err != nil {
 			return from.errorf("store: %v", err)
 		}
-		r.cluster.Stats[held.Node].Copies[shard] = api.CopyStats{Store: &api.Store{Bytes: size.least}}
+		source.stored += size
+		source.stats.Copies[shard] = api.CopyStats{Store: &api.Store{Bytes: size}}
 	}
 	return nil
 }

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/sra/sra/internal/engine/importing"
-	api "github.com/sra/sra/internal/engine/opensearch"
 )
 
 // tierNames are those that clusters usually give that attribute, the likeliest first.
@@ -20,14 +19,14 @@ func (r *reader) findTiers() error {
 		return err
 	}
 	uniform := slices.ContainsFunc(tierNames, func(name string) bool { return !r.values(name)[""] })
-	attribute, holders := cmp.Or(append(names, "tier")...), r.holders()
-	byRole := len(names) == 0 && r.setTiers(attribute, func(n *api.Node) string { return strings.Join(n.Tiers(), "+") })
+	attribute := cmp.Or(append(names, "tier")...)
+	byRole := len(names) == 0 && r.setTiers(attribute, func(n *node) string { return strings.Join(n.Tiers(), "+") })
 	if len(names) == 0 && !byRole {
-		if uniform { // every node says that it is of the same tier
+		if uniform { // every n says that it is of the same tier
 			return nil
 		}
-		found := r.tiersByPlacement(holders)
-		if !r.setTiers(attribute, func(n *api.Node) string { return found[n] }) {
+		found := r.tiersByPlacement()
+		if !r.setTiers(attribute, func(n *node) string { return found[n] }) {
 			if r.source.Nodes == "" || r.source.Attributes == "" {
 				r.assume("tiers were not checked, so any index may go to any node; --nodes and --attributes give them")
 			}
@@ -36,17 +35,17 @@ func (r *reader) findTiers() error {
 		r.assume("the indexes keep to separate sets of nodes, so each set is taken for a tier; --tier-attribute would tell for sure")
 	}
 	r.tier = attribute
-	for _, node := range r.cluster.Nodes {
-		node.Attributes[attribute] = cmp.Or(node.Attributes[attribute], importing.None)
+	for _, n := range r.data {
+		n.Attributes[attribute] = cmp.Or(n.Attributes[attribute], importing.None)
 	}
 	heir, guessed := "", false
 	if byRole {
-		heir = r.heirOfGenericNodes(holders)
+		heir = r.heirOfGenericNodes()
 	}
-	for index, nodes := range holders {
+	for index, nodes := range r.holders {
 		tiers := map[string]bool{}
-		for _, node := range nodes {
-			tiers[node.Attributes[attribute]] = true
+		for _, n := range nodes {
+			tiers[n.Attributes[attribute]] = true
 		}
 		if heir != "" {
 			tiers[genericRole] = true
@@ -63,9 +62,9 @@ func (r *reader) findTiers() error {
 }
 
 // setTiers reports whether the nodes differ in their tier.
-func (r *reader) setTiers(attribute string, tier func(*api.Node) string) bool {
-	for _, node := range r.cluster.Nodes {
-		node.Attributes[attribute] = tier(node)
+func (r *reader) setTiers(attribute string, tier func(*node) string) bool {
+	for _, n := range r.data {
+		n.Attributes[attribute] = tier(n)
 	}
 	return len(r.values(attribute)) > 1
 }
@@ -73,22 +72,22 @@ func (r *reader) setTiers(attribute string, tier func(*api.Node) string) bool {
 // heirOfGenericNodes is for a cluster in which some nodes have the role "data", which serves every tier.
 // An index that only they hold shows no tier of its own. It is taken to be of the hot one, where new indexes
 // go, or else of the one with which those nodes share the most indexes. With no such tier the result is "".
-func (r *reader) heirOfGenericNodes(holders map[string][]*api.Node) string {
-	if !slices.ContainsFunc(r.cluster.Nodes, isGeneric) {
+func (r *reader) heirOfGenericNodes() string {
+	if !slices.ContainsFunc(r.data, isGeneric) {
 		return ""
 	}
 	shared := map[string]int{}
-	for _, nodes := range holders {
-		for _, node := range nodes {
-			if !isGeneric(node) && slices.ContainsFunc(nodes, isGeneric) {
-				shared[node.Attributes[r.tier]]++
+	for _, nodes := range r.holders {
+		for _, n := range nodes {
+			if !isGeneric(n) && slices.ContainsFunc(nodes, isGeneric) {
+				shared[n.Attributes[r.tier]]++
 			}
 		}
 	}
 	heir := ""
-	for _, node := range r.cluster.Nodes {
-		tier := node.Attributes[r.tier]
-		if slices.Contains(node.Roles, "data_hot") {
+	for _, n := range r.data {
+		tier := n.Attributes[r.tier]
+		if slices.Contains(n.Roles, "data_hot") {
 			return tier
 		}
 		if shared[tier] > shared[heir] {

@@ -21,8 +21,8 @@ func (r *reader) candidates(flag, given string, usual []string) ([]string, error
 
 func (r *reader) values(attribute string) map[string]bool {
 	values := map[string]bool{}
-	for _, node := range r.cluster.Nodes {
-		values[node.Attributes[attribute]] = true
+	for _, n := range r.data {
+		values[n.Attributes[attribute]] = true
 	}
 	return values
 }
@@ -51,16 +51,23 @@ func (r *reader) findZones() error {
 }
 
 func (r *reader) spreadOver(attribute string) bool {
-	zones := r.values(attribute)
+	zones, zoneOf := r.values(attribute), map[string]string{}
+	for _, n := range r.data {
+		zoneOf[n.ID] = n.Attributes[attribute]
+	}
+	var seen []string
 	for _, copies := range r.cluster.Routing.Shards {
-		inZone := map[string]int32{}
+		seen = seen[:0]
 		for _, held := range copies {
-			if node := r.nodes[held.Destination()]; node != nil {
-				zone := node.Attributes[attribute]
-				inZone[zone]++
-				if len(copies) < len(r.cluster.Nodes) && inZone[zone] > constraints.EvenShare(int32(len(copies)), int32(len(zones))) {
-					return false
-				}
+			if zone := zoneOf[held.Destination()]; zone != "" && len(copies) < len(r.data) {
+				seen = append(seen, zone)
+			}
+		}
+		slices.Sort(seen)
+		limit := int(constraints.EvenShare(int32(len(copies)), int32(len(zones))))
+		for i := limit; i < len(seen); i++ {
+			if seen[i] == seen[i-limit] {
+				return false
 			}
 		}
 	}

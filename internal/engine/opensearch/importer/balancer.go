@@ -1,7 +1,7 @@
 package importer
 
 import (
-	"maps"
+	"math"
 	"slices"
 
 	"github.com/sra/sra/constraints"
@@ -19,9 +19,17 @@ const balancerPasses = 10
 type balancer struct {
 	importer  *builder
 	placement *constraints.Placement
-	totals    []int32 // per machine
-	ofIndex   []int32 // per machine: the copies of the index at hand
-	scales    *scales // nil while it only counts
+	weights   api.Weights
+	factor    float64 // on the threshold
+
+	totals  []int32   // per machine
+	ofIndex []int32   // per machine: the copies of the index at hand
+	ofNode  []float64 // per machine: the weight of its bytes and write load
+	stored  []int64   // per machine: bytes
+	least   float64   // the weight of the lightest node that the index at hand may use; NaN until it is needed
+
+	ofCopy   []float64          // per shard: the weight of its bytes and write load; nil while it only counts
+	heaviest map[*index]float64 // of its copies
 }
 
 // simulateBalancer puts each copy where it would be if the cluster emptied the borrowed
@@ -31,7 +39,11 @@ func (b *builder) simulateBalancer() *balancer {
 	p := b.Problem
 	b.writeIndexes() // for their limits per node
 	limits := constraints.NewLimits(p, model.DefaultOptions().Rules)
-	t := &balancer{importer: b, placement: constraints.NewPlacement(limits, p.Homes()), totals: make([]int32, len(p.Machines)), ofIndex: make([]int32, len(p.Machines))}
+	n := len(p.Machines)
+	t := &balancer{
+		importer: b, placement: constraints.NewPlacement(limits, p.Homes()), weights: api.DefaultWeights(), factor: 1,
+		totals: make([]int32, n), ofIndex: make([]int32, n), ofNode: make([]float64, n), stored: make([]int64, n),
+	}
 	displaced := false
 	for s, shard := range p.Shards {
 		if t.stays(model.ShardID(s)) {
@@ -61,19 +73,20 @@ func (t *balancer) stays(s model.ShardID) bool {
 
 // sweep puts each copy where choose says, and reports whether any moved.
 func (t *balancer) sweep(choose func(model.ShardID) model.MachineID) (moved bool) {
-	for _, name := range slices.Sorted(maps.Keys(t.importer.indexes)) {
+	for _, ix := range t.importer.sorted {
 		clear(t.ofIndex)
-		for _, s := range t.importer.indexes[name].copies {
+		t.least = math.NaN()
+		for _, s := range ix.copies {
 			if m := t.placement.At[s]; m != model.Unassigned {
 				t.ofIndex[m]++
 			}
 		}
-		for _, s := range t.importer.indexes[name].copies {
+		for _, s := range ix.copies {
 			if to := choose(s); to != t.placement.At[s] {
 				t.count(s, t.placement.At[s], -1)
 				t.count(s, to, 1)
 				t.placement.Move(s, to)
-				moved = true
+				moved, t.least = true, math.NaN()
 			}
 		}
 	}
@@ -86,8 +99,8 @@ func (t *balancer) count(s model.ShardID, m model.MachineID, copies int32) {
 	}
 	t.totals[m] += copies
 	t.ofIndex[m] += copies
-	if t.scales != nil {
-		t.scales.add(s, m, copies)
+	if t.ofCopy != nil {
+		t.addWeight(s, m, copies)
 	}
 }
 
@@ -107,33 +120,39 @@ func (t *balancer) place(s model.ShardID) model.MachineID {
 }
 
 func (t *balancer) improve(s model.ShardID) model.MachineID {
-	if from := t.placement.At[s]; from != model.Unassigned && !t.importer.Problem.Shards[s].Pinned {
-		if to := t.lightest(s); to != model.Unassigned && t.weight(from)-t.weight(to) > t.threshold(s) {
+	from, ix := t.placement.At[s], t.importer.copies[s].index
+	if from == model.Unassigned || t.importer.Problem.Shards[s].Pinned {
+		return from
+	}
+	if math.IsNaN(t.least) {
+		t.least = math.Inf(1)
+		for m, allowed := range ix.allowed {
+			if allowed {
+				t.least = min(t.least, t.weight(model.MachineID(m)))
+			}
+		}
+	}
+	// Most copies fail this test, which spares the search for a node that the rules allow.
+	if light := t.weight(from) - t.threshold(ix) - slack; t.least < light {
+		if to := t.lightest(s); to != model.Unassigned && t.weight(to) < light {
 			return to
 		}
 	}
-	return t.placement.At[s]
+	return from
 }
 
 // weight is that of machine m for the index at hand.
 func (t *balancer) weight(m model.MachineID) float64 {
-	return t.nodeWeight(m) + float64(api.IndexWeight*float64(t.ofIndex[m]))
+	return t.nodeWeight(m) + float64(t.weights.PerIndexCopy*float64(t.ofIndex[m]))
 }
 
 func (t *balancer) nodeWeight(m model.MachineID) float64 {
-	weight := float64(api.CopyWeight * float64(t.totals[m]))
-	if t.scales != nil {
-		weight += t.scales.ofNode[m]
-	}
-	return weight
+	return float64(t.weights.PerCopy*float64(t.totals[m])) + t.ofNode[m]
 }
 
-// threshold returns the difference between two nodes that the balancer puts up with before it moves s.
-func (t *balancer) threshold(s model.ShardID) float64 {
-	if t.scales != nil {
-		return t.scales.threshold(t.importer.copies[s].index) + slack
-	}
-	return 1 + slack
+// threshold returns the difference between two nodes that the balancer puts up with before it moves a copy of the index.
+func (t *balancer) threshold(ix *index) float64 {
+	return float64(t.factor * (t.weights.PerCopy + t.weights.PerIndexCopy + t.heaviest[ix]))
 }
 
 func (t *balancer) lightest(s model.ShardID) model.MachineID {
@@ -147,7 +166,7 @@ func (t *balancer) lightest(s model.ShardID) model.MachineID {
 }
 
 func (t *balancer) couldTake(m model.MachineID, s model.ShardID) bool {
-	if t.scales != nil && !t.scales.fits(s, m) {
+	if t.ofCopy != nil && !t.fits(s, m) {
 		return false
 	}
 	crowds := func(rule constraints.Crowding) bool { return t.placement.Crowds(rule, s, m) }

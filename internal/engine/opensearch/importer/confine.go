@@ -10,10 +10,13 @@ import (
 // followFilters gives each distinct filter, with its data tier, a label of its own.
 func (b *builder) followFilters() {
 	for _, ix := range b.indexes {
-		name := ix.filter.String()
+		if ix.places == len(b.Nodes) {
+			continue
+		}
+		allows := ix.Allows
 		for _, s := range ix.copies {
 			if home := b.Problem.Shards[s].Home; !b.copies[s].stranded {
-				b.Require(s, name, ix.filter.Allows)
+				b.Require(s, ix.label, allows)
 				b.copies[s].evicted = home != model.Unassigned && !ix.allowed[home]
 			}
 		}
@@ -84,7 +87,7 @@ func (b *builder) pin() {
 }
 
 func (b *builder) pinReason(c *shardCopy) string {
-	copies, settings := b.cluster.Routing.Shards[c.shard], c.index.Settings
+	copies, settings := c.siblings, c.index.Settings
 	const primaryLimit = "routing.allocation.total_primary_shards_per_node"
 	switch {
 	case c.index.everywhere:
@@ -101,7 +104,7 @@ func (b *builder) pinReason(c *shardCopy) string {
 		return "the shard has no primary"
 	case c.State == api.Unassigned && (c.Lack.Delayed || c.Lack.Failures > 0):
 		return "the cluster has failed to place them, or is waiting for their node"
-	case c.State != api.Unassigned && b.cluster.Size(c.shard, c.Copy) == 0:
+	case c.State != api.Unassigned && c.size == 0:
 		return "no node reports their size"
 	case settings["index.store.type"] == "remote_snapshot" || settings["index.store.snapshot.partial"] == "true":
 		return "they are a cache of a snapshot"

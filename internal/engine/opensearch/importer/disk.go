@@ -123,14 +123,13 @@ func (b *builder) discountLinks(held []int64) {
 func (b *builder) bytesHeld() (held, leaving []int64) {
 	held, leaving = make([]int64, len(b.Machines)), make([]int64, len(b.Machines))
 	for _, c := range b.copies {
-		if m, known := b.Machines[c.Destination()]; known && c.InFlight() {
+		if m := b.Problem.Shards[c.id].Home; m != model.Unassigned && c.InFlight() {
 			held[m] += b.cluster.Stats[c.Destination()].Copies[c.shard].Bytes() // what has arrived
 		}
 		if m, known := b.Machines[c.Node]; known && c.Active() {
-			size := b.cluster.Size(c.shard, c.Copy)
-			held[m] += size
+			held[m] += c.size
 			if c.InFlight() {
-				leaving[m] += size
+				leaving[m] += c.size
 			}
 		}
 	}

@@ -2,47 +2,54 @@ package importer
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"github.com/sra/sra/constraints"
-	"github.com/sra/sra/model"
 )
 
 // canBeEven assigns the peer set's copies, each index evenly, and reports whether the zones' limits
 // allow that and the nodes' totals end within one of each other.
 func (b *builder) canBeEven(c *peerSet) bool {
 	p := b.Problem
-	totals, zoneTotals, zoneSizes := map[model.MachineID]int{}, make([]int, len(p.Zones)), make([]int, len(p.Zones))
+	type load struct{ copies, zone, round int } // round is the last in which the node got a copy
+	nodes, inZones, zoneSizes := make([]load, len(p.Machines)), make([]int, len(p.Zones)), make([]int, len(p.Zones))
 	for _, m := range c.serving {
-		totals[m] = 0
-		zoneSizes[p.Machines[m].Zone]++
+		nodes[m].zone = int(p.Machines[m].Zone)
+		zoneSizes[nodes[m].zone]++
 	}
 	// Of equally full nodes the one in the emptier zone comes first, then the one in the larger.
-	emptier := func(x, y model.MachineID) int {
-		zx, zy := p.Machines[x].Zone, p.Machines[y].Zone
-		return cmp.Or(totals[x]-totals[y], zoneTotals[zx]*zoneSizes[zy]-zoneTotals[zy]*zoneSizes[zx], zoneSizes[zy]-zoneSizes[zx])
+	emptier := func(x, y *load) bool {
+		if x.copies != y.copies || x.zone == y.zone {
+			return x.copies < y.copies
+		}
+		return cmp.Or(inZones[x.zone]*zoneSizes[y.zone]-inZones[y.zone]*zoneSizes[x.zone], zoneSizes[y.zone]-zoneSizes[x.zone]) < 0
 	}
+	round := 0 // in each, every place gets one copy of the part
 	// The parts with the least choice go first, so that the others can make up for them.
 	for _, part := range slices.SortedStableFunc(slices.Values(c.parts), func(x, y *part) int { return len(x.places) - len(y.places) }) {
 		limit := p.Groups[p.Shards[part.index.copies[0]].Group].MaxPerZone * int32(part.index.shards)
-		inZone := make([]int32, len(p.Zones))
-		var round []model.MachineID // the places that have had no copy in this round
+		ofPart := make([]int32, len(p.Zones))
 		for assigned := 0; assigned < part.copies && len(part.places) > 0; assigned++ {
 			if assigned%len(part.places) == 0 {
-				round = slices.Clone(part.places)
+				round++
 			}
-			round = slices.DeleteFunc(round, func(m model.MachineID) bool { return constraints.Crowded(inZone[p.Machines[m].Zone], 1, limit) })
-			if len(round) == 0 {
+			var best *load
+			for _, m := range part.places {
+				if n := &nodes[m]; (best == nil || emptier(n, best)) && n.round != round && !constraints.Crowded(ofPart[n.zone], 1, limit) {
+					best = n
+				}
+			}
+			if best == nil {
 				return false
 			}
-			m := slices.MinFunc(round, emptier)
-			round = slices.DeleteFunc(round, func(other model.MachineID) bool { return other == m })
-			totals[m]++
-			zoneTotals[p.Machines[m].Zone]++
-			inZone[p.Machines[m].Zone]++
+			best.copies, best.round = best.copies+1, round
+			inZones[best.zone]++
+			ofPart[best.zone]++
 		}
 	}
-	counts := slices.Collect(maps.Values(totals))
-	return len(counts) == 0 || slices.Max(counts)-slices.Min(counts) <= 1
+	least, most := c.copies, 0
+	for _, m := range c.serving {
+		least, most = min(least, nodes[m].copies), max(most, nodes[m].copies)
+	}
+	return most-least <= 1
 }

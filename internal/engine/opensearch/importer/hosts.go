@@ -76,8 +76,8 @@ func (b *builder) hostsWithin(trait func(model.MachineID) string) bool {
 // mostCopies returns the most that a shard has, among the indexes that are not on every node.
 func (b *builder) mostCopies() (most int) {
 	for shard, copies := range b.cluster.Routing.Shards {
-		if !strings.HasSuffix(b.cluster.Indexes[shard.Index].Settings[api.AutoExpandKey], "-all") {
-			most = max(most, len(copies))
+		if len(copies) > most && !strings.HasSuffix(b.cluster.Indexes[shard.Index].Settings[api.AutoExpandKey], "-all") {
+			most = len(copies)
 		}
 	}
 	return most

@@ -18,6 +18,8 @@ type builder struct {
 	copies   []shardCopy
 	groups   [][]shardCopy // slices of copies, the primary first
 	indexes  map[string]*index
+	sorted   []*index            // by name
+	filters  map[string]*filter  // by label
 	sharers  [][]model.MachineID // per machine: those that use its disk
 	confined bool                // some copies have fewer places to go than their index has
 }
@@ -109,7 +111,7 @@ func newBuilder(cluster *api.Cluster, options importing.Options) (*builder, erro
 	if err != nil {
 		return nil, err
 	}
-	b := &builder{Builder: shared, cluster: new(*cluster), settings: cluster.Settings.InForce(), indexes: map[string]*index{}}
+	b := &builder{Builder: shared, cluster: new(*cluster), settings: cluster.Settings.InForce(), indexes: map[string]*index{}, filters: map[string]*filter{}}
 	b.Origin = datasets.Origin{
 		Kind: datasets.OpenSearch, ClusterID: cluster.UUID, ClusterName: cluster.Name, Version: cluster.Version,
 		Taken: cluster.Stats[b.Nodes[0].ID].Time, NoPromotions: true,

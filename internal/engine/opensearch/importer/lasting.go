@@ -2,7 +2,6 @@ package importer
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
 	api "github.com/sra/sra/internal/engine/opensearch"
@@ -28,6 +27,7 @@ type peerSet struct {
 	serving  []model.MachineID
 	copies   int
 	parts    []*part
+	places   map[*filter][]model.MachineID // the serving nodes that each allows
 }
 
 // part is an index's copies in one peer set.
@@ -95,13 +95,12 @@ func (b *builder) keepCountsEven() {
 // coverUnplaced keeps an index's limit per node whole. A copy in no part joins one of its index.
 // If the index has several, the limit could not be shared among them, so the copy stays put.
 func (b *builder) coverUnplaced() {
-	for _, name := range slices.Sorted(maps.Keys(b.indexes)) {
-		ix := b.indexes[name]
+	for _, ix := range b.sorted {
 		placed := slices.IndexFunc(ix.copies, func(s model.ShardID) bool { return b.copies[s].part != nil })
 		for _, s := range ix.copies {
 			if c := &b.copies[s]; c.part == nil && placed >= 0 {
 				c.part = b.copies[ix.copies[placed]].part
-				if c.part.name != name && !b.Problem.Shards[s].Pinned {
+				if c.part.name != ix.name && !b.Problem.Shards[s].Pinned {
 					b.Pin(s, "the cluster's rules leave them no node to go to")
 				}
 			}
@@ -116,7 +115,7 @@ func (b *builder) rangeOf(part *part) model.CountRange {
 	}
 	count := evenRange(part.copies, len(part.places))
 	for m, allowed := range part.index.allowed {
-		if allowed && b.cordoned(model.MachineID(m)) { // the least would hold for that machine too
+		if count.Least > 0 && allowed && b.cordoned(model.MachineID(m)) { // the least would hold for that machine too
 			count.Least = 0
 		}
 	}
@@ -160,7 +159,7 @@ func (b *builder) peerSets(balanced []model.MachineID, kind func(model.MachineID
 			continue
 		}
 		if byName[name(m)] == nil {
-			byName[name(m)] = &peerSet{name: name(m)}
+			byName[name(m)] = &peerSet{name: name(m), places: map[*filter][]model.MachineID{}}
 			peerSets = append(peerSets, byName[name(m)])
 		}
 		c := byName[name(m)]
@@ -176,8 +175,10 @@ func (b *builder) peerSets(balanced []model.MachineID, kind func(model.MachineID
 		// The copies of an index stand together, so its part is the peer set's last, or new.
 		c, ix := byName[name(m)], b.copies[s].index
 		if len(c.parts) == 0 || c.parts[len(c.parts)-1].index != ix {
-			places := slices.DeleteFunc(slices.Clone(c.serving), func(m model.MachineID) bool { return !ix.allowed[m] })
-			c.parts = append(c.parts, &part{name: ix.name, index: ix, places: places})
+			if c.places[ix.filter] == nil {
+				c.places[ix.filter] = slices.DeleteFunc(slices.Clone(c.serving), func(m model.MachineID) bool { return !ix.allowed[m] })
+			}
+			c.parts = append(c.parts, &part{name: ix.name, index: ix, places: c.places[ix.filter]})
 		}
 		part := c.parts[len(c.parts)-1]
 		b.copies[s].part = part

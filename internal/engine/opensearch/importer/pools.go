@@ -43,7 +43,7 @@ func (b *builder) tierAttribute() string {
 		}
 		total += size
 		for _, key := range ix.filter.Keys() {
-			if slices.Contains(ix.allowed, false) && b.Varies(poolBy(key)) {
+			if ix.places < len(b.Nodes) && b.Varies(poolBy(key)) {
 				bytes[key] += size
 			}
 		}

@@ -28,62 +28,60 @@ const (
 	weightDecimals = 4
 )
 
-// scales hold the further weights in a simulation of the balancer.
-type scales struct {
-	problem  *model.Problem
-	factor   float64            // the cluster's setting of the threshold
-	ofCopy   []float64          // per shard
-	ofNode   []float64          // per machine
-	heaviest map[*index]float64 // of its copies
-	stored   []int64            // per machine: bytes
-}
-
-func (b *builder) newScales(at []model.MachineID) *scales {
-	p, weights := b.Problem, b.settings.Weights()
-	w := &scales{problem: p, factor: max(1, b.settings.Number(api.BalancePrefix+"threshold")), heaviest: map[*index]float64{}, stored: make([]int64, len(p.Machines))}
-	for _, node := range b.Nodes {
+// weigh tells the balancer of the further weights, and reports whether they matter.
+func (t *balancer) weigh() bool {
+	b := t.importer
+	t.weights, t.factor = b.settings.Weights(), max(1, b.settings.Number(api.BalancePrefix+"threshold"))
+	if t.weights.PerByte == 0 && t.weights.PerWriteLoad == 0 {
+		return false
+	}
+	for m, node := range b.Nodes {
 		stats := b.cluster.Stats[node.ID]
-		w.ofNode = append(w.ofNode, weights.Of(stats.ForecastGrowth, stats.ForecastWriteLoad))
+		t.ofNode[m] = t.weights.Of(stats.ForecastGrowth, stats.ForecastWriteLoad)
 	}
-	for s, c := range b.copies {
-		weight := weights.Of(max(b.cluster.Size(c.shard, c.Copy), c.index.ShardSizeForecast), c.index.WriteLoadForecast)
-		w.ofCopy, w.heaviest[c.index] = append(w.ofCopy, weight), max(w.heaviest[c.index], weight)
-		if at[s] != model.Unassigned {
-			w.add(c.id, at[s], 1)
+	t.ofCopy, t.heaviest = make([]float64, len(b.copies)), map[*index]float64{}
+	for _, ix := range b.sorted {
+		load, heaviest := ix.WriteLoad(), 0.0
+		for _, s := range ix.copies {
+			t.ofCopy[s] = t.weights.Of(max(b.copies[s].size, ix.ShardSizeForecast), load)
+			heaviest = max(heaviest, t.ofCopy[s])
+			if m := t.placement.At[s]; m != model.Unassigned {
+				t.addWeight(s, m, 1)
+			}
 		}
+		t.heaviest[ix] = heaviest
 	}
-	return w
+	return slices.Max(t.ofNode) >= negligibleWeight
 }
 
-func (w *scales) add(s model.ShardID, m model.MachineID, copies int32) {
-	w.ofNode[m] += float64(float64(copies) * w.ofCopy[s])
-	w.stored[m] += int64(copies) * w.problem.Demand.Row(int(s))[importing.Disk]
+func (t *balancer) addWeight(s model.ShardID, m model.MachineID, copies int32) {
+	t.ofNode[m] += float64(float64(copies) * t.ofCopy[s])
+	t.stored[m] += int64(copies) * t.importer.copies[s].size
 }
 
-func (w *scales) threshold(ix *index) float64 { return float64(w.factor * (1 + w.heaviest[ix])) }
+// copyWeight is all that s adds to its node.
+func (t *balancer) copyWeight(s model.ShardID) float64 { return t.weights.PerCopy + t.ofCopy[s] }
 
 // fits keeps the simulation to what a plan can do too: within a pool, and under the low watermark.
-func (w *scales) fits(s model.ShardID, m model.MachineID) bool {
-	p := w.problem
-	return p.Shards[s].Pool == p.Machines[m].Pool && w.stored[m]+p.Demand.Row(int(s))[importing.Disk] <= p.FillLimit.Row(int(m))[importing.Disk]
+func (t *balancer) fits(s model.ShardID, m model.MachineID) bool {
+	p := t.importer.Problem
+	return p.Shards[s].Pool == p.Machines[m].Pool && t.stored[m]+t.importer.copies[s].size <= p.FillLimit.Row(int(m))[importing.Disk]
 }
 
 // keepWeights runs the balancer until it rests, and adds a resource that holds each node near the weight
 // that it has then. On a cluster that is at rest already, that asks for no move.
 func (b *builder) keepWeights(t *balancer, peerSets []*peerSet) {
-	p, w := b.Problem, b.newScales(t.placement.At)
-	if slices.Max(w.ofNode) < negligibleWeight {
+	if !t.weigh() {
 		return
 	}
-	t.scales = w
 	for pass, moved := 0, true; moved && pass < balancerPasses; pass++ {
 		moved = t.sweep(t.improve)
 	}
 	// A copy of a small index is the only one of it on its node, and that takes a part of the threshold.
 	leeway := math.Inf(1)
-	for s, shard := range p.Shards {
+	for s, shard := range b.Problem.Shards {
 		if !shard.Pinned {
-			leeway = min(leeway, (w.threshold(b.copies[s].index)-api.IndexWeight)/2)
+			leeway = min(leeway, (t.threshold(b.copies[s].index)-t.weights.PerIndexCopy)/2)
 		}
 	}
 	b.addWeightResource(t, b.targetWeights(t, peerSets, leeway), leeway)
@@ -101,7 +99,7 @@ func (b *builder) widenCounts(t *balancer) {
 			now[shard.Home]++
 		}
 	}
-	if slices.ContainsFunc(b.copies, func(c shardCopy) bool { return c.index.WriteLoadForecast > 0 || c.index.ShardSizeForecast > 0 }) {
+	if slices.ContainsFunc(b.sorted, func(ix *index) bool { return ix.WriteLoad() > 0 || ix.ShardSizeForecast > 0 }) {
 		now = t.totals
 	}
 	for m, rested := range t.totals {
@@ -117,7 +115,7 @@ func (b *builder) targetWeights(t *balancer, peerSets []*peerSet, leeway float64
 	targets := make([]float64, len(b.Nodes))
 	for s, m := range t.placement.At {
 		if m != model.Unassigned {
-			targets[m] += api.CopyWeight + t.scales.ofCopy[s]
+			targets[m] += t.copyWeight(model.ShardID(s))
 		}
 	}
 	for _, set := range peerSets {
@@ -164,11 +162,10 @@ func (b *builder) addWeightResource(t *balancer, targets []float64, leeway float
 			machines[machine.Pool]++
 		}
 	}
-	weight := func(s model.ShardID) float64 { return api.CopyWeight + t.scales.ofCopy[s] }
 	now := make([]float64, len(p.Machines))
 	for s, shard := range p.Shards {
 		if shard.Home != model.Unassigned {
-			now[shard.Home] += weight(model.ShardID(s))
+			now[shard.Home] += t.copyWeight(model.ShardID(s))
 		}
 	}
 	shares, room := slices.Repeat([]float64{1}, len(p.Machines)), 0.0
@@ -180,7 +177,7 @@ func (b *builder) addWeightResource(t *balancer, targets []float64, leeway float
 	}
 	capacity := func(m model.MachineID) int64 { return int64(shares[m] * room * unit) }
 	resource := model.Resource{Name: "balancer", Penalty: weightPenalty, Tolerance: math.Ceil(1e6*leeway/room) / 1e4, Decimals: weightDecimals}
-	b.AddResource(resource, capacity, func(s model.ShardID) int64 { return int64(math.Round(weight(s) * unit)) })
+	b.AddResource(resource, capacity, func(s model.ShardID) int64 { return int64(math.Round(t.copyWeight(s) * unit)) })
 }
 
 func (b *builder) noteWeights() {

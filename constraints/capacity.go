@@ -41,6 +41,9 @@ func (l *Limits) compileCapacity() {
 			l.Capacity.Row(m)[r], l.Ceiling.Row(m)[r] = capacity, ceiling
 			l.FillLimit.Row(m)[r] = l.fillLimit(model.MachineID(m), r)
 			l.Arrival.Row(m)[r] = min(capacity, ceiling, resource.Allowance(l.FillLimit.Row(m)[r]))
+			if resource.Slice != nil && resource.Transient { // the room to grow
+				l.Arrival.Row(m)[r] = l.Arrival.Row(m)[resource.Slice.Of]
+			}
 		}
 	}
 }

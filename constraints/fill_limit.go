@@ -41,6 +41,9 @@ func (l *Limits) fillLimit(m model.MachineID, r int) int64 {
 // SafeLevel returns the utilization, in percent, above which machine m is too full of resource r for
 // comfort: its fill limit or, where none was given, the margin, even for a resource that is not transient.
 func (l *Limits) SafeLevel(m model.MachineID, r int) float64 {
+	if slice := l.Problem.Resources[r].Slice; slice != nil {
+		r = slice.Of
+	}
 	if limit := l.FillLimit.Row(int(m))[r]; limit != model.NoLimit {
 		return l.Measure.Utilization(m, r, limit)
 	}

@@ -86,6 +86,15 @@ func Fingerprint(p *model.Problem) string {
 			w.ints(int64(x))
 		}
 	}
+	for s := range p.Shards {
+		if f := p.Shards[s].Forecast; f != nil {
+			w.text("forecast")
+			w.ints(int64(s), int64(f.GrowsFor), int64(f.StaysFor))
+			for r := range p.Resources {
+				w.ints(f.ChangeOf(r))
+			}
+		}
+	}
 	_ = w.Flush()
 	return hex.EncodeToString(hash.Sum(nil))
 }

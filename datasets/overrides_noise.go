@@ -86,6 +86,9 @@ func commonShards(now, then *model.Problem) (pairs []shardPair) {
 func machineNoise(measure *model.Measure, p, earlier *model.Problem, pairs []shardPair, r, earlierR int) float64 {
 	now, then := make([]float64, len(p.Machines)), make([]float64, len(p.Machines))
 	for _, pair := range pairs {
+		if grew(p, earlier, pair, r, earlierR) {
+			continue
+		}
 		m := p.Shards[pair.now].Home
 		now[m] += measure.Utilization(m, r, p.Demand.Row(pair.now)[r])
 		then[m] += measure.Utilization(m, r, earlier.Demand.Row(pair.then)[earlierR])
@@ -103,6 +106,17 @@ func machineNoise(measure *model.Measure, p, earlier *model.Problem, pairs []sha
 		}
 	}
 	return noise
+}
+
+// grew reports whether a shard's change in resource r is its course of life, and no noise: it was or is
+// being written. The earlier snapshot may have no forecast, but a size does not double by chance.
+func grew(p, earlier *model.Problem, pair shardPair, r, earlierR int) bool {
+	now, then := p.Shards[pair.now].Forecast, earlier.Shards[pair.then].Forecast
+	if now.ChangeOf(r) != 0 || then.ChangeOf(earlierR) != 0 {
+		return true
+	}
+	size, earlierSize := p.Resources[r].Value(p.Demand.Row(pair.now)[r]), earlier.Resources[earlierR].Value(earlier.Demand.Row(pair.then)[earlierR])
+	return now != nil && p.Resources[r].Transient && size > 2*earlierSize
 }
 
 // deviationOfChanges leaves out the growth that the machines share, which absorbs a change of unit

@@ -89,14 +89,6 @@ func (r *reader) addPrimaryDemands() {
 	}
 }
 
-// ownDemand returns the demand of a shard without that of its role.
-func ownDemand(p *model.Problem, s, r int) int64 {
-	if role := p.RoleDemand(model.ShardID(s)); role != nil && p.Shards[s].Primary {
-		return p.Demand.Row(s)[r] - role[r]
-	}
-	return p.Demand.Row(s)[r]
-}
-
 func (l *layout) optionalPrimaries(p *model.Problem) {
 	l.optionalBool("primary", func(s int) bool { return p.Shards[s].Primary })
 	l.optionalBool("balance_primaries", func(s int) bool { return p.Indexes[p.Shards[s].Index].BalancePrimaries })

@@ -97,16 +97,18 @@ func (r *reader) readAmounts() {
 	if len(r.shards.resources(primaryPrefix)) > 0 {
 		p.PrimaryDemand = p.Demand.Clone()
 	}
+	final := r.finalDemands()
 	for i := range p.Resources {
-		r.readResource(i)
+		r.readResource(i, final)
 	}
+	r.readForecasts(final)
 	r.addPrimaryDemands()
 }
 
 // resourceAmounts are the columns of one resource.
 type resourceAmounts struct {
 	*model.Resource
-	capacity, reserved, fillLimit, demand, primary amounts
+	capacity, reserved, fillLimit, demand, primary, final amounts
 }
 
 func (a *resourceAmounts) columns() []*amounts {
@@ -114,12 +116,15 @@ func (a *resourceAmounts) columns() []*amounts {
 	if a.primary.matrix.Values != nil {
 		all = append(all, &a.primary)
 	}
+	if a.final.matrix.Values != nil {
+		all = append(all, &a.final)
+	}
 	return all
 }
 
 var errOverReserved = errors.New("is more than the machine's capacity; reserve at most that, in the same unit")
 
-func (r *reader) readResource(i int) {
+func (r *reader) readResource(i int, final model.Matrix) {
 	p, machines := r.problem, r.machineTables()
 	column := func(matrix model.Matrix, prefix string, tables ...*inputTable) amounts {
 		return amounts{matrix: matrix, resource: i, column: prefix + p.Resources[i].Name, tables: tables}
@@ -127,7 +132,7 @@ func (r *reader) readResource(i int) {
 	a := &resourceAmounts{
 		Resource: &p.Resources[i], demand: column(p.Demand, demandPrefix, r.shards), capacity: column(p.Capacity, capacityPrefix, machines...),
 		reserved: column(p.Reserved, reservedPrefix, machines...), fillLimit: column(p.FillLimit, fillLimitPrefix, machines...),
-		primary: column(p.PrimaryDemand, primaryPrefix, r.shards),
+		primary: column(p.PrimaryDemand, primaryPrefix, r.shards), final: column(final, finalPrefix, r.shards),
 	}
 	faultsBefore, bareBytes := r.faults.count(), a.bareBytes()
 	for _, required := range []*amounts{&a.capacity, &a.demand} {
@@ -143,7 +148,7 @@ func (r *reader) readResource(i int) {
 	}
 	sound := r.faults.count() == faultsBefore
 	hasCapacity := slices.ContainsFunc(machines, func(t *inputTable) bool { return t.has(a.capacity.column) })
-	scaleResource(a.Resource, max(a.capacity.total, a.demand.total+a.primary.total), a.columns()...)
+	scaleResource(a.Resource, max(a.capacity.total, a.demand.total+a.primary.total+a.final.total), a.columns()...)
 	for m := range p.Machines {
 		if t, row := r.machineRow(m); sound && *a.reserved.cell(m) > *a.capacity.cell(m) && (hasCapacity || a.BalanceOnly) {
 			t.fault(row, a.reserved.column, errOverReserved)

@@ -15,6 +15,7 @@ const (
 	fillLimitPrefix = "fill_limit_"
 	demandPrefix    = "demand_"
 	primaryPrefix   = "primary_demand_"
+	finalPrefix     = "final_"
 )
 
 const originFile = "origin.json"
@@ -43,9 +44,9 @@ var (
 	borrowedTable = machineSchema("exchangeable")
 	shardTable    = schema{
 		name:     "shards",
-		texts:    []string{"shard_id", "group", "machine_id", "index", "pinned", "primary", "balance_primaries", "pool", "requires"},
+		texts:    []string{"shard_id", "group", "machine_id", "index", "pinned", "primary", "balance_primaries", "pool", "requires", "grows_for", "stays_for"},
 		numbers:  []string{"max_per_machine", "max_per_zone", "end_min_per_machine", "end_max_per_machine"},
-		prefixes: []string{demandPrefix, primaryPrefix},
+		prefixes: []string{demandPrefix, primaryPrefix, finalPrefix},
 		maxRows:  MaxShards,
 	}
 	resourceTable = schema{

@@ -53,6 +53,7 @@ func sortProblem(p *model.Problem, shardOrder []int32) {
 func sortResources(p *model.Problem) {
 	permute(sortedOrder(len(p.Resources), func(r int) string { return p.Resources[r].Name }), func(a, b int) {
 		p.Resources[a], p.Resources[b] = p.Resources[b], p.Resources[a]
+		swapChanges(p, a, b)
 		for _, matrix := range []model.Matrix{p.Capacity, p.Reserved, p.FillLimit, p.Demand, p.PrimaryDemand} {
 			for at := 0; at < len(matrix.Values); at += matrix.Width {
 				matrix.Values[at+a], matrix.Values[at+b] = matrix.Values[at+b], matrix.Values[at+a]

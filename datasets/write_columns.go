@@ -146,8 +146,9 @@ func shardColumns(p *model.Problem, at []model.MachineID) []table.Output {
 		table.Output{Name: "machine_id", Text: func(s int) string { return machineName(p, at[s]) }},
 	)
 	for r := range p.Resources {
-		l.add(l.amounts(demandPrefix+p.Resources[r].Name, &p.Resources[r], func(s int) int64 { return ownDemand(p, s, r) }))
+		l.add(l.amounts(demandPrefix+p.Resources[r].Name, &p.Resources[r], func(s int) int64 { return p.OwnDemand(model.ShardID(s), r) }))
 	}
+	l.optionalForecasts(p)
 	l.optionalCount("max_per_zone", func(s int) int32 { return p.Groups[p.Shards[s].Group].MaxPerZone })
 	l.optionalText("index", func(s int) string { return indexNames[p.Shards[s].Index] })
 	l.optionalCount("max_per_machine", func(s int) int32 { return index(s).MaxPerMachine })

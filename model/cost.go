@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"time"
 )
 
 const (
@@ -38,6 +39,9 @@ type Cost struct {
 	meanPrice  float64
 	unitPrices []float64 // per resource: of a unit that is copied
 	bottleneck float64   // seconds: the longest that a machine must send or receive to reach the target
+
+	paybacks     []float64 // per pool, or nil without a forecast: see findPaybacks
+	shortestStay time.Duration
 }
 
 // NewCost returns the cost that the options ask for.
@@ -59,6 +63,9 @@ func NewCost(measure *Measure, options *Options) *Cost {
 		}
 		c.priceCopying()
 		c.findBottleneck()
+		if options.Foresees(p) && !options.RepairOnly {
+			c.findPaybacks(options)
+		}
 	}
 	return c
 }
@@ -70,7 +77,7 @@ func (c *Cost) priceCopying() {
 	anyTransient := slices.ContainsFunc(p.Resources, func(r Resource) bool { return r.Transient })
 	c.unitPrices = make([]float64, len(p.Resources))
 	for r, resource := range p.Resources {
-		if resource.Transient || !anyTransient {
+		if resource.Slice == nil && (resource.Transient || !anyTransient) {
 			c.unitPrices[r] = c.measure.meanUnit[r]
 		}
 	}
@@ -146,10 +153,13 @@ func (c *Cost) Price(s ShardID) float64 {
 	for r, amount := range c.measure.problem.Demand.Row(int(s)) {
 		price = float64(price) + float64(float64(amount)*c.unitPrices[r])
 	}
+	if c.paybacks != nil {
+		return float64(price * c.brevity(s))
+	}
 	return price
 }
 
-// MeanPrice returns the mean of Price over all shards. It is 0 if moves are free.
+// MeanPrice returns the mean of Price over all shards, were they to stay for good. It is 0 if moves are free.
 func (c *Cost) MeanPrice() float64 { return c.meanPrice }
 
 // OfMove returns the price of a move, wherever it goes.

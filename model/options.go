@@ -73,6 +73,8 @@ type Options struct {
 	Effort           float64 `json:"effort"`   // multiplies the work done when there is no time limit
 	// Survive is a kind of loss, such as LoseZone, or "". The worst peak that one would cause is lowered too.
 	Survive string `json:"survive,omitempty"`
+	// Horizon is how far ahead the shards' forecasts count. With 0 the snapshot is planned as it stands.
+	Horizon time.Duration `json:"horizon_ns,omitempty"`
 	// TimeLimit paces the search to a time instead of an amount of work. Only without it do the
 	// same problem, options and seed always give the same plan.
 	TimeLimit time.Duration `json:"time_limit_ns"`
@@ -91,7 +93,7 @@ type Options struct {
 func DefaultOptions() Options {
 	return Options{
 		Rules:   Rules{Waves: AutoWaves, Quota: QuotaCount, MaxMoves: Unlimited},
-		MinGain: 0.5, Effort: 1, Seed: 1,
+		MinGain: 0.5, Effort: 1, Horizon: DefaultHorizon, Seed: 1,
 	}
 }
 
@@ -142,6 +144,9 @@ func (o *Options) Validate(p *Problem) error {
 	}
 	if o.TimeLimit < 0 {
 		faults = append(faults, fmt.Errorf("time-limit is %v; give a positive duration", o.TimeLimit))
+	}
+	if o.Horizon < 0 {
+		faults = append(faults, fmt.Errorf("horizon is %v; give 0 or more", o.Horizon))
 	}
 	if o.Threads < 0 {
 		faults = append(faults, fmt.Errorf("threads is %d; give 1 or more", o.Threads))

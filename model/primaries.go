@@ -103,3 +103,11 @@ func (p *Problem) validatePrimaries() error {
 	}
 	return nil
 }
+
+// OwnDemand returns the demand of shard s in resource r without that of its role.
+func (p *Problem) OwnDemand(s ShardID, r int) int64 {
+	if role := p.RoleDemand(s); role != nil && p.Shards[s].Primary {
+		return p.Demand.Row(int(s))[r] - role[r]
+	}
+	return p.Demand.Row(int(s))[r]
+}

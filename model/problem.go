@@ -97,8 +97,9 @@ type Shard struct {
 	Index    IndexID
 	Pool     PoolID // where it belongs; a shard whose Home is in another pool is misplaced
 	Requires RequirementID
-	Pinned   bool // stays where it is, even on a drained machine or unassigned
-	Primary  bool // of its group, which has at most one
+	Pinned   bool      // stays where it is, even on a drained machine or unassigned
+	Primary  bool      // of its group, which has at most one
+	Forecast *Forecast // nil if it stays as it is, for good
 }
 
 // Group is a set of replicas, of which no two may share a machine.
@@ -163,6 +164,27 @@ func (p *Problem) AddShard(s Shard, demand ...int64) ShardID {
 		p.PrimaryDemand.Values = append(p.PrimaryDemand.Values, make([]int64, len(demand))...)
 	}
 	return ShardID(len(p.Shards) - 1)
+}
+
+// AddResource appends a resource with a capacity per machine and a demand per shard. The matrices are new ones.
+func (p *Problem) AddResource(resource Resource, capacity func(MachineID) int64, demand func(ShardID) int64) {
+	widen := func(x Matrix, rows int, amount func(row int) int64) Matrix {
+		wider := NewMatrix(rows, x.Width+1)
+		for i := range rows {
+			copy(wider.Row(i), x.Row(i))
+			wider.Row(i)[x.Width] = amount(i)
+		}
+		return wider
+	}
+	none := func(int) int64 { return 0 }
+	p.Resources = append(p.Resources, resource)
+	p.Capacity = widen(p.Capacity, len(p.Machines), func(m int) int64 { return capacity(MachineID(m)) })
+	p.Reserved = widen(p.Reserved, len(p.Machines), none)
+	p.FillLimit = widen(p.FillLimit, len(p.Machines), func(int) int64 { return NoLimit })
+	p.Demand = widen(p.Demand, len(p.Shards), func(s int) int64 { return demand(ShardID(s)) })
+	if p.PrimaryDemand.Values != nil {
+		p.PrimaryDemand = widen(p.PrimaryDemand, len(p.Shards), none)
+	}
 }
 
 // AddGroup appends a group of replicas.

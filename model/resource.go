@@ -26,6 +26,8 @@ type Resource struct {
 	Transient   bool // held on both the source and the target while a shard moves
 	BalanceOnly bool // has no limit, and is never transient
 	Failover    bool // the demand of a lost copy is shared equally by its group's surviving copies
+	// Slice is set only by Problem.Ahead, on the resources that it adds.
+	Slice *Slice
 }
 
 // Value converts an amount to the snapshot's own unit.

@@ -40,7 +40,7 @@ func (t *Timing) copied(p *Problem) (r int, sure bool) {
 	if r := p.ResourceNamed(cmp.Or(t.Copied, "disk")); r >= 0 {
 		return r, true
 	}
-	transient := func(r Resource) bool { return r.Transient }
+	transient := func(r Resource) bool { return r.Transient && r.Slice == nil }
 	r = slices.IndexFunc(p.Resources, transient)
 	return max(r, 0), t.Copied == "" && r >= 0 && !slices.ContainsFunc(p.Resources[r+1:], transient)
 }

@@ -11,7 +11,7 @@ import (
 // ranges of indices, signs and totals. Broken placement rules are no error. Names are not checked,
 // as no solver reads them. It takes one pass over p.
 func (p *Problem) Validate() error {
-	for _, check := range []func() error{p.validateShape, p.validateResources, p.validateMachines, p.validateShards, p.validateSets, p.validatePrimaries} {
+	for _, check := range []func() error{p.validateShape, p.validateResources, p.validateMachines, p.validateShards, p.validateSets, p.validatePrimaries, p.validateForecasts} {
 		if err := check(); err != nil {
 			return fmt.Errorf("invalid problem: %w", err)
 		}
@@ -50,7 +50,7 @@ func (p *Problem) validateShape() error {
 
 func (p *Problem) validateResources() error {
 	for _, r := range p.Resources {
-		if r.BalanceOnly && r.Transient {
+		if r.BalanceOnly && r.Transient && r.Slice == nil {
 			return fmt.Errorf("resource %q is both balance-only and transient", r.Name)
 		}
 		if err := errors.Join(checkNumber("its weight", r.Weight), checkNumber("its tolerance", r.Tolerance), checkNumber("its penalty", r.Penalty)); err != nil {

@@ -14,7 +14,7 @@ const closedGap = 1e-6
 // prove finds the bounds on any plan for the request.
 func (pl *planning) prove(ctx context.Context) bound.Certificate {
 	options := pl.options
-	if pl.Bare || primary.Matters(pl.problem, &options) { // the bounds know no promotions
+	if pl.Bare || options.Horizon > 0 || primary.Matters(pl.problem, &options) { // the bounds know no forecast or promotion
 		return bound.Certificate{}
 	}
 	announce(&options, PhaseBound)

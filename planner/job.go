@@ -38,6 +38,7 @@ func (j *Job) Run(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	j.Options.Rules = j.Options.InUnitsOf(snapshot.Problem)
+	j.Options.Horizon = horizonFor(snapshot.Problem, &j.Options)
 	request.Options = j.Options
 	stage, err := datasets.BeginResult(j.Out, append(j.Source.Paths(), j.Checkpoint)...)
 	if err != nil {

@@ -114,6 +114,9 @@ func (pl *planning) search(ctx context.Context, options model.Options, share flo
 		return nil, err
 	}
 	solution.Plan.Promotions = opening
+	if options.Horizon > 0 {
+		solution.Curve = nil // its imbalance is not that of the snapshot
+	}
 	pl.chooseSenders(&solution.Plan)
 	if resumable {
 		pl.searchEnded(ctx, solution.Plan)
@@ -156,6 +159,6 @@ func (pl *planning) mergePromotions(c *candidate) *candidate {
 func (pl *planning) allows(plan *model.Plan) bool {
 	rules := pl.options.PlanningRules()
 	rules.MayOverload = pl.overloads
-	_, err := constraints.Verify(pl.Problem, rules, plan)
+	_, err := constraints.Verify(pl.problem, rules, plan)
 	return err == nil
 }

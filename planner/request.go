@@ -65,8 +65,9 @@ func newPlanning(r Request) (*planning, error) {
 	}
 	r.Algorithm, r.Started = cmp.Or(r.Algorithm, SRA), cmp.Or(r.Started, time.Now())
 	r.Options.Rules = r.Options.InUnitsOf(r.Problem)
+	r.Options.Horizon = horizonFor(r.Problem, &r.Options)
 	r.Options.Waves = r.Options.PlanningRules().Waves // a result records a number
-	pl := &planning{Request: r, clock: newClock(&r), problem: r.Problem, options: r.Options}
+	pl := &planning{Request: r, clock: newClock(&r), problem: r.Problem.Ahead(&r.Options), options: r.Options}
 	pl.options.Window = 0
 	return pl, nil
 }

@@ -16,6 +16,9 @@ func (r *Result) Review() *report.Input {
 	over, breach := checkMargin(limits, plan, r.Replay)
 	m.OverFillLimit, m.MarginHolds = over, breach == ""
 	m.WithinLimits = len(m.Violations) == 0 && len(over) == 0 && m.MarginHolds
+	if m.Options.Horizon > 0 {
+		m.Forecast = forecast(r.Replay, limits, m.Options.Horizon)
+	}
 	m.Failures = failure.Compare(r.Replay, m.Options.Survive)
 
 	diagnosis := diagnose.Outcome(r.Replay, m.Options, plan, m.DroppedForChurn)

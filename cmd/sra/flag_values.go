@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/sra/sra/datasets"
 	"github.com/sra/sra/model"
@@ -158,4 +159,15 @@ func (w wavesFlag) Set(text string) (err error) {
 		return fmt.Errorf("give auto, or 1 to %d", model.MaxWaves)
 	}
 	return nil
+}
+
+// daysFlag is a length of time that may be given in days.
+type daysFlag struct{ value *time.Duration }
+
+func (f daysFlag) String() string { return datasets.FormatDuration(*f.value) }
+func (f daysFlag) Type() string   { return "TIME" }
+
+func (f daysFlag) Set(text string) (err error) {
+	*f.value, err = datasets.ParseDuration(text)
+	return err
 }

@@ -31,6 +31,7 @@ func addSearchFlags(flags *pflag.FlagSet, options *model.Options) {
 	flags.BoolVar(&options.BalancePrimaries, "balance-primaries", options.BalancePrimaries, "even out the number of primaries too, in all and per index")
 	flags.Var(newChoice(&options.Survive, model.LoseMachine, model.LoseHost, model.LoseZone), "survive", "also lower the worst peak that such a loss would cause")
 	flags.Float64Var(&options.MinGain, "min-gain", options.MinGain, "the mean move must gain `X` times the mean shard's size; higher means less copying")
+	flags.Var(daysFlag{&options.Horizon}, "horizon", "plan for the growth and the deletions of this much `TIME`; 0 plans the snapshot as it stands")
 	flags.DurationVar(&options.TimeLimit, "time-limit", options.TimeLimit, "pace the run to this `TIME`, such as 90s; the plan then varies from run to run")
 	flags.Float64Var(&options.Effort, "effort", options.Effort, "without a time limit, do `X` times the usual work")
 	flags.Uint64Var(&options.Seed, "seed", options.Seed, "start the random choices from `N`")

@@ -21,6 +21,7 @@ const (
 	Churn      Kind = "churn"       // the whole plan gained too little, and was dropped
 	RepairOnly Kind = "repair_only" // the plan was not asked to balance
 	Window     Kind = "window"      // the plan had to fit a maintenance window
+	Forecast   Kind = "forecast"    // the plan balances the days to come, and not only the snapshot
 	Promotion  Kind = "promotion"   // a replica in place of its primary would help, and nothing forbids that
 	Movable    Kind = "movable"     // no rule forbids moves that help
 	Unplaced   Kind = "unplaced"    // the target counts shards that are on no kept machine

@@ -93,6 +93,8 @@ func (c *Cluster) mainCause(sample []MachineReport, dropped bool) Cause {
 		}
 	}
 	switch {
+	case c.options.Foresees(c.p) && slices.Contains([]Kind{Movable, MinGain, TradeOff}, main.Kind):
+		main.Kind = Forecast
 	case main.Kind != Movable:
 	case c.options.Window > 0:
 		main.Kind = Window

@@ -65,6 +65,8 @@ func (w words) mainCause(c *diagnose.Cause, options *model.Options) string {
 		return "every kept machine is on or near its target"
 	case c.Kind == diagnose.Window:
 		return "the plan had to fit the window (--window): " + w.cause(c)
+	case c.Kind == diagnose.Forecast:
+		return "the plan is for the days to come, and leaves what will pass by itself; --horizon 0 plans the snapshot as it stands"
 	case c.Kind == diagnose.Churn:
 		return "the whole plan gained too little to be worth its moves"
 	case c.Kind == diagnose.Movable && options.Survive != "":

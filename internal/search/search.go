@@ -45,6 +45,7 @@ func New(ctx context.Context, p *model.Problem, options model.Options) (*Search,
 	if options.BalancePrimaries && options.Promotes(p) {
 		return nil, errors.New("a search makes no promotions; call planner.Solve, or set NoPromotions to balance the primaries by moves")
 	}
+	p = p.Ahead(&options)
 	limits := constraints.NewLimits(p, options.PlanningRules())
 	returned, err := firstReturned(limits)
 	if err != nil {

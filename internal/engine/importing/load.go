@@ -56,7 +56,7 @@ func (b *Builder[N]) MeasureLoad(name string, processors func(N) int64, work fun
 		return
 	}
 	capacity := func(m model.MachineID) int64 { return max(1, processors(b.Nodes[m])) * microsPerMilli * 1000 }
-	b.AddResource(model.Resource{Name: name, Unit: "ms/s", Weight: 1, Decimals: 3}, capacity, func(s model.ShardID) int64 { return demand[s] })
+	b.Problem.AddResource(model.Resource{Name: name, Unit: "ms/s", Weight: 1, Decimals: 3}, capacity, func(s model.ShardID) int64 { return demand[s] })
 	r, loads, nodes := len(p.Resources)-1, p.Loads(p.Homes()), 0.0
 	for m, machine := range p.Machines {
 		if machine.Serving() {

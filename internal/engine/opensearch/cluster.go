@@ -46,15 +46,19 @@ type Index struct {
 	State     string
 	Settings  Flat
 	Aliases   []string
-	RolledFor map[string]any `json:"rollover_info"` // by the alias or data stream that has moved on from it
+	RolledFor map[string]Rollover `json:"rollover_info"` // by the alias or data stream that has moved on from it
 	// Elasticsearch forecasts these for each copy of a data stream's write index. They are 0 otherwise.
 	ShardSizeForecast int64   `json:"shard_size_forecast"`
 	WriteLoadForecast float64 `json:"write_load_forecast"`
+
+	ILM       struct{ Phase string }
+	Departure *Departure `json:"-"` // nil without a lifecycle policy that tells
 }
 
-// Read fetches and parses the cluster as it is now.
+// Read fetches and parses the cluster as it is now, without what only an import needs.
 func (c *Client) Read(ctx context.Context) (*Cluster, error) {
-	replies, err := c.Fetch(ctx, 0)
+	replies := Replies{}
+	err := c.fetchRequired(ctx, replies)
 	if err != nil {
 		return nil, err
 	}
@@ -77,6 +81,7 @@ func (r Replies) Parse() (*Cluster, error) {
 			Metadata struct {
 				Indices   map[string]*Index
 				Shutdowns struct{ Nodes map[string]shutdown } `json:"node_shutdown"`
+				lifecycles
 			}
 		}
 		stats, earlier statsReply
@@ -113,6 +118,7 @@ func (r Replies) Parse() (*Cluster, error) {
 		}
 	}
 	slices.SortFunc(c.Nodes, (*Node).Compare)
+	c.readPolicies(&state.Metadata.lifecycles, r[PoliciesFile])
 	if manager := nodes.Nodes[state.Manager]; manager != nil && len(manager.File) > 0 {
 		c.ManagerRead = true
 		c.Settings.adoptManagersFile(manager, nodes.Nodes)

@@ -46,7 +46,7 @@ func Requests() []Request {
 		{SettingsFile, settingsPath + "&include_defaults=true"},
 		{StateFile, "/_cluster/state/master_node,metadata,nodes,routing_table?filter_path=cluster_uuid,master_node," + routingPaths +
 			",metadata.node_shutdown,metadata.indices.*.*_forecast" +
-			",metadata.indices.*.state,metadata.indices.*.settings,metadata.indices.*.aliases,metadata.indices.*.rollover_info"},
+			",metadata.indices.*.state,metadata.indices.*.settings,metadata.indices.*.aliases,metadata.indices.*.rollover_info" + lifecyclePaths},
 		{StatsFile, statsPath},
 	}
 }
@@ -69,13 +69,21 @@ func (c *Client) Fetch(ctx context.Context, sample time.Duration) (Replies, erro
 			return nil, err
 		}
 	}
+	err = c.fetchRequired(ctx, replies)
+	if err != nil {
+		return nil, err
+	}
+	return replies, c.fetchPolicies(ctx, replies)
+}
+
+func (c *Client) fetchRequired(ctx context.Context, replies Replies) (err error) {
 	for _, request := range Requests() {
 		replies[request.File], err = c.Do(ctx, http.MethodGet, request.Path, nil)
 		if err != nil {
-			return nil, err
+			return err
 		}
 	}
-	return replies, nil
+	return nil
 }
 
 // decode reads one reply, which must not be a saved error or lack a node's answer.

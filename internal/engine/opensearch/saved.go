@@ -75,7 +75,7 @@ func LoadReplies(source string) (Replies, error) {
 	replies := Replies{}
 	var faults []error
 	// The required ones are in the order of Requests.
-	for i, name := range []string{names.root, names.nodes, names.settings, names.state, names.stats, EarlierFile, indexStatsFile} {
+	for i, name := range []string{names.root, names.nodes, names.settings, names.state, names.stats, EarlierFile, indexStatsFile, PoliciesFile} {
 		text, err := readReply(files, path.Join(dir, name))
 		switch {
 		case err == nil:

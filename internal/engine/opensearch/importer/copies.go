@@ -32,6 +32,7 @@ type index struct {
 	everywhere bool // it has as many replicas as it takes to be on every node
 	written    bool // enough for its primaries to be spread
 	maxPerNode int32
+	writes     int64 // between two samples
 	shards     int
 	copies     []model.ShardID
 }

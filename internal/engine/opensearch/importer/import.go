@@ -43,9 +43,6 @@ func Import(cluster *api.Cluster, options importing.Options) (*importing.Importe
 		return nil, err
 	}
 	b.measureLoad()
-	if !cluster.Partial {
-		b.expectGrowth()
-	}
 	b.findStranded()
 	b.followFilters()
 	b.followAwareness()
@@ -54,6 +51,7 @@ func Import(cluster *api.Cluster, options importing.Options) (*importing.Importe
 	b.pin()
 	b.findPools()
 	b.noteUnweighed()
+	rolling := b.forecast()
 	b.Origin.Lasting = options.Plan == importing.Lasting
 	if !b.Origin.Lasting && options.Plan != importing.Free {
 		b.Origin.Lasting, err = cluster.BalancerOn()
@@ -61,7 +59,7 @@ func Import(cluster *api.Cluster, options importing.Options) (*importing.Importe
 			return nil, err
 		}
 	}
-	if b.Origin.Lasting {
+	if b.Origin.Lasting || rolling && options.Plan != importing.Free {
 		b.keepCountsEven()
 	}
 	return b.finish(), nil

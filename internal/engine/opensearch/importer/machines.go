@@ -73,7 +73,7 @@ func (b *builder) limitShardsPerNode() {
 		return
 	}
 	p := b.Problem
-	b.AddResource(model.Resource{Name: "shards", Transient: true}, func(model.MachineID) int64 { return limit }, func(model.ShardID) int64 { return 1 })
+	b.Problem.AddResource(model.Resource{Name: "shards", Transient: true}, func(model.MachineID) int64 { return limit }, func(model.ShardID) int64 { return 1 })
 	for shard, copies := range b.cluster.Routing.Shards {
 		for _, held := range copies {
 			if m, known := b.Machines[held.Destination()]; known && b.indexes[shard.Index] == nil {

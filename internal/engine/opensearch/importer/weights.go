@@ -177,7 +177,7 @@ func (b *builder) addWeightResource(t *balancer, targets []float64, leeway float
 	}
 	capacity := func(m model.MachineID) int64 { return int64(shares[m] * room * unit) }
 	resource := model.Resource{Name: "balancer", Penalty: weightPenalty, Tolerance: math.Ceil(1e6*leeway/room) / 1e4, Decimals: weightDecimals}
-	b.AddResource(resource, capacity, func(s model.ShardID) int64 { return int64(math.Round(t.copyWeight(s) * unit)) })
+	b.Problem.AddResource(resource, capacity, func(s model.ShardID) int64 { return int64(math.Round(t.copyWeight(s) * unit)) })
 }
 
 func (b *builder) noteWeights() {

@@ -34,6 +34,7 @@ func Import(cluster *solr.Cluster, options importing.Options) (*importing.Import
 	if options.Promotions {
 		b.allowPromotions()
 	}
+	b.forecast()
 	return b.Finish(), nil
 }
 

@@ -11,10 +11,10 @@ import (
 // A field that the fingerprint misses would let a checkpoint resume on another problem. The tests
 // that write a snapshot and read it back compare fingerprints, so they would miss it too.
 func TestFingerprintCoversEveryField(t *testing.T) {
-	changeNoPlan := []string{"Resource.Unit", "Machine.HighWatermark"}
+	changeNoPlan := []string{"Resource.Unit", "Machine.HighWatermark", "Resource.Slice"}
 	p := model.NewProblem(model.Resource{Name: "disk"})
 	p.AddMachine(model.Machine{ID: "A", Bandwidth: model.Rate{PerSecond: 1}}, 10)
-	p.AddShard(model.Shard{ID: "s"}, 1)
+	p.AddShard(model.Shard{ID: "s", Forecast: &model.Forecast{}}, 1)
 	before := Fingerprint(p)
 
 	var vary func(name string, field reflect.Value)
@@ -26,6 +26,13 @@ func TestFingerprintCoversEveryField(t *testing.T) {
 				vary(name+"."+field.Type().Field(i).Name, field.Field(i))
 			}
 			return
+		case field.Kind() == reflect.Pointer && !field.IsNil():
+			vary(name, field.Elem())
+			return
+		case field.Kind() == reflect.Pointer:
+			field.Set(reflect.New(field.Type().Elem()))
+		case field.Type() == reflect.TypeFor[[]int64]():
+			field.Set(reflect.ValueOf([]int64{1}))
 		case field.Kind() == reflect.Slice:
 			field.Set(reflect.MakeSlice(field.Type(), field.Len()+1, field.Len()+1))
 		case field.Kind() == reflect.String:

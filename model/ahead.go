@@ -10,11 +10,9 @@ import (
 
 // A point of imbalance counts for as long as it lasts. So the weight of a resource is shared between its
 // present load and a few slices of the horizon. The next day has most, since later ones get plans of their own.
-var (
-	presentShare = Knob("W0", 0.1)
-	sliceShares  = [...]float64{Knob("W1", 0.5), Knob("W2", 0.25), Knob("W3", 0.15)} // the next day, the two after it, and the rest
-	churnTol     = Knob("TOL", 1)
-)
+const presentShare = 0.1
+
+var sliceShares = [...]float64{0.5, 0.25, 0.15} // the next day, the two after it, and the rest
 
 // A plan is expected to take planStretch times as long as its busiest machine must copy, and at least leastPlan.
 const planStretch, leastPlan = 2, time.Hour
@@ -45,7 +43,7 @@ func (p *Problem) Ahead(options *Options) *Problem {
 	for r, resource := range p.Resources {
 		grows := slices.ContainsFunc(p.Shards, func(s Shard) bool { return s.Forecast.ChangeOf(r) > 0 })
 		if resource.Weight > 0 && !options.RepairOnly {
-			q.Resources[r].Tolerance = max(cmp.Or(resource.Tolerance, DefaultTolerance), churnTol*measure.turnover(r, options.nextDay()))
+			q.Resources[r].Tolerance = max(cmp.Or(resource.Tolerance, DefaultTolerance), measure.turnover(r, options.nextDay()))
 			q.sliceHorizon(r, options, grows || resource.Transient)
 		}
 		if grows && resource.Transient {
@@ -97,7 +95,8 @@ func (p *Problem) hasDemand(r int, demand func(ShardID) int64) bool {
 func (p *Problem) addSlice(slice *Slice, demand func(ShardID) int64) int {
 	resource, added := p.Resources[slice.Of], len(p.Resources)
 	resource.Name = fmt.Sprintf("%s from %v to %v", resource.Name, slice.From, slice.To)
-	resource.Weight, resource.Transient, resource.BalanceOnly, resource.Slice = 0, false, true, slice
+	resource.Weight, resource.Penalty = 0, 0
+	resource.Transient, resource.BalanceOnly, resource.Slice = false, true, slice
 	p.AddResource(resource, func(m MachineID) int64 { return p.Usable(m, slice.Of) }, demand)
 	for s := 0; s < len(p.Shards) && p.PrimaryDemand.Values != nil; s++ {
 		p.PrimaryDemand.Row(s)[added] = p.PrimaryDemand.Row(s)[slice.Of]

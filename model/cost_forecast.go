@@ -1,24 +1,11 @@
 package model
 
-import (
-	"os"
-	"strconv"
-	"time"
-)
-
-func Knob(name string, d float64) float64 {
-	if v, err := strconv.ParseFloat(os.Getenv(name), 64); err == nil {
-		return v
-	}
-	return d
-}
+import "time"
 
 // What a move gains ends when its shard leaves, so the shorter that stays, the more the move must gain.
 // The price holds as it is for a shard that stays for lasting, or for generations times the longest stay in
 // its pool. With a week in the hot tier, today's index pays four times the price, and last Monday's 28 times.
-const lasting = 90 * Day
-
-var generations = Knob("LIFE", 4)
+const lasting, generations = 90 * Day, 4
 
 // findPaybacks works out, for each pool, the stay from which a move pays only its price.
 func (c *Cost) findPaybacks(options *Options) {
@@ -28,7 +15,7 @@ func (c *Cost) findPaybacks(options *Options) {
 	for s := range p.Shards {
 		if shard := &p.Shards[s]; shard.Forecast != nil {
 			stay := max(shard.Forecast.StaysFor, options.nextDay())
-			c.paybacks[shard.Pool] = max(c.paybacks[shard.Pool], min(generations*float64(stay), float64(lasting)*generations/4))
+			c.paybacks[shard.Pool] = max(c.paybacks[shard.Pool], min(generations*float64(stay), float64(lasting)))
 		}
 	}
 }

@@ -59,7 +59,6 @@ func plan(horizon time.Duration) func(context.Context, *cluster) error {
 	return func(ctx context.Context, c *cluster) error {
 		options := model.DefaultOptions()
 		options.Horizon = horizon
-		options.Effort, options.Threads, options.MinGain = model.Knob("EFF", .3), 1, model.Knob("MG", .5)
 		p, replicas := c.snapshot()
 		result, err := planner.Request{Problem: p, Options: options, Bare: true}.Solve(ctx)
 		if err != nil {
@@ -67,16 +66,11 @@ func plan(horizon time.Duration) func(context.Context, *cluster) error {
 		}
 		nodes := slices.Concat(c.tiers[:]...)
 		for _, move := range slices.Concat(result.Plan.Waves...) {
-			Dbg[replicas[move.Shard].tier*2+int(number(replicas[move.Shard].writes > 0))] += replicas[move.Shard].size / 30
-			Dbg[3] += 1.0 / 30
 			c.move(replicas[move.Shard], nodes[move.To])
 		}
 		return ctx.Err()
 	}
 }
-
-var Daily []float64
-var Dbg [4]float64
 
 // snapshot describes the cluster as an import of _cat does, and lists the replica that each shard stands for.
 func (c *cluster) snapshot() (p *model.Problem, replicas []*replica) {

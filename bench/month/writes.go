@@ -40,9 +40,6 @@ func (c *cluster) addServices() {
 	total := 0.0
 	for i := range 2 * c.Nodes {
 		s := &service{name: fmt.Sprintf("logs-app%d", i), daily: min(12, math.Exp(c.traffic.ExpFloat64()/1.1)-0.92)}
-		if Daily != nil {
-			s.daily = Daily[i]
-		}
 		if c.Rollover == Staggered {
 			s.hour = c.traffic.IntN(24)
 		}

@@ -91,24 +91,6 @@ func (d *Draft) Pin(s model.ShardID, reason string) {
 	d.Notes.Add("copies pinned, as "+reason, d.IndexOf[s])
 }
 
-// AddResource appends a resource with a capacity per machine and a demand per shard.
-func (d *Draft) AddResource(resource model.Resource, capacity func(model.MachineID) int64, demand func(model.ShardID) int64) {
-	widen := func(x model.Matrix, rows int, amount func(row int) int64) model.Matrix {
-		wider := model.NewMatrix(rows, x.Width+1)
-		for i := range rows {
-			copy(wider.Row(i), x.Row(i))
-			wider.Row(i)[x.Width] = amount(i)
-		}
-		return wider
-	}
-	p := d.Problem
-	p.Resources = append(p.Resources, resource)
-	p.Capacity = widen(p.Capacity, len(p.Machines), func(m int) int64 { return capacity(model.MachineID(m)) })
-	p.Reserved = widen(p.Reserved, len(p.Machines), func(int) int64 { return 0 })
-	p.FillLimit = widen(p.FillLimit, len(p.Machines), func(int) int64 { return model.NoLimit })
-	p.Demand = widen(p.Demand, len(p.Shards), func(s int) int64 { return demand(model.ShardID(s)) })
-}
-
 // Finish ends the import.
 func (b *Builder[N]) Finish() *Imported {
 	b.writeLabels()

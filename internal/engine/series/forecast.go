@@ -17,10 +17,11 @@ type Index struct {
 	Copies []model.ShardID // none if it lives where the import does not reach, as on frozen nodes
 	Bytes  int64           // of one copy of each shard, for an index without copies
 
-	Created time.Time
-	Stream  string // the data stream or alias that rolls it over
-	Sealed  bool   // it takes no more writes: it has rolled over, or is closed or read-only
-	Busy    bool   // writes were seen
+	Created   time.Time
+	Stream    string // the data stream or alias that rolls it over
+	Unaliased bool   // it is known that neither leads to it
+	Sealed    bool   // it takes no more writes: it has rolled over, or is closed or read-only
+	Busy      bool   // writes were seen
 	// ShardSize is the size that the engine expects each shard to reach, or at which it rolls them over.
 	ShardSize int64
 	Policy    *Policy
@@ -41,7 +42,7 @@ func Forecast(p *model.Problem, indexes []Index, now time.Time, notes *importing
 	for i := range indexes {
 		members[i] = newMember(p, &indexes[i])
 	}
-	running := slices.DeleteFunc(group(members, now), (*series).tooShort)
+	running := slices.DeleteFunc(group(members, now), (*series).doubtful)
 	running = withoutStopped(running, now, notes)
 	expectGrowth(running, now, notes)
 	expectDepartures(running, notes)

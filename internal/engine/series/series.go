@@ -23,7 +23,7 @@ const (
 	// sameSize is the share by which shards may differ that were rolled over by size.
 	sameSize = 0.05
 	// similarSize is the same for indexes that only a plain number ties together, as it does tenants.
-	similarSize = 0.25
+	similarSize = 0.7
 	// emptyIndex is the bytes below which an index holds nothing.
 	emptyIndex = 1 << 20
 )
@@ -176,13 +176,18 @@ func sizesOf(members []*member) (sizes []float64) {
 	return sizes
 }
 
-// tooShort reports whether there is too little to call it a series. A plain number needs more: indexes
-// of one size, of which the first have been deleted.
-func (s *series) tooShort() bool {
-	if newest := s.newest(); newest.numbered && !newest.rolled {
-		return !s.alike(similarSize) || s.members[0].number <= 1 || len(s.earlier) > 0
+// doubtful reports whether there is too little to call it a series. A number that no rollover gave may be a
+// tenant's. It needs indexes of similar sizes, of which the first have been deleted and the last has just begun.
+func (s *series) doubtful() bool {
+	newest := s.newest()
+	switch {
+	case !newest.numbered || newest.rolled && !newest.Unaliased:
+		return len(s.members) < 2 && newest.ShardSize == 0
+	case s.members[0].number <= 1 || len(s.earlier) > 0:
+		return true
 	}
-	return len(s.members) < 2 && s.newest().ShardSize == 0
+	begun := newest.size < s.usual(len(s.members)-1)/2
+	return !newest.rolled && !(begun && s.alike(similarSize))
 }
 
 // age returns how long the newest member has been written, if that is known.

@@ -12,7 +12,7 @@ const (
 	measuredWrites = "indexing"
 )
 
-var ww, wt = model.Knob("WW", 5), model.Knob("WT", 0.3)
+const ww, wt = 5, 0.3
 
 // expectWrites ends the write load of each index with its growth. Where no load was measured, the speed
 // of that growth stands for it.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/sra/sra/internal/engine/series"
@@ -52,6 +53,7 @@ func (b *builder) forecast() (rolling bool) {
 		if i := slices.IndexFunc(aliases, func(alias string) bool { return rolled[alias] }); i >= 0 {
 			index.Stream = aliases[i]
 		}
+		index.Unaliased = !b.cluster.Partial && len(aliases) == 0 && !strings.HasPrefix(name, ".ds-")
 		index.Policy = ix.policy(index.Created, index.Stream)
 		indexes = append(indexes, index)
 	}

@@ -31,7 +31,8 @@ func TestLoadIsTheDifferenceOfTwoSamples(t *testing.T) {
 	moved.wantNote("not in place for both samples", "products")
 
 	cluster.Earlier = nil
-	want(t, "the resources without a first sample", len(mustImport(t, cluster, importing.Options{}).Problem.Resources), 1)
+	unsampled := mustImport(t, cluster, importing.Options{}).Problem
+	want(t, "the loads without a first sample", max(unsampled.ResourceNamed("search"), unsampled.ResourceNamed("indexing")), -1)
 }
 
 // searched returns the recorded cluster with all its searches on d1, where they took that share of its processors.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -61,6 +62,11 @@ func (v view) find(id string) model.ShardID {
 func (v view) shard(id string) model.Shard { return v.Problem.Shards[v.find(id)] }
 func (v view) demand(id string) []int64    { return v.Problem.Demand.Row(int(v.find(id))) }
 
+// final returns the size at which a copy is expected to end.
+func (v view) final(id string) int64 {
+	return v.demand(id)[importing.Disk] + v.shard(id).Forecast.ChangeOf(importing.Disk)
+}
+
 func (v view) wantNote(parts ...string) {
 	v.t.Helper()
 	if !slices.ContainsFunc(slices.Concat(v.Notes, v.Origin.Assumptions), func(note string) bool {
@@ -116,13 +122,14 @@ func TestWatermarksBecomeCapacityAndFillLimit(t *testing.T) {
 	want(t, "the fill limit beside a translog", busy.FillLimit.Row(0)[importing.Disk], p.FillLimit.Row(0)[importing.Disk]-40e6)
 }
 
-func TestWriteIndexIsPlannedAtItsPredecessorsSize(t *testing.T) {
+func TestWriteIndexIsExpectedToReachItsPredecessorsSize(t *testing.T) {
 	cluster := recorded(t)
 	cluster.Earlier = nil
 	v := mustImport(t, cluster, importing.Options{})
 	expected := (v.demand("events-000001/0/p")[importing.Disk] + v.demand("events-000002/0/p")[importing.Disk]) / 2
-	want(t, "the write index's replica", v.demand("events-000003/0/r1")[importing.Disk], expected)
-	want(t, "tenant-2, which is no series, is small", v.demand("tenant-2/0/p")[importing.Disk] < 200_000, true)
+	want(t, "the write index's replica now", v.demand("events-000003/0/r1")[importing.Disk], 235282)
+	want(t, "its final size, in units of 100 kB", v.final("events-000003/0/r1")/100_000, expected/100_000)
+	want(t, "the forecast of tenant-2, which is no series", v.shard("tenant-2/0/p").Forecast, nil)
 	live, err := Live(cluster)
 	if err != nil {
 		t.Fatal(err)
@@ -155,7 +162,11 @@ func TestSeriesAreKnownByTheirNames(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		want(t, test.newer+" growing", mustImport(t, cluster, importing.Options{}).demand(test.newer + "/0/p")[importing.Disk] == 4030193, test.grows)
+		named, err := time.Parse("logs-2006.01.02", test.newer)
+		if err == nil {
+			cluster.Indexes[test.newer].Settings["index.creation_date"] = strconv.FormatInt(named.UnixMilli(), 10)
+		}
+		want(t, test.newer+" growing", mustImport(t, cluster, importing.Options{}).final(test.newer+"/0/p") > 1_000_000, test.grows)
 	}
 }
 

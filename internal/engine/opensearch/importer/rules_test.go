@@ -131,9 +131,10 @@ func TestClusterWideShardLimitIsAResource(t *testing.T) {
 	cluster.Earlier = nil
 	set(cluster, "total_shards_per_node", "9")
 	v := mustImport(t, cluster, free)
-	want(t, "the resource", v.Problem.Resources[1], model.Resource{Name: "shards", Transient: true})
-	want(t, "its capacity", v.Problem.Usable(0, 1), 9)
-	want(t, "its demand", v.demand("wide/0/p")[1], 1)
+	r := len(v.Problem.Resources) - 1
+	want(t, "the resource", v.Problem.Resources[r], model.Resource{Name: "shards", Transient: true})
+	want(t, "its capacity", v.Problem.Usable(0, r), 9)
+	want(t, "its demand", v.demand("wide/0/p")[r], 1)
 }
 
 func TestRulesThatCannotBeExpressedPinAndSaySo(t *testing.T) {
@@ -170,7 +171,9 @@ func TestPlanLastsByDefaultOnlyWhileTheBalancerIsOn(t *testing.T) {
 	want(t, "a borrowed node's range, with 29 that have a place on 3", counts(importing.Options{Exchangeable: []string{"d4"}}), model.CountRange{Least: 9, Most: 10})
 	want(t, "a free plan's range", counts(free), model.CountRange{})
 	cluster.Settings.Transient["cluster.routing.rebalance.enable"] = "none"
-	want(t, "the range with the balancer off", counts(importing.Options{}), model.CountRange{})
+	want(t, "the range with the balancer off, for the next index's sake", counts(importing.Options{}).Most, 8)
+	cluster.Indexes["events-000003"].Settings["index.blocks.write"] = "true"
+	want(t, "the range with the balancer off and no series", counts(importing.Options{}), model.CountRange{})
 	want(t, "the range asked for", counts(importing.Options{Plan: importing.Lasting}).Most, 8)
 	cluster.Indexes["users"].Settings["index.routing.rebalance.enable"] = "all"
 	want(t, "the range with the balancer on for one index", counts(importing.Options{}).Most, 8)

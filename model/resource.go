@@ -82,3 +82,6 @@ func (x Matrix) Subtract(i int, amounts []int64) {
 func (x Matrix) Clone() Matrix {
 	return Matrix{Width: x.Width, Values: append([]int64(nil), x.Values...)}
 }
+
+// BalancerResource names the auxiliary resource that stands for the weights of a cluster's own balancer.
+const BalancerResource = "balancer"

@@ -141,6 +141,6 @@ func (f *importFlags) write(cmd *cobra.Command, imported *importing.Imported) er
 	if err := f.output.write(cmd, snapshot); err != nil {
 		return err
 	}
-	report.Import(cmd.OutOrStdout(), &imported.Origin, imported.Notes)
+	report.Import(cmd.OutOrStdout(), imported)
 	return nil
 }

@@ -17,6 +17,7 @@ const (
 	HugeShard  Kind = "huge_shard"  // one shard alone is above the target on any machine
 	ShardSizes Kind = "shard_sizes" // parts of shards would help, but whole ones do not
 	TradeOff   Kind = "trade_off"   // what helps in one resource costs as much in another
+	Balancer   Kind = "balancer"    // the cluster's own would undo what helps
 	MinGain    Kind = "min_gain"    // what helps gains less than its price
 	Churn      Kind = "churn"       // the whole plan gained too little, and was dropped
 	RepairOnly Kind = "repair_only" // the plan was not asked to balance

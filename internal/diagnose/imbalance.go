@@ -32,6 +32,9 @@ func (c *Cluster) cause(m model.MachineID) Cause {
 	}
 	trades, least := c.sample(m, r), usefulShare*(math.Abs(c.deviation(m, r))-c.cost.Tolerances[r])
 	best := easiest(c.sortByObstacle(trades, m, r), least)
+	if (best == nil || len(best.kinds) > 0) && c.heldByBalancer(trades, m, r, least) {
+		return c.offTarget(Balancer, m, r)
+	}
 	if best == nil || len(best.kinds) > 1 {
 		c.split(trades, m, r)
 		if inParts := easiest(c.sortByObstacle(trades, m, r), least); best == nil || inParts != nil && len(inParts.kinds) < len(best.kinds) {
@@ -45,6 +48,20 @@ func (c *Cluster) cause(m model.MachineID) Cause {
 		return c.offTarget(TradeOff, m, r)
 	}
 	return c.blame(best, m, r)
+}
+
+// heldByBalancer reports whether trades that nothing forbids would bring that much relief, were it not for
+// the resource that stands for the weights of the cluster's own balancer.
+func (c *Cluster) heldByBalancer(trades []Trade, m model.MachineID, r int, least float64) bool {
+	weights := slices.IndexFunc(c.p.Resources, func(resource model.Resource) bool { return resource.Name == model.BalancerResource })
+	if weights < 0 || weights == r || !c.p.Resources[weights].Auxiliary() {
+		return false
+	}
+	penalty := c.cost.Weights[weights]
+	c.cost.Weights[weights] = 0
+	best := easiest(c.sortByObstacle(trades, m, r), least)
+	c.cost.Weights[weights] = penalty
+	return best != nil && len(best.kinds) == 0
 }
 
 // easiest picks among the groups that bring at least that relief: one with the fewest obstacles,

@@ -34,6 +34,8 @@ func (w words) cause(c *diagnose.Cause) string {
 		return standing + ", and --repair-only makes no move for balance"
 	case diagnose.TradeOff:
 		return standing + ", and each move or swap that was tried loses about as much in another resource or on the other machine"
+	case diagnose.Balancer:
+		return standing + ", and the cluster's own balancer would undo the moves that help; " + handOver
 	case diagnose.Unplaced:
 		return "shards that are still to be drained or placed count in the target: " + pool
 	case diagnose.Exchange:

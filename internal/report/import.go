@@ -3,18 +3,28 @@ package report
 import (
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/sra/sra/datasets"
+	"github.com/sra/sra/internal/engine/importing"
+	"github.com/sra/sra/model"
 )
 
+// handOver tells how to stop Elasticsearch's balancer from weighing anything but counts.
+const handOver = "to hand the job to sra, set cluster.routing.allocation.balance.disk_usage and cluster.routing.allocation.balance.write_load to 0"
+
 // Import prints what kind of plan an import asks for, what it did and what it assumed.
-func Import(w io.Writer, origin *datasets.Origin, notes []string) {
+func Import(w io.Writer, imported *importing.Imported) {
+	origin := &imported.Origin
 	if origin.Lasting {
 		fmt.Fprintln(w, "Plans will keep shard counts even, so that the cluster's balancer leaves them alone; --plan free lifts that.")
 	} else if origin.Kind == datasets.OpenSearch { // Solr has no balancer
 		fmt.Fprintln(w, "Plans may leave shard counts uneven, so keep the cluster's balancer off; --plan lasting avoids that.")
 	}
-	for _, note := range notes {
+	if slices.ContainsFunc(imported.Problem.Resources, func(r model.Resource) bool { return r.Auxiliary() }) {
+		fmt.Fprintln(w, "They will also keep to its weights for bytes and write load, which may leave little to gain; "+handOver+".")
+	}
+	for _, note := range imported.Notes {
 		fmt.Fprintln(w, "Note:", note)
 	}
 	for _, assumption := range origin.Assumptions {

@@ -86,7 +86,9 @@ func (b *builder) keepWeights(t *balancer, peerSets []*peerSet) {
 	}
 	b.addWeightResource(t, b.targetWeights(t, peerSets, leeway), leeway)
 	b.widenCounts(t)
-	b.noteWeights()
+	if slices.ContainsFunc(b.Nodes, func(n *api.Node) bool { return b.cluster.Stats[n.ID].ForecastWriteLoad > 0 }) {
+		b.Assumptions.Add("the balancer's forecasts were not checked, as _cat does not show them for each index, so it may move shards after the plan")
+	}
 }
 
 // widenCounts lets a node keep the uneven number of copies that the balancer gives it. Even counts can
@@ -176,16 +178,6 @@ func (b *builder) addWeightResource(t *balancer, targets []float64, leeway float
 		room = max(room, spareRoom*max(now[m], targets[m])/shares[m])
 	}
 	capacity := func(m model.MachineID) int64 { return int64(shares[m] * room * unit) }
-	resource := model.Resource{Name: "balancer", Penalty: weightPenalty, Tolerance: math.Ceil(1e6*leeway/room) / 1e4, Decimals: weightDecimals}
+	resource := model.Resource{Name: model.BalancerResource, Penalty: weightPenalty, Tolerance: math.Ceil(1e6*leeway/room) / 1e4, Decimals: weightDecimals}
 	b.Problem.AddResource(resource, capacity, func(s model.ShardID) int64 { return int64(math.Round(t.copyWeight(s) * unit)) })
-}
-
-func (b *builder) noteWeights() {
-	b.Assumptions.Add("the cluster's balancer also weighs bytes and write load, and plans keep to its weights as they are now, which may leave little to gain; " +
-		"to hand that job to sra, set " + api.DiskWeightKey + " and " + api.WriteWeightKey + " to 0")
-	for _, node := range b.Nodes {
-		if stats := b.cluster.Stats[node.ID]; stats.ForecastWriteLoad > 0 {
-			b.Assumptions.Add("the balancer's forecasts were not checked, as _cat does not show them for each index, so it may move shards after the plan")
-		}
-	}
 }

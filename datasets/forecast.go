@@ -53,9 +53,6 @@ func FormatDuration(d time.Duration) string {
 // finalDemands returns a matrix for the final_ columns, in which NoLimit stands for an empty cell. One that
 // names no resource is listed as ignored.
 func (r *reader) finalDemands() (final model.Matrix) {
-	if r.shards == nil {
-		return final
-	}
 	for _, name := range r.shards.resources(finalPrefix) {
 		if r.problem.ResourceNamed(name) < 0 {
 			r.shards.ignored = append(r.shards.ignored, finalPrefix+name)
@@ -68,9 +65,6 @@ func (r *reader) finalDemands() (final model.Matrix) {
 
 // readForecasts needs the demands without those of the primaries' role.
 func (r *reader) readForecasts(final model.Matrix) {
-	if r.shards == nil {
-		return
-	}
 	p := r.problem
 	of := func(row int) *model.Forecast {
 		if p.Shards[row].Forecast == nil {

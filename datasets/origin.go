@@ -14,6 +14,12 @@ const (
 	Solr       = "solr"
 )
 
+// A lasting import may keep each copy among the nodes of one kind.
+const (
+	PeerLabel     = "like:" // starts the label of such a kind
+	PartSeparator = " in "  // joins the name of an index to that of the nodes which hold a part of it
+)
+
 // Origin is an origin.json. It ties a snapshot, and each result made from it, to its cluster.
 type Origin struct {
 	Kind          string    `json:"kind"`

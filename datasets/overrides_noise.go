@@ -26,8 +26,10 @@ func (r *reader) measureTolerances() {
 	if source.Previous == "" || source.isRecorded("previous") {
 		return
 	}
+	// The load table is of today alone, so it shows no noise.
+	balanceOnly := slices.DeleteFunc(slices.Clone(source.BalanceOnly), r.loaded.isNew)
 	earlier, err := Read(Source{
-		Dir: source.Previous, Rename: source.Rename, BalanceOnly: source.BalanceOnly, AsWritten: source.AsWritten,
+		Dir: source.Previous, Rename: source.Rename, BalanceOnly: balanceOnly, AsWritten: source.AsWritten,
 		NoConflicts: true, Recorded: func(string) bool { return true },
 	})
 	if err != nil {
@@ -44,7 +46,7 @@ func (r *reader) measureTolerances() {
 	for i := range p.Resources {
 		resource := &p.Resources[i]
 		then := earlier.Problem.ResourceNamed(resource.Name)
-		if then < 0 || r.gaveTolerance(resource) {
+		if then < 0 || r.gaveTolerance(resource) || r.loaded.of(resource.Name) != nil {
 			continue
 		}
 		noise := machineNoise(measure, p, earlier.Problem, pairs, i, then)

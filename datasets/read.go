@@ -21,8 +21,10 @@ type reader struct {
 	problem *model.Problem
 	renamed map[string]bool // the keys of Source.Rename that matched a column
 
-	own, shards         *inputTable
-	borrowed, resources *inputTable // nil if absent
+	own, shards               *inputTable
+	borrowed, resources, load *inputTable // nil if absent
+	origin                    Origin
+	loaded                    *LoadMatch // nil without a load table
 
 	machines map[string]model.MachineID
 	pools    numbering
@@ -47,17 +49,18 @@ func read(source Source) (*Snapshot, error) {
 	r.borrowed = r.open(&borrowedTable, source.Exchangeable, false)
 	r.shards = r.open(&shardTable, source.Shards, true)
 	r.resources = r.open(&resourceTable, "", false)
+	r.openLoad()
 	origin := readOrigin(source.Dir, &r.faults)
+	r.origin, _ = ParseOrigin(origin) // an origin of another shape forbids nothing
 	// The cells of one table are judged by those of the others. Were one unread, sound rows would seem wrong.
 	if r.faults.err() != nil || !r.readHeaders() {
 		return nil, r.faults.err()
 	}
-	imported, _ := ParseOrigin(origin) // an origin of another shape forbids nothing
-	r.assumeImportedUnit(imported)
+	r.assumeImportedUnit()
 	r.readMachines()
 	order := r.readShards()
 	r.readAmounts()
-	r.problem.NoPromotions, r.problem.Elects = imported.NoPromotions, imported.Elects
+	r.problem.NoPromotions, r.problem.Elects = r.origin.NoPromotions, r.origin.Elects
 	r.checkHeaders()
 	r.checkNames()
 	r.checkShardNumbers()
@@ -65,7 +68,8 @@ func read(source Source) (*Snapshot, error) {
 		return nil, err
 	}
 	sortProblem(r.problem, order)
-	snapshot := &Snapshot{Problem: r.problem, IgnoredColumns: r.ignoredColumns(), Origin: origin, Assumptions: imported.Assumptions}
+	r.addMachines()
+	snapshot := &Snapshot{Problem: r.problem, IgnoredColumns: r.ignoredColumns(), Load: r.loaded, Origin: origin, Assumptions: r.origin.Assumptions}
 	r.pinShards()
 	snapshot.otherPools = r.pinOtherPools()
 	r.spreadIndexes()
@@ -88,6 +92,11 @@ func (r *reader) readHeaders() bool {
 		if !r.renamed[old] && !r.source.isRecorded("rename") {
 			r.faults.addf("", "--rename names the column %q, which no table has", old)
 		}
+	}
+	before := r.faults.count()
+	r.joinLoad()
+	if r.faults.count() > before {
+		return false
 	}
 	hasResources, before := r.readResources(), r.faults.count()
 	for _, t := range present(r.own, r.borrowed, r.shards) {
@@ -167,7 +176,9 @@ func (r *reader) open(schema *schema, path string, required bool) *inputTable {
 }
 
 // tables returns the tables that were read.
-func (r *reader) tables() []*inputTable { return present(r.own, r.borrowed, r.shards, r.resources) }
+func (r *reader) tables() []*inputTable {
+	return present(r.own, r.borrowed, r.shards, r.resources, r.load)
+}
 
 func present(tables ...*inputTable) []*inputTable {
 	return slices.DeleteFunc(tables, func(t *inputTable) bool { return t == nil })

@@ -21,6 +21,7 @@ type amounts struct {
 	tables   []*inputTable // whose rows follow one another in the matrix
 	decimals []uint8       // per row; nil while all are 0
 	total    float64
+	largest  float64
 	notation notation
 }
 
@@ -51,7 +52,7 @@ func (a *amounts) read(bareBytes int64) {
 			a.decimals[row] = n.Decimals
 		}
 		*a.cell(row) = n.Digits
-		a.total += n.Float()
+		a.total, a.largest = a.total+n.Float(), max(a.largest, n.Float())
 		a.notation.observe(n)
 		return nil
 	})
@@ -148,7 +149,8 @@ func (r *reader) readResource(i int, final model.Matrix) {
 	}
 	sound := r.faults.count() == faultsBefore
 	hasCapacity := slices.ContainsFunc(machines, func(t *inputTable) bool { return t.has(a.capacity.column) })
-	scaleResource(a.Resource, max(a.capacity.total, a.demand.total+a.primary.total+a.final.total), a.columns()...)
+	capacity := a.capacity.total + r.source.machinesToAdd()*a.capacity.largest
+	scaleResource(a.Resource, max(capacity, a.demand.total+a.primary.total+a.final.total), a.columns()...)
 	for m := range p.Machines {
 		if t, row := r.machineRow(m); sound && *a.reserved.cell(m) > *a.capacity.cell(m) && (hasCapacity || a.BalanceOnly) {
 			t.fault(row, a.reserved.column, errOverReserved)

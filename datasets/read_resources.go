@@ -32,6 +32,7 @@ func (r *reader) readResources() bool {
 		resources[i] = model.Resource{Name: name, Weight: 1, Transient: true}
 	}
 	r.problem = model.NewProblem(resources...)
+	r.loaded.settle(r.problem)
 	if len(names) == 0 {
 		r.faults.addf(r.own.Path, "has no resource; add capacity_disk, say, and demand_disk to the shards, or name them with --rename OLD=NEW")
 		return true

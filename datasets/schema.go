@@ -55,6 +55,12 @@ var (
 		numbers: []string{"weight", "tolerance", "penalty"},
 		maxRows: MaxResources,
 	}
+	loadTable = schema{
+		name:     "load",
+		texts:    []string{"shard_id", "group", "index", "machine_id"},
+		prefixes: []string{demandPrefix, capacityPrefix},
+		maxRows:  MaxShards + 2*MaxMachines,
+	}
 	planTable = schema{
 		name:     "plan",
 		texts:    []string{"shard_id", "from_machine", "to_machine"},

@@ -31,6 +31,8 @@ type Snapshot struct {
 	Problem *model.Problem
 	// IgnoredColumns names, as table.column, the columns that were not read.
 	IgnoredColumns []string
+	// Load says how the table of Source.Load matched, and is nil without one.
+	Load *LoadMatch
 	// Origin is the folder's origin.json, if any. It is carried untouched into results.
 	Origin json.RawMessage
 	// Assumptions are the origin's sentences on what its import could not check. Only Read sets them.
@@ -38,7 +40,8 @@ type Snapshot struct {
 	// Maker names the command and the source that made the snapshot. WriteSnapshot replaces only
 	// the untouched work of the same maker. Read leaves it empty.
 	Maker string
-	// Source reads the same problem again, without Source.Previous: it has the measured tolerances.
+	// Source reads the same problem again, without Source.Previous: it has the measured tolerances,
+	// and an addition for each machine that was added.
 	Source Source
 
 	otherPools []model.ShardID // pinned only because Source.Pools leaves them out
@@ -51,6 +54,11 @@ type Source struct {
 	Machines     string `json:"machines,omitempty"`
 	Shards       string `json:"shards,omitempty"`
 	Exchangeable string `json:"exchangeable,omitempty"`
+	// Load names a table of demands by index, group or shard_id, and of capacities by machine_id. They
+	// take the place of the snapshot's own.
+	Load string `json:"load,omitempty"`
+	// Add is applied after Drain, so that a new machine is never drained.
+	Add []Addition `json:"add,omitempty"`
 	// Rename maps a file's name for a column, or table.name, to ours.
 	Rename      map[string]string `json:"rename,omitempty"`
 	NoConflicts bool              `json:"no_conflicts,omitempty"` // no shard has a group
@@ -79,7 +87,7 @@ func (s *Source) isRecorded(flag string) bool { return s.Recorded != nil && s.Re
 
 // Paths lists the folder and the files that hold the snapshot.
 func (s *Source) Paths() []string {
-	paths := []string{s.Dir, s.Machines, s.Shards, s.Exchangeable}
+	paths := []string{s.Dir, s.Machines, s.Shards, s.Exchangeable, s.Load}
 	return slices.DeleteFunc(paths, func(path string) bool { return path == "" })
 }
 

@@ -12,7 +12,7 @@ import (
 // checkNames finds the names that a spreadsheet has rounded, and those that differ from another only
 // in case or padding. Zones and pools are checked as they are numbered.
 func (r *reader) checkNames() {
-	machines, shards := r.machineTables(), present(r.shards)
+	machines, shards := r.machineTables(), []*inputTable{r.shards}
 	for _, t := range r.tables() {
 		for _, column := range []string{"machine_id", "host", "shard_id", "group", "index"} {
 			if t != r.shards || column != "machine_id" { // which has to be a listed machine

@@ -119,8 +119,8 @@ func (r *reader) checkTotals(a *resourceAmounts) {
 
 // assumeImportedUnit knows the unit of disk in an import that has no unit column, as those of the
 // first release lack one.
-func (r *reader) assumeImportedUnit(origin Origin) {
-	if origin.Kind != OpenSearch || r.resources == nil || r.resources.has("unit") {
+func (r *reader) assumeImportedUnit() {
+	if r.origin.Kind != OpenSearch || r.resources == nil || r.resources.has("unit") {
 		return
 	}
 	for i := range r.problem.Resources {

@@ -35,6 +35,18 @@ func (p *Problem) SelectMachines(selector string) []MachineID {
 	return selected
 }
 
+// SelectMachine is SelectMachines for a selector that has to name one machine.
+func (p *Problem) SelectMachine(selector string) (MachineID, error) {
+	selected := p.SelectMachines(selector)
+	switch len(selected) {
+	case 0:
+		return 0, fmt.Errorf("the snapshot has no machine %q; %s", selector, p.SelectorHint(selector))
+	case 1:
+		return selected[0], nil
+	}
+	return 0, fmt.Errorf("%q names %d machines; give one, such as %s", selector, len(selected), p.MachineName(selected[0]))
+}
+
 // attribute returns what machine m has of a selector's key, and false if that is no key.
 func (p *Problem) attribute(m MachineID, key string) (values []string, known bool) {
 	switch machine := &p.Machines[m]; key {

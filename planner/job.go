@@ -63,7 +63,7 @@ func (j *Job) Run(ctx context.Context) (*Result, error) {
 	announce(&j.Options, PhaseWrite)
 	m := &outcome.Metrics
 	m.Command, m.Source, m.Fingerprint, m.IgnoredColumns = j.Command, snapshot.Source, fingerprint, snapshot.IgnoredColumns
-	m.Assumptions = append(m.Assumptions, snapshot.Assumptions...)
+	m.Assumptions, m.Load = append(m.Assumptions, snapshot.Assumptions...), snapshot.Load
 	if err := writeFiles(ctx, stage.Dir, snapshot, outcome, j.Format); err != nil {
 		return nil, fmt.Errorf("cannot write the result, so %q is as it was: %w", j.Out, err)
 	}

@@ -31,13 +31,11 @@ func newExplainCommand() *cobra.Command {
 				}
 				return answer(cmd, view.asJSON, report.ExplainShard(snapshot.Problem, cluster.Shard(s)), report.PrintShard)
 			}
-			selected := snapshot.Problem.SelectMachines(machine)
-			if len(selected) == 0 {
-				return usagef("the snapshot has no machine %q; %s", machine, snapshot.Problem.SelectorHint(machine))
-			} else if len(selected) > 1 {
-				return usagef("%q names %d machines; give one, such as %s", machine, len(selected), snapshot.Problem.MachineName(selected[0]))
+			m, err := snapshot.Problem.SelectMachine(machine)
+			if err != nil {
+				return withStatus(exitUsage, err)
 			}
-			return answer(cmd, view.asJSON, report.ExplainMachine(snapshot.Problem, cluster.Machine(selected[0])), report.PrintMachine)
+			return answer(cmd, view.asJSON, report.ExplainMachine(snapshot.Problem, cluster.Machine(m)), report.PrintMachine)
 		},
 	}
 	cmd.Flags().StringVar(&shard, "shard", "", "ask every machine to take the shard `ID`")

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -170,4 +171,28 @@ func (f daysFlag) Type() string   { return "TIME" }
 func (f daysFlag) Set(text string) (err error) {
 	*f.value, err = datasets.ParseDuration(text)
 	return err
+}
+
+// additions is the value of --add. Its uses together replace the list that was there.
+type additions struct {
+	list  *[]datasets.Addition
+	given []datasets.Addition
+}
+
+var additionForm = regexp.MustCompile(`^\s*(.+?)\s*=\s*([0-9]{1,9})(?:@(.+))?$`)
+
+func (a *additions) String() string { return "" }
+func (a *additions) Type() string   { return "MACHINE=N" }
+
+func (a *additions) Set(text string) error {
+	for item := range strings.SplitSeq(text, ",") {
+		parts := additionForm.FindStringSubmatch(item)
+		if parts == nil {
+			return fmt.Errorf("%q is not a machine and a number, such as node-1=3", item)
+		}
+		count, _ := strconv.Atoi(parts[2]) // nine digits fit
+		a.given = append(a.given, datasets.Addition{Like: parts[1], Count: count, Zone: parts[3]})
+	}
+	*a.list = a.given
+	return nil
 }

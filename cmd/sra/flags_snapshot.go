@@ -7,11 +7,14 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/sra/sra/datasets"
+	"github.com/sra/sra/internal/report"
 )
 
 // addSnapshotFlags binds the flags that say where a snapshot's tables are, and override what they hold.
 func addSnapshotFlags(flags *pflag.FlagSet, source *datasets.Source) {
 	flags.StringSliceVar(&source.Drain, "drain", nil, "empty `MACHINES`: ids, globs, or zone=, pool=, host= or label= and a value")
+	flags.Var(&additions{list: &source.Add}, "add", "add N empty machines like this one, over its pool's zones, or with N@ZONE in one")
+	flags.StringVar(&source.Load, "load", "", "join the demands in `FILE`, by index, group or shard_id")
 	flags.StringSliceVar(&source.Pools, "pool", nil, "move only the shards of the pools `NAME,...`")
 	flags.StringSliceVar(&source.Pin, "pin", nil, "leave the shards whose id or group matches `GLOB,...` alone")
 	flags.StringSliceVar(&source.PinIndex, "pin-index", nil, "leave the indexes that match `GLOB,...` alone")
@@ -38,7 +41,14 @@ func readSnapshot(cmd *cobra.Command, source datasets.Source, dir string) (*data
 	defer bar.stop()
 	bar.update("reading", unknownShare, "")
 	source.Dir = dir
-	return datasets.Read(source)
+	snapshot, err := datasets.Read(source)
+	if err != nil {
+		return nil, err
+	}
+	for _, note := range report.OverrideNotes(&snapshot.Source, snapshot.Load) {
+		bar.notef("%s", note)
+	}
+	return snapshot, nil
 }
 
 // optionalDir returns the snapshot's folder, or "" where --machines and --shards stand in for it.

@@ -12,7 +12,7 @@ import (
 // everyday one, and comes first.
 var flagGroups = []struct{ heading, flags string }{
 	{"Limits", "max-moves fill-limit waves max-per-node max-concurrent stall-timeout"},
-	{"What to balance", "pool pin-index spread balance-primaries no-promotions weight tolerance horizon previous min-gain"},
+	{"What to balance", "load pool pin-index spread balance-primaries no-promotions weight tolerance horizon previous min-gain"},
 	{"Tables and resources", "machines shards rename as-written no-conflicts transient balance-only copied format"},
 	{"Connection", "user password-file api-key-file token-file ca-cert tls-server-name client-cert client-key clear-text timeout"},
 	{"Search", "effort seed threads checkpoint cache fresh"},

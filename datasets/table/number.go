@@ -175,3 +175,25 @@ func (n Number) InBytes(unit int64) (Number, error) {
 	}
 	return Number{Digits: int64(bytes), Bytes: true}, nil
 }
+
+// Share returns one of so many equal parts of n. That of a size is in whole bytes.
+func (n Number) Share(parts int) Number {
+	if n.Bytes || n.Digits%int64(parts) == 0 {
+		n.Digits /= int64(parts)
+		return n
+	}
+	share, _ := parsePlain(strconv.FormatFloat(n.Float()/float64(parts), 'e', significantDigits-1, 64)) // it is less than n, so it fits
+	return share
+}
+
+// text spells n without a decimal mark, so that it reads the same in any table.
+func (n Number) text() string {
+	digits := strconv.FormatInt(n.Digits, 10)
+	switch {
+	case n.Bytes:
+		return digits + "b"
+	case n.Decimals > 0:
+		return digits + "e-" + strconv.Itoa(int(n.Decimals))
+	}
+	return digits
+}

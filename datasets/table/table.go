@@ -172,3 +172,22 @@ func (t *Table) Locate(row int) (path string, number int) {
 	}
 	return p.path, row - p.first + 1
 }
+
+// SetNumbers replaces a column, or adds it. A row for which number returns false keeps its cell.
+func (t *Table) SetNumbers(name, header string, number func(row int) (Number, bool)) error {
+	old, column := t.Columns[name], &Column{Header: header, marks: &t.marks}
+	for row := range t.Rows {
+		n, given := number(row)
+		text := ""
+		if given {
+			text = n.text()
+		} else if old != nil {
+			text = old.Text(row)
+		}
+		if err := add(column, text); err != nil {
+			return asFault(t.Path, err)
+		}
+	}
+	t.Columns[name] = column
+	return nil
+}

@@ -79,6 +79,7 @@ func (r *Result) TableNotes(read datasets.Source, safe bool) (notes []string) {
 		{"machines", recorded.Machines, read.Machines},
 		{"shards", recorded.Shards, read.Shards},
 		{"exchangeable", recorded.Exchangeable, read.Exchangeable},
+		{"load", recorded.Load, read.Load},
 	} {
 		file := model.Printable(table.recorded)
 		switch {

@@ -16,15 +16,16 @@ import (
 // Inspection is the answer of sra inspect.
 type Inspection struct {
 	*diagnose.Inspection
-	IgnoredColumns []string `json:"ignored_columns"`
-	Fingerprint    string   `json:"fingerprint"`
+	IgnoredColumns []string            `json:"ignored_columns"`
+	Fingerprint    string              `json:"fingerprint"`
+	Load           *datasets.LoadMatch `json:"load,omitempty"`
 
 	words
 }
 
 // Inspect words the findings about a snapshot.
 func Inspect(snapshot *datasets.Snapshot, findings *diagnose.Inspection) *Inspection {
-	r := &Inspection{findings, append([]string{}, snapshot.IgnoredColumns...), datasets.Fingerprint(snapshot.Problem), wordsFor(snapshot.Problem)}
+	r := &Inspection{findings, append([]string{}, snapshot.IgnoredColumns...), datasets.Fingerprint(snapshot.Problem), snapshot.Load, wordsFor(snapshot.Problem)}
 	r.wordShortfalls(r.Shortfalls)
 	return r
 }

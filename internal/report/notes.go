@@ -63,6 +63,7 @@ func (v *view) notes() (list []string) {
 	}
 	list = append(list, v.advice(diagnosis, m)...)
 	list = append(list, flagNotes(m, p)...)
+	list = append(list, OverrideNotes(&m.Source, m.Load)...)
 	if m.Source.Previous != "" {
 		var tolerances []string
 		for _, name := range slices.Sorted(maps.Keys(m.Source.Tolerance)) {

@@ -71,6 +71,7 @@ type Metrics struct {
 	Source         datasets.Source      `json:"source,omitzero"`
 	Fingerprint    string               `json:"fingerprint,omitempty"`
 	IgnoredColumns []string             `json:"ignored_columns,omitempty"`
+	Load           *datasets.LoadMatch  `json:"load,omitempty"`
 	MainCause      *diagnose.Cause      `json:"main_cause,omitempty"`
 	Shortfalls     []diagnose.Shortfall `json:"shortfalls,omitempty"`
 

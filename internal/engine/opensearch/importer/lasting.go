@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/sra/sra/datasets"
 	api "github.com/sra/sra/internal/engine/opensearch"
 	"github.com/sra/sra/model"
 )
@@ -75,7 +76,7 @@ func (b *builder) keepCountsEven() {
 		for _, part := range c.parts {
 			part.count = b.rangeOf(part)
 			if partsOf[part.index] > 1 {
-				part.name += " in " + c.name // no index's own name holds a space
+				part.name += datasets.PartSeparator + c.name // no index's own name holds a space
 			}
 		}
 	}
@@ -139,7 +140,7 @@ func (b *builder) kinds() []string {
 	for m, machine := range p.Machines {
 		traits := fmt.Sprintf("%d %d %q", machine.Pool, machine.Zone, b.LabelsOf(model.MachineID(m)))
 		if names[traits] == "" {
-			names[traits] = "like:" + machine.ID
+			names[traits] = datasets.PeerLabel + machine.ID
 		}
 		kinds[m] = names[traits]
 	}

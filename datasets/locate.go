@@ -12,6 +12,12 @@ import (
 
 var tableExtensions = []string{"parquet", "csv", "tsv", "csv.gz", "tsv.gz"}
 
+// NamesTable reports whether a text is a path that exists, or has the extension of a table.
+func NamesTable(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil || slices.ContainsFunc(tableExtensions, func(extension string) bool { return strings.HasSuffix(strings.ToLower(path), "."+extension) })
+}
+
 // findTable returns the path of a table in dir, or "" if there is none. A file that was surely
 // meant as the table but cannot be read is an error, or an optional table would go unseen.
 func findTable(dir, name string) (string, error) {

@@ -18,6 +18,7 @@ import (
 
 // addOutputFlags declares the flags that every command has.
 func addOutputFlags(flags *pflag.FlagSet) {
+	flags.String("config", "", "read flags from the YAML `FILE`, under their own names; the command line wins")
 	flags.BoolP("quiet", "q", false, "show no progress")
 	flags.Var(newChoice(new(string), "text", "json"), "log", "write progress and errors as structured log records")
 	flags.String("cpu-profile", "", "write a CPU profile to `FILE`")

@@ -65,6 +65,9 @@ func runCommand(ctx context.Context, root *cobra.Command) exitStatus {
 			cmd.Args, cmd.RunE = needSubcommand, func(*cobra.Command, []string) error { return nil }
 		}
 		if work := cmd.RunE; work != nil {
+			if cmd.Args != nil {
+				cmd.Args = cobra.MatchAll(applyConfig, cmd.Args) // which may require a flag
+			}
 			cmd.RunE = func(cmd *cobra.Command, args []string) error {
 				started = true
 				return profiled(cmd, func() error { return work(cmd, args) })

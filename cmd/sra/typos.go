@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -18,18 +19,25 @@ func suggestFlag(cmd *cobra.Command, err error) error {
 	}
 	const mostEdits = 2
 	typed := unknown.GetSpecifiedName()
-	meant, fewest := "", 0
+	var near []string
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
-		edits := levenshtein.ComputeDistance(typed, flag.Name)
-		near := edits <= mostEdits || strings.HasPrefix(typed, flag.Name) || strings.HasPrefix(flag.Name, typed)
-		if near && !flag.Hidden && (meant == "" || edits < fewest) {
-			meant, fewest = flag.Name, edits
+		shortened := strings.HasPrefix(typed, flag.Name) || strings.HasPrefix(flag.Name, typed)
+		if !flag.Hidden && (shortened || levenshtein.ComputeDistance(typed, flag.Name) <= mostEdits) {
+			near = append(near, flag.Name)
 		}
 	})
-	if meant == "" {
+	if near == nil {
 		return err
 	}
-	return fmt.Errorf("%w; did you mean --%s?", err, meant)
+	return fmt.Errorf("%w; did you mean --%s?", err, nearest(typed, near))
+}
+
+// nearest returns the name that takes the fewest edits from what was typed.
+func nearest(typed string, names []string) string {
+	typed = strings.ToLower(typed)
+	return slices.MinFunc(names, func(a, b string) int {
+		return levenshtein.ComputeDistance(typed, a) - levenshtein.ComputeDistance(typed, b)
+	})
 }
 
 // refuseSingleDash refuses a long flag with one dash, as Go's own tools take it. pflag would read

@@ -105,6 +105,6 @@ func (f *applyFlags) undo(cmd *cobra.Command) error {
 	if err := leftovers.Abort(cmd.Context(), driver, f.journal.Audit); err != nil {
 		return err
 	}
-	f.journal.Ran(&execute.Outcome{Finished: true})
+	f.journal.Ran(&execute.Outcome{Finished: true, Restored: true})
 	return answer(cmd, f.asJSON, leftovers, live.Aborted)
 }

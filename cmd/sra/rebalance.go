@@ -31,6 +31,7 @@ type rebalanceFlags struct {
 	job      planner.Job
 
 	engine   string
+	driver   execute.Driver  // only looks; each run has its own
 	deadline time.Time       // of the window, or zero
 	planned  *result.Metrics // of the last plan, or nil
 	previous string          // the last job's snapshot, or ""
@@ -114,20 +115,20 @@ func (f *rebalanceFlags) prepare(cmd *cobra.Command) (err error) {
 		f.deadline = time.Now().Add(timing.Window)
 	}
 	f.caps = execute.Caps{PerNode: timing.MaxPerNode, Total: timing.MaxConcurrent}
-	f.previous = f.journal.Last().Snapshot
+	f.previous = f.journal.LastSnapshot()
 	f.importer.output.format = f.job.Format
 	f.engine, err = detectEngine(cmd.Context(), f.connection)
 	if err != nil {
 		return err
 	}
-	driver, err := connectDriver(f.engine, f.connection, f.journal.Audit, nil)
+	f.driver, err = connectDriver(f.engine, f.connection, f.journal.Audit, nil)
 	if err != nil {
 		return err
 	}
-	if err := driver.Preflight(cmd.Context()); err != nil {
+	if err := f.driver.Preflight(cmd.Context()); err != nil {
 		return err
 	}
-	leftovers, err := execute.FindLeftovers(cmd.Context(), driver)
+	leftovers, err := execute.FindLeftovers(cmd.Context(), f.driver)
 	if err != nil {
 		return err
 	}
@@ -137,6 +138,9 @@ func (f *rebalanceFlags) prepare(cmd *cobra.Command) (err error) {
 
 // round imports, solves and applies once.
 func (f *rebalanceFlags) round(cmd *cobra.Command) (*execute.Status, *execute.Outcome, error) {
+	if err := f.awaitRestart(cmd); err != nil {
+		return nil, nil, err
+	}
 	folders, err := f.journal.NewPlan()
 	if err != nil {
 		return nil, nil, err
@@ -157,6 +161,16 @@ func (f *rebalanceFlags) round(cmd *cobra.Command) (*execute.Status, *execute.Ou
 	}
 	cmd.Println()
 	return f.apply(cmd, plan)
+}
+
+func (f *rebalanceFlags) awaitRestart(cmd *cobra.Command) error {
+	if f.status {
+		return nil
+	}
+	bar := startProgress(cmd)
+	defer bar.stop()
+	f.options.Note = bar.notef
+	return execute.AwaitRestart(cmd.Context(), f.driver, f.options)
 }
 
 // solve writes a plan. One that leaves violations still helps, so that is no error.

@@ -202,7 +202,10 @@ func (p *Plan) keepBudget(r *remainder, drop map[string]error) {
 	}
 }
 
-// isOptional is false for a move that places a copy, empties a node, or takes another move back.
+// isForced is true of a move that places a copy or empties a node.
+func (p *Plan) isForced(t *task) bool { return t.From == "" || slices.Contains(p.emptied, t.From) }
+
+// isOptional is true of a move that only balances, and does not take another back.
 func (p *Plan) isOptional(r *remainder, t *task) bool {
-	return t.From != "" && !slices.Contains(p.emptied, t.From) && !slices.Contains(r.record.takenBack, t.Group)
+	return !p.isForced(t) && !slices.Contains(r.record.takenBack, t.Group)
 }

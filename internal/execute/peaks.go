@@ -20,7 +20,10 @@ type peaks struct {
 	loads   model.Matrix   // at the check, with the plan's copies in flight at their sources
 	end     model.Matrix   // after all moves that are not dropped
 	ceiling model.Matrix   // or model.NoLimit
-	made    []*task        // the moves that this run has made, of groups that still exist
+	// forced is the ceiling if the moves that must be made count as made. The plan's outcome is at the
+	// sizes of its day, so growth alone could put every node of a drain above the other one.
+	forced model.Matrix
+	made   []*task // the moves that this run has made, of groups that still exist
 }
 
 func (p *Plan) newPeaks(r *remainder) *peaks {
@@ -32,6 +35,12 @@ func (p *Plan) newPeaks(r *remainder) *peaks {
 		k.shift(without, t, -1)
 	}
 	k.ceiling = ceilings(problem, without, p.result.After)
+	for _, t := range slices.Concat(k.made, r.tasks) {
+		if p.isForced(t) {
+			k.shift(without, t, 1)
+		}
+	}
+	k.forced = ceilings(problem, without, p.result.After)
 	return k
 }
 
@@ -153,6 +162,7 @@ func (p *Plan) keepPeaks(r *remainder, drop map[string]error) (undo *task) {
 // excess returns a resource in which machine m would end above its ceiling and the slack, and by how much.
 func (k *peaks) excess(m model.MachineID) (resource int, excess int64) {
 	for r, ceiling := range k.ceiling.Row(int(m)) {
+		ceiling = max(ceiling, k.forced.Row(int(m))[r])
 		if load := k.end.Row(int(m))[r]; float64(load) > (1+peakSlack)*float64(ceiling) {
 			return r, load - ceiling
 		}

@@ -16,7 +16,9 @@ type Placement struct {
 	Groups  map[string][]Copy
 	Health  Health
 	Frozen  string // says that an operator has stopped all allocation, as for a rolling restart; or ""
-	Paused  bool   // some run, live or not, has an Allocator's balancer paused
+	// Restarting says that a node is marked for a restart, or that the cluster expects one back; or "".
+	Restarting string
+	Paused     bool // some run, live or not, has an Allocator's balancer paused
 	// PausedSince is zero if the record of the pause does not say.
 	PausedSince time.Time
 }

@@ -154,9 +154,3 @@ func describeMove(group, from, to string) string {
 func only[T any](items []T, keep func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
 }
-
-// Unfinished reports whether a run has sent moves of the result in dir, and none has finished it.
-func Unfinished(dir string) bool {
-	p, err := Load(dir, Caps{})
-	return err == nil && p.marker.begun()
-}

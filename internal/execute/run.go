@@ -59,6 +59,7 @@ type Outcome struct {
 	MovesLeft  int       `json:"moves_left"`
 	BytesLeft  int64     `json:"bytes_left"`
 	Paused     bool      `json:"balancer_paused"` // still, so that an unfinished plan keeps its progress
+	Restored   bool      `json:"-"`               // the run has ended a pause
 	// Advice says what the balancer will do until the next run, if that matters.
 	Advice string `json:"-"`
 }
@@ -162,6 +163,6 @@ func (r *runner) resume(ctx context.Context) error {
 		return nil
 	}
 	err := r.allocator.Resume(context.WithoutCancel(ctx))
-	r.outcome.Paused = err != nil
+	r.outcome.Paused, r.outcome.Restored = err != nil, err == nil
 	return err
 }

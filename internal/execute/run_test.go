@@ -70,3 +70,35 @@ func TestLimitOnLoadOrdersTheMoves(t *testing.T) {
 	s.MustApply()
 	s.Want("big:D tiny:A")
 }
+
+// The drain alone would leave A at 500 and B at 300, and one more move levels them at the 400 of the
+// others. Then their shards grow by a twentieth, which puts both above the plan's own outcome.
+func TestGrowthCostsADrainNoMove(t *testing.T) {
+	s := drivertest.NewScene(t, newMemory(t, 1000, "A", "B", "C", "D", "E"))
+	sizes := map[string]int64{"a": 200, "level": 100, "b": 300, "c": 400, "drained": 200, "e": 400}
+	for index, node := range map[string]string{"a": "A", "level": "A", "b": "B", "c": "C", "drained": "D", "e": "E"} {
+		s.Add(index, sizes[index], node)
+	}
+	s.Plan("E>D", "drained D>A, level A>B")
+	for _, index := range []string{"a", "level", "b", "drained"} {
+		s.Resize(index, sizes[index]*21/20)
+	}
+	s.MustDrop()
+	s.Want("drained:A level:B")
+}
+
+func TestRestartIsWaitedForBeforeAPlanIsMade(t *testing.T) {
+	s, polls := drivertest.Standard(t, newMemory), 0
+	s.Stop("B")
+	s.Intercept(func() bool {
+		polls++
+		if polls == 3 {
+			s.Rejoin()
+		}
+		return false
+	})
+	s.Check(execute.AwaitRestart(t.Context(), s.Driver(), s.Options))
+	if polls != 3 || len(s.Notes) != 1 {
+		t.Errorf("after %d polls the notes are %q", polls, s.Notes)
+	}
+}

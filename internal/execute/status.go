@@ -2,7 +2,6 @@ package execute
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -116,7 +115,7 @@ func (p *Plan) Status(ctx context.Context, driver Driver) (*Status, error) {
 func (p *Plan) obstacleIn(cluster *Cluster) (passing bool, obstacle error) {
 	now := cluster.Placement
 	if outage := p.outageIn(now, cluster); outage != nil {
-		return errors.Is(outage, errAbsent), outage
+		return now.Frozen == "", outage
 	}
 	for move := range now.inFlight() {
 		if c, _ := now.arriving(move); move.From == "" && isLost(c) {

@@ -1,6 +1,7 @@
 package execute
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -132,7 +133,7 @@ func (r *runner) assess(p *Placement) (well bool, err error) {
 	return true, nil
 }
 
-// outageIn names a node of the plan or of start that is away, or a freeze.
+// outageIn names a node of the plan or of start that is away, or a freeze or a restart.
 func (p *Plan) outageIn(now *Placement, start *Cluster) error {
 	for _, node := range start.Nodes {
 		if _, present := now.Members[node.ID]; !present {
@@ -144,8 +145,8 @@ func (p *Plan) outageIn(now *Placement, start *Cluster) error {
 			return fmt.Errorf("node %s %w", p.name(node), errAbsent)
 		}
 	}
-	if now.Frozen != "" {
-		return errors.New(now.Frozen)
+	if reason := cmp.Or(now.Frozen, now.Restarting); reason != "" {
+		return errors.New(reason)
 	}
 	return nil
 }
@@ -206,4 +207,29 @@ func (r *runner) checkOthers() error {
 // outOfPatience reports whether a lack of room that was first seen then has had its time to pass.
 func (r *runner) outOfPatience(since time.Time) bool {
 	return min(time.Since(since), time.Since(r.watch.busy)) > r.start.Lag+r.Grace
+}
+
+// AwaitRestart waits, for up to Options.Stall, while the cluster looks as it does during a restart.
+// A plan made then would spread the shards over too few nodes. It changes nothing.
+func AwaitRestart(ctx context.Context, driver Driver, options Options) error {
+	for began, said := time.Now(), false; time.Since(began) < options.Stall; said = true {
+		p, err := driver.Poll(ctx)
+		if err != nil {
+			return err
+		}
+		reason := cmp.Or(p.Frozen, p.Restarting)
+		if damage := p.damageSince(&Placement{}); reason == "" && damage != nil {
+			reason = damage.Error()
+		}
+		if reason == "" {
+			return nil
+		}
+		if !said {
+			options.Note("%s; waiting up to %v for that to pass", reason, options.Stall)
+		}
+		if err := rest.Sleep(ctx, min(options.Stall, lookShare*options.Poll)); err != nil {
+			return err
+		}
+	}
+	return nil
 }

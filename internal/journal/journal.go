@@ -41,6 +41,7 @@ func Open(dir string, log *slog.Logger) (*Journal, error) {
 	if locked, err := j.lock.TryLock(); !locked {
 		return nil, cmp.Or(err, fmt.Errorf("another run is using %q", dir))
 	}
+	j.state.pausedSince = lastPause(dir)
 	var err error
 	j.file, err = os.OpenFile(filepath.Join(dir, AuditFile), os.O_WRONLY|os.O_CREATE|os.O_APPEND|os.O_SYNC, 0o666)
 	if err != nil {
@@ -64,7 +65,7 @@ func (j *Journal) Close(cause error) error {
 	default:
 		s.outcome = Unfinished
 	}
-	fields := []any{"outcome", s.outcome, "moves", s.total.Moves, "bytes", s.total.Bytes, "moves_left", s.total.MovesLeft, "balancer_paused", s.total.Paused}
+	fields := []any{"outcome", s.outcome, "moves", s.total.Moves, "bytes", s.total.Bytes, "moves_left", s.total.MovesLeft, "balancer_paused", s.pausedSince != 0}
 	if cause != nil {
 		fields = append(fields, "error", cause.Error())
 	}

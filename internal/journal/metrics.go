@@ -2,10 +2,11 @@ package journal
 
 import (
 	"bytes"
-	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/sra/sra/internal/execute"
@@ -23,24 +24,45 @@ const (
 // refreshEvery is how often the metrics are written while copies are made.
 const refreshEvery = 30 * time.Second
 
+// pausedGauge is also read back. A job that fails before it reaches the cluster must not end its alert.
+const pausedGauge = "sra_balancer_paused_since_timestamp_seconds"
+
 // state is what the metrics say of the job.
 type state struct {
 	outcome     string
 	total       execute.Outcome // what all its runs have done, and what the last has left
-	pausedSince time.Time
+	pausedSince int64           // in Unix time, or 0
 	written     time.Time
 }
 
-// Found notes the pause that the cluster has before the job changes anything.
+// lastPause returns the pausedGauge that the last job has left in dir, or 0.
+func lastPause(dir string) int64 {
+	text, _ := os.ReadFile(filepath.Join(dir, result.PrometheusFile)) // there is none before the first job
+	_, rest, _ := strings.Cut(string(text), "\n"+pausedGauge+" ")
+	value, _, _ := strings.Cut(rest, "\n")
+	since, _ := strconv.ParseFloat(value, 64)
+	return int64(since)
+}
+
+// Found notes whether the balancer is paused now. since is zero if the cluster does not say.
 func (j *Journal) Found(paused bool, since time.Time) {
-	j.state.total.Paused, j.state.pausedSince = paused, since
+	switch s := &j.state; {
+	case !paused:
+		s.pausedSince = 0
+	case !since.IsZero():
+		s.pausedSince = since.Unix()
+	case s.pausedSince == 0:
+		s.pausedSince = time.Now().Unix()
+	}
 }
 
 // Observe keeps the metrics current during a run, so that a kill leaves the pause on record.
 func (j *Journal) Observe(p execute.Progress) {
 	s := &j.state
-	s.total.MovesLeft, s.total.BytesLeft, s.total.Paused = p.Moves-p.Landed, p.Bytes-p.Copied, !p.PausedSince.IsZero()
-	s.pausedSince = p.PausedSince
+	s.total.MovesLeft, s.total.BytesLeft = p.Moves-p.Landed, p.Bytes-p.Copied
+	if !p.PausedSince.IsZero() {
+		j.Found(true, p.PausedSince)
+	}
 	if j.dir != "" && time.Since(s.written) > refreshEvery {
 		_ = j.writeMetrics() // a fault that lasts is reported by Close
 	}
@@ -50,9 +72,16 @@ func (j *Journal) Observe(p execute.Progress) {
 func (j *Journal) Ran(o *execute.Outcome) {
 	before, total := j.state.total, &j.state.total
 	*total = *o
-	total.Moves, total.Bytes, total.Seconds = o.Moves+before.Moves, o.Bytes+before.Bytes, o.Seconds+before.Seconds
-	total.Promotions, total.Retries, total.TakenBack = o.Promotions+before.Promotions, o.Retries+before.Retries, o.TakenBack+before.TakenBack
+	total.Moves += before.Moves
+	total.Bytes += before.Bytes
+	total.Seconds += before.Seconds
+	total.Promotions += before.Promotions
+	total.Retries += before.Retries
+	total.TakenBack += before.TakenBack
 	total.Dropped = append(append([]execute.Dropped{}, before.Dropped...), o.Dropped...)
+	if o.Paused || o.Restored {
+		j.Found(o.Paused, time.Time{})
+	}
 }
 
 // Total returns what all runs have done, and what the last has left.
@@ -70,11 +99,7 @@ func (s *state) gauges() (g result.Gauges) {
 	g.Gauge("sra_apply_moves_dropped", "Moves that were dropped because the cluster had changed.")(float64(len(s.total.Dropped)))
 	g.Gauge("sra_apply_moves_left", "Moves of the last plan that are still to be made.")(float64(s.total.MovesLeft))
 	g.Gauge("sra_apply_bytes_left", "Bytes that those moves are to copy.")(float64(s.total.BytesLeft))
-	var since int64
-	if s.total.Paused { // the record of an earlier release has no time
-		since = cmp.Or(s.pausedSince, s.written).Unix()
-	}
-	g.Gauge("sra_balancer_paused_since_timestamp_seconds", "Since when sra has the cluster's balancer paused, in Unix time, or 0.")(float64(since))
+	g.Gauge(pausedGauge, "Since when sra has the cluster's balancer paused, in Unix time, or 0.")(float64(s.pausedSince))
 	return g
 }
 

@@ -3,16 +3,18 @@ package journal
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 )
 
 const (
-	plansDir  = "plans"
-	planName  = "2006-01-02T150405.000Z" // so that names sort by time
-	plansKept = 14
+	plansDir    = "plans"
+	snapshotDir = "snapshot"
+	planName    = "2006-01-02T150405.000Z" // so that names sort by time
+	plansKept   = 14
 )
 
-// Folders hold one plan. Either may be "".
+// Folders hold one plan.
 type Folders struct{ Snapshot, Result string }
 
 // plans lists the folders that NewPlan has made, the oldest first.
@@ -26,22 +28,14 @@ func (j *Journal) plans() (dirs []string) {
 	return dirs
 }
 
-func foldersIn(dir string) Folders {
-	return Folders{filepath.Join(dir, "snapshot"), filepath.Join(dir, "result")}
-}
-
-// Last returns the newest snapshot and the newest result.
-func (j *Journal) Last() (last Folders) {
-	for _, dir := range j.plans() {
-		folders := foldersIn(dir)
-		if _, err := os.Stat(folders.Snapshot); err == nil {
-			last.Snapshot = folders.Snapshot
-		}
-		if _, err := os.Stat(folders.Result); err == nil {
-			last.Result = folders.Result
+// LastSnapshot returns the folder of the newest, or "".
+func (j *Journal) LastSnapshot() string {
+	for _, dir := range slices.Backward(j.plans()) {
+		if _, err := os.Stat(filepath.Join(dir, snapshotDir)); err == nil {
+			return filepath.Join(dir, snapshotDir)
 		}
 	}
-	return last
+	return ""
 }
 
 // NewPlan names the folders for another plan, and deletes those of the oldest.
@@ -52,5 +46,6 @@ func (j *Journal) NewPlan() (Folders, error) {
 			return Folders{}, err
 		}
 	}
-	return foldersIn(filepath.Join(j.dir, plansDir, time.Now().UTC().Format(planName))), nil
+	dir := filepath.Join(j.dir, plansDir, time.Now().UTC().Format(planName))
+	return Folders{filepath.Join(dir, snapshotDir), filepath.Join(dir, "result")}, nil
 }

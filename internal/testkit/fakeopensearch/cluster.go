@@ -9,12 +9,12 @@ import (
 
 // Node is a data node. Its id is its name after "id-".
 type Node struct {
-	Name         string
-	Version      string
-	Attributes   map[string]string
-	Disk, Other  int64 // bytes in all, and those that no shard uses
-	ShuttingDown bool  // by Elasticsearch's shutdown API, for removal
-	Manager      bool  // eligible
+	Name        string
+	Version     string
+	Attributes  map[string]string
+	Disk, Other int64  // bytes in all, and those that no shard uses
+	Shutdown    string // what Elasticsearch's shutdown API has marked it for
+	Manager     bool   // eligible
 }
 
 // Copy is a copy of a shard. Nodes go by name; an unassigned copy has none.

@@ -30,7 +30,7 @@ func (c *Cluster) RefusingDecider(moving *Copy, to *Node) string {
 		return "move_allocation_command"
 	case moving.Node == to.Name || slices.ContainsFunc(others, func(x *Copy) bool { return x.Node == to.Name || x.Target == to.Name }):
 		return "same_shard"
-	case to.ShuttingDown:
+	case to.Shutdown == "REMOVE":
 		return "node_shutdown"
 	case !c.filtersAllow(moving.Index, to):
 		return "filter"

@@ -119,7 +119,14 @@ func (c *Cluster) state() object {
 		}
 		table[held.Index]["shards"][held.Shard] = append(table[held.Index]["shards"][held.Shard], entry)
 	}
-	return object{"cluster_uuid": c.UUID, "nodes": c.nodes(), "metadata": object{"indices": metadata}, "routing_table": object{"indices": table}}
+	marks := object{}
+	for _, node := range c.Nodes {
+		marks[id(node.Name)] = object{"type": node.Shutdown}
+	}
+	return object{
+		"cluster_uuid": c.UUID, "nodes": c.nodes(), "routing_table": object{"indices": table},
+		"metadata": object{"indices": metadata, "node_shutdown": object{"nodes": marks}},
+	}
 }
 
 func id(name string) string {

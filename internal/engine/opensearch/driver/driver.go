@@ -111,6 +111,13 @@ func (d *Driver) poll(ctx context.Context) (*execute.Placement, error) {
 	if err != nil {
 		return nil, err
 	}
+	if d.markedForRestart() != nil { // the routing table does not show when the mark is gone
+		cluster, err := d.client.Read(ctx)
+		if err != nil {
+			return nil, err
+		}
+		d.cluster = cluster
+	}
 	if d.cluster != nil {
 		d.cluster.Routing = routing
 	}

@@ -118,7 +118,7 @@ func TestFreezeIsRespected(t *testing.T) {
 func TestFrozenIndexOrNodeThatShutsDownCostsOnlyItsMoves(t *testing.T) {
 	for reason, change := range map[string]func(*cluster){
 		"frozen for the index": func(c *cluster) { c.IndexSettings["small"]["index.routing.allocation.enable"] = "none" },
-		"node_shutdown":        func(c *cluster) { c.Node("B").ShuttingDown = true },
+		"node_shutdown":        func(c *cluster) { c.Node("B").Shutdown = "REMOVE" },
 	} {
 		s, c := standard(t, true)
 		s.Plan("", "big A>D, small C>B")
@@ -129,6 +129,26 @@ func TestFrozenIndexOrNodeThatShutsDownCostsOnlyItsMoves(t *testing.T) {
 		}
 		s.Want("big:D small:C")
 	}
+}
+
+// ECK restarts a node this way, and freezes nothing.
+func TestNodeThatIsMarkedForARestartIsWaitedFor(t *testing.T) {
+	s, c := standard(t, true)
+	s.Plan("", "big A>D")
+	c.Node("C").Shutdown = "RESTART"
+	if status := s.Status(); status.Runnable || !status.Passing {
+		t.Errorf("the status is %+v", status)
+	}
+	polls := 0
+	s.Options.Observe = func(execute.Progress) {
+		polls++
+		if polls == 3 {
+			s.Want("big:A")
+			c.Node("C").Shutdown = ""
+		}
+	}
+	s.MustDrop()
+	s.Want("big:D")
 }
 
 // Whichever half the backup holds, the other would leave its target fuller than any node was.

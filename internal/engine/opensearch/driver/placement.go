@@ -29,6 +29,9 @@ func (d *Driver) placement(ctx context.Context, routing *opensearch.Routing, set
 	if value := settings.InForce()[clusterFreezeKey]; restricts(value) {
 		p.Frozen = fmt.Sprintf("allocation is frozen: %s is %q", clusterFreezeKey, value)
 	}
+	if node := d.markedForRestart(); node != nil {
+		p.Restarting = fmt.Sprintf("the shutdown API has marked node %q for a restart", node.Name)
+	}
 	for id, member := range routing.Members {
 		p.Members[id] = member.Name
 	}
@@ -47,6 +50,9 @@ func (d *Driver) placement(ctx context.Context, routing *opensearch.Routing, set
 			} else if !isNew(held) {
 				c.Lost = held.Lack.Reason
 			}
+			if held.Lack.Delayed && held.State == opensearch.Unassigned {
+				p.Restarting = "a node has left, and the cluster is keeping its shards for its return"
+			}
 			if held.InFlight() {
 				c.Target = held.Destination()
 				recovery, listed := recoveries[opensearch.Arrival{Shard: shard, Node: c.Target}]
@@ -57,6 +63,20 @@ func (d *Driver) placement(ctx context.Context, routing *opensearch.Routing, set
 		p.Groups[shard.String()] = group
 	}
 	return p, nil
+}
+
+// markedForRestart returns such a node of the last reading of the whole cluster, or nil. ECK restarts
+// its nodes in turn that way, with no freeze.
+func (d *Driver) markedForRestart() *opensearch.Node {
+	if d.cluster == nil {
+		return nil
+	}
+	for _, node := range d.cluster.Nodes {
+		if node.Shutdown == opensearch.Restart {
+			return node
+		}
+	}
+	return nil
 }
 
 func healthOf(held opensearch.Copy) execute.Health {

@@ -138,7 +138,7 @@ func (c *cluster) must(request, body string, result any) {
 // clear deletes every index but the one in which OpenSearch keeps its users.
 func (c *cluster) clear() {
 	c.Helper()
-	c.must("DELETE /*,-.opendistro_security?expand_wildcards=all", "", nil)
+	c.must("DELETE /*,-.opendistro*?expand_wildcards=all", "", nil)
 }
 
 // set changes persistent settings, given as the inside of a JSON object.

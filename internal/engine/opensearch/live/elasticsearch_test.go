@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -68,18 +69,66 @@ func TestBalancerThatWeighsBytes(t *testing.T) {
 	}
 }
 
+// Each night finds the newest index of each series a third full. A plan that counted on their growth
+// would make the bytes uneven for now, and the balancer would put that right.
+func TestPlanLastsWhileIndexesRollOver(t *testing.T) {
+	c := connect(t)
+	if !c.weighsBytes() {
+		t.Skip("only Elasticsearch weighs bytes, from 8.6")
+	}
+	c.load()
+	c.set(`"cluster.routing.allocation.balance.disk_usage":8e-8`)
+	thirds := map[string]int{"app": 120, "web": 70, "audit": 30} // in documents
+	for series := range thirds {
+		c.create(series+"-000001", 1)
+		c.must("PUT /"+series+"-000001/_alias/"+series, `{"is_write_index":true}`, nil)
+	}
+	var copied, undone int64
+	for night := 1; night <= 5; night++ {
+		for series, third := range thirds {
+			c.write(series, map[bool]int{true: 3, false: 2}[night == 1]*third)
+			c.must("POST /"+series+"/_rollover?wait_for_active_shards=all", `{"mappings":{"properties":{"blob":{"type":"binary"}}},
+				"settings":{"store.stats_refresh_interval":"0s"}}`, nil)
+			c.write(series, third)
+		}
+		for series, third := range thirds {
+			c.await("the manager to see the sizes", func() bool { return c.sizeAtManager(fmt.Sprintf("%s-%06d", series, night+1)) > third*blobBytes })
+		}
+		c.settle()
+		before := c.imbalance()
+		c.plan()
+		copied += c.finish().Bytes
+		c.settle()
+		for _, r := range c.strayRows() {
+			size, err := strconv.ParseInt(r.Store, 10, 64)
+			c.check(err)
+			undone += size
+		}
+		t.Logf("night %d: imbalance %.3f -> %.3f; so far sra has copied %.1f MB, and the balancer %.1f MB after it",
+			night, before, c.imbalance(), float64(copied)/1e6, float64(undone)/1e6)
+	}
+	if copied == 0 || 10*undone > copied {
+		t.Error("want some copying, and at most a tenth as much by the balancer")
+	}
+}
+
 func (c *cluster) weighsBytes() bool {
 	return strings.HasPrefix(c.release, "elasticsearch-") && !strings.HasPrefix(c.release, "elasticsearch-7.")
 }
 
 func (c *cluster) managerKnowsSizes() bool {
+	return c.sizeAtManager(indexName(0)) > indexes[0].documents*blobBytes
+}
+
+// sizeAtManager returns the bytes of an index's first primary, as the balancer knows them.
+func (c *cluster) sizeAtManager(index string) int {
 	var reply struct {
 		Info struct {
 			Sizes map[string]int `json:"shard_sizes"`
 		} `json:"cluster_info"`
 	}
 	c.must("GET /_internal/desired_balance", "", &reply)
-	return reply.Info.Sizes["[data-a][0][p]_bytes"] > indexes[0].documents*blobBytes
+	return reply.Info.Sizes["["+index+"][0][p]_bytes"]
 }
 
 // ECK writes such a file for a StackConfigPolicy.

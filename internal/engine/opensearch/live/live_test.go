@@ -61,14 +61,16 @@ func (c *cluster) finish(flags ...string) (outcome execute.Outcome) {
 }
 
 // strays counts the copies that are not where the plan leaves them.
-func (c *cluster) strays() int {
+func (c *cluster) strays() int { return len(c.strayRows()) }
+
+func (c *cluster) strayRows() []row {
 	after, err := datasets.Read(datasets.Source{Dir: filepath.Join(c.work, "result", datasets.AfterDir)})
 	c.check(err)
 	p, planned := after.Problem, map[string]bool{}
 	for _, shard := range p.Shards {
 		planned[p.Groups[shard.Group].Name+" "+p.MachineName(shard.Home)] = true
 	}
-	return len(slices.DeleteFunc(c.placement(), func(held string) bool { return planned[held] }))
+	return slices.DeleteFunc(c.rows(), func(r row) bool { return planned[r.Index+"/"+r.Shard+" "+r.Node] })
 }
 
 // rebalance applies the default plan under traffic, and returns the imbalance before.

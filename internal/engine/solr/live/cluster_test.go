@@ -67,10 +67,10 @@ func (c *cluster) sra(args ...string) *exec.Cmd {
 	return cmd
 }
 
-// node starts or stops a node.
-func (c *cluster) node(verb, node string) {
+// script runs a command of .ci/solr on this cluster.
+func (c *cluster) script(verb, argument string) {
 	c.Helper()
-	c.execute(exec.Command("../../../../.ci/solr", verb, c.dir, node))
+	c.execute(exec.Command("../../../../.ci/solr", verb, c.dir, argument))
 }
 
 // call posts the body, if there is one, and decodes the reply into result unless that is nil.

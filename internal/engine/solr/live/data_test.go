@@ -28,14 +28,19 @@ var collections = []struct {
 	{"e", 1, "nrtReplicas=0&tlogReplicas=1&pullReplicas=1", 170}, {"f", 1, twoNRT, 70}, {"g", 2, twoNRT, 120},
 }
 
-// load replaces the data. Solr's best placement plugin places the collections, and then balances them.
-func (c *cluster) load() {
+// clear deletes the collections and the placement plugin.
+func (c *cluster) clear() {
 	var old struct{ Collections []string }
 	c.admin("LIST", &old)
 	for _, name := range old.Collections {
 		c.admin("DELETE&name="+name, nil)
 	}
 	_ = call(c.url+"/api/cluster/plugin", `{"remove":".placement-plugin"}`, nil) // a new cluster has none
+}
+
+// load replaces the data. Solr's best placement plugin places the collections, and then balances them.
+func (c *cluster) load() {
+	c.clear()
 	const plugin = `{"add":{"name":".placement-plugin","class":"org.apache.solr.cluster.placement.plugins.AffinityPlacementFactory",
 		"config":{"minimalFreeDiskGB":0}}}`
 	c.check(call(c.url+"/api/cluster/plugin", plugin, nil))

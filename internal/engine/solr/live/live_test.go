@@ -54,7 +54,9 @@ func (c *cluster) plan(importFlags ...string) *result.Stored {
 	return plan
 }
 
-func (c *cluster) apply() *exec.Cmd { return c.sra("apply", "result", "--url", c.url+"/solr", "--yes") }
+func (c *cluster) apply(flags ...string) *exec.Cmd {
+	return c.sra(append([]string{"apply", "result", "--url", c.url + "/solr", "--yes"}, flags...)...)
+}
 
 // finish applies the plan, checks that the replicas are where it leaves them, and returns its last words.
 func (c *cluster) finish() string {
@@ -76,9 +78,9 @@ func (c *cluster) finish() string {
 }
 
 // startCopying starts a run, and returns once the node has a part of a large copy, which takes seconds.
-func (c *cluster) startCopying(node string) (run *exec.Cmd, output *bytes.Buffer) {
+func (c *cluster) startCopying(node string, flags ...string) (run *exec.Cmd, output *bytes.Buffer) {
 	c.Helper()
-	run, output = c.apply(), new(bytes.Buffer)
+	run, output = c.apply(flags...), new(bytes.Buffer)
 	run.Stdout, run.Stderr = output, output
 	c.check(run.Start())
 	c.await(func() error {
@@ -148,7 +150,7 @@ func killedDrain(c *cluster) {
 // has met a full disk, so this comes last.
 func fullDisk(c *cluster) {
 	c.plan("--exchangeable", c.address("3"), "--keep", c.address("3"))
-	run, output := c.startCopying("3")
+	run, output := c.startCopying("3", "--stall-timeout", "90s")
 	filler, err := os.Create(c.folder(c.name("3"), "filler"))
 	c.check(err)
 	defer os.Remove(filler.Name())
@@ -159,8 +161,8 @@ func fullDisk(c *cluster) {
 	c.mustFail(run, output, "disk has only .* free")
 	if strings.Contains(output.String(), "Still in flight") {
 		c.check(filler.Truncate(0))
-		c.node("stop", "3")
-		c.node("start", "3")
+		c.script("stop", "3")
+		c.script("start", "3")
 		c.execute(c.sra("apply", "--abort", "--url", c.url))
 	}
 }
@@ -168,10 +170,10 @@ func fullDisk(c *cluster) {
 // The drained node is borrowed. The next step runs the same plan.
 func killedTarget(c *cluster) {
 	c.plan("--exchangeable", c.address("4"), "--keep", c.address("4"))
-	run, output := c.startCopying("4")
-	c.node("stop", "4")
+	run, output := c.startCopying("4", "--stall-timeout", "40s")
+	c.script("stop", "4")
 	c.mustFail(run, output, "(?s)has left the cluster.*Still in flight")
-	c.node("start", "4")
+	c.script("start", "4")
 }
 
 // Node 3 is the one to go, as it is in the borrowed node's zone.

@@ -104,28 +104,36 @@ func (c *cluster) node(verb, name string) {
 	c.execute(exec.Command("../../../../.ci/cluster", verb, c.dir, name))
 }
 
-// call sends "METHOD /path", and decodes the reply into result unless that is nil.
-func (c *cluster) call(request, body string, result any) error {
+// send sends "METHOD /path".
+func (c *cluster) send(request, body string) (reply []byte, err error) {
 	method, path, _ := strings.Cut(request, " ")
 	r, err := http.NewRequest(method, c.url+path, strings.NewReader(body))
 	if err != nil {
-		return err
+		return nil, err
 	}
-	r.Header.Set("Content-Type", "application/json")
+	if body != "" {
+		r.Header.Set("Content-Type", "application/json")
+	}
 	if c.secure {
 		r.SetBasicAuth("admin", password)
 	}
 	response, err := c.client.Do(r)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer response.Body.Close()
-	reply, err := io.ReadAll(response.Body)
+	reply, err = io.ReadAll(response.Body)
 	if err != nil || response.StatusCode >= 300 {
-		return errors.Join(err, fmt.Errorf("%s: %s: %.1000s", request, response.Status, reply))
+		return nil, errors.Join(err, fmt.Errorf("%s: %s: %.1000s", request, response.Status, reply))
 	}
-	if result == nil {
-		return nil
+	return reply, nil
+}
+
+// call decodes the reply to a request into result, unless that is nil.
+func (c *cluster) call(request, body string, result any) error {
+	reply, err := c.send(request, body)
+	if err != nil || result == nil {
+		return err
 	}
 	return json.Unmarshal(reply, result)
 }

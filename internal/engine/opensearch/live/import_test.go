@@ -2,7 +2,6 @@ package live
 
 import (
 	"errors"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -77,10 +76,8 @@ func TestCatOutputGivesThePlacementOfAnImport(t *testing.T) {
 	want := placement(c.imported("opensearch", "--url", c.url))
 	for _, query := range []string{"", "?v", "?v&bytes=b&h=*", "?format=json"} {
 		for _, api := range []string{"shards", "allocation", "nodes", "nodeattrs"} {
-			response, err := c.client.Get(c.url + "/_cat/" + api + query)
-			c.check(err)
-			text, err := io.ReadAll(response.Body)
-			c.check(errors.Join(err, response.Body.Close(), os.WriteFile(filepath.Join(c.work, api), text, 0o666)))
+			text, err := c.send("GET /_cat/"+api+query, "")
+			c.check(errors.Join(err, os.WriteFile(filepath.Join(c.work, api), text, 0o666)))
 		}
 		if got := placement(c.imported("cat", "shards", "allocation", "--nodes", "nodes", "--attributes", "nodeattrs")); !slices.Equal(got, want) {
 			t.Errorf("with %q: got %q, want %q", query, got, want)

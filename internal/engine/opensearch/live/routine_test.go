@@ -102,21 +102,30 @@ func TestRoutine(t *testing.T) {
 	t.Logf("imbalance %.3f -> %.3f", before, c.imbalance())
 }
 
-// The plan swaps large shards for small ones. Neither a short window nor a shard that has outgrown
-// the budget may leave only the small halves made.
+// The plan swaps large shards for small ones. Neither a short window, nor a backup, nor a shard that
+// has outgrown the budget may leave only the small halves made.
 func TestLimitsLeaveTheClusterNoWorse(t *testing.T) {
 	c := connect(t)
 	c.load()
 	peak := c.peak()
 	c.plan()
-	c.set(`"indices.recovery.max_bytes_per_sec":"200kb"`)
-	output, _ := c.apply("--yes", "--window", "15s").CombinedOutput()
-	t.Logf("%s", output)
-	c.set(fullSpeed)
-	if c.peak() > 1.005*peak {
-		t.Errorf("the window took the peak from %.0f to %.0f", peak, c.peak())
+	runBriefly := func(obstacle string) {
+		output, _ := c.apply("--yes", "--window", "15s").CombinedOutput()
+		t.Logf("%s", output)
+		if c.peak() > 1.005*peak || !bytes.Contains(output, []byte("window")) {
+			t.Errorf("%s took the peak from %.0f to %.0f", obstacle, peak, c.peak())
+		}
 	}
+	c.set(`"indices.recovery.max_bytes_per_sec":"200kb"`)
+	runBriefly("the window")
+	c.set(fullSpeed)
+	c.must("PUT /_snapshot/crawl", `{"type":"fs","settings":{"location":"crawl","max_snapshot_bytes_per_sec":"200kb"}}`, nil)
+	c.must("PUT /_snapshot/crawl/nightly", "", nil)
+	runBriefly("the backup")
+	c.must("DELETE /_snapshot/crawl/nightly", "", nil)
 
+	c.execute(c.sra("apply", "--abort", "--url", c.url))
+	c.load()
 	c.execute(c.sra("import", "opensearch", "--url", c.url, "--out", "snapshot"))
 	_, _ = c.sra("solve", "snapshot", "--out", "result", "--max-moved", "disk=20MiB").Output() // counts may stay uneven
 	plan, err := result.Read(filepath.Join(c.work, "result"))
@@ -134,5 +143,35 @@ func TestLimitsLeaveTheClusterNoWorse(t *testing.T) {
 	c.check(errors.Join(err, json.Unmarshal(answer, &outcome)))
 	if outcome.Bytes > 20<<20 || len(outcome.Dropped) == 0 {
 		t.Errorf("got %+v", outcome)
+	}
+}
+
+// A job is killed with the balancer paused. The next one finds a replica that no node can take.
+func TestJobThatLeavesViolationsEndsThePause(t *testing.T) {
+	c := connect(t)
+	c.clear()
+	c.create("large", 4)
+	c.write("large", 300)
+	c.settle()
+	job := func(flags ...string) *exec.Cmd {
+		return c.sra(append([]string{"rebalance", "--url", c.url, "--dir", "job", "--yes"}, flags...)...)
+	}
+	reportsPause := func() bool {
+		metrics, err := os.ReadFile(filepath.Join(c.work, "job", "metrics.prom"))
+		return err == nil && !bytes.Contains(metrics, []byte("\nsra_balancer_paused_since_timestamp_seconds 0\n"))
+	}
+	killed := job("--drain", "d1")
+	c.startSlowly(killed, "")
+	c.await("the metrics to show the pause", reportsPause)
+	c.check(killed.Process.Kill())
+	_ = killed.Wait()
+	c.set(fullSpeed)
+	c.settle()
+	c.must("PUT /wide?wait_for_active_shards=4", `{"settings":{"number_of_replicas":9}}`, nil)
+	defer c.must("DELETE /wide", "", nil)
+	next := job()
+	said, _ := next.CombinedOutput()
+	if next.ProcessState.ExitCode() != 3 || len(c.settings()) > 0 || reportsPause() || !bytes.Contains(said, []byte("took over the pause")) {
+		t.Errorf("the job ended with %v, and left %v:\n%s", next.ProcessState, c.settings(), said)
 	}
 }

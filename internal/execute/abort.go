@@ -19,8 +19,6 @@ type Leftovers struct {
 	// Cancel lists the moves in flight that only a run could end. Those in InFlight end by themselves.
 	Cancel   []Flight `json:"cancelled"`
 	InFlight []Flight `json:"in_flight"`
-
-	cancel []Move
 }
 
 // Flight is a move in flight, for people to read.
@@ -28,6 +26,8 @@ type Flight struct {
 	Shard string `json:"shard"`
 	From  string `json:"from"`
 	To    string `json:"to"`
+
+	move Move
 }
 
 // FindLeftovers reads the cluster, and changes nothing. It needs no plan.
@@ -41,9 +41,9 @@ func FindLeftovers(ctx context.Context, driver Driver) (*Leftovers, error) {
 		return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.To, b.To))
 	})
 	for _, move := range moves {
-		flight := Flight{move.Group, p.name(move.From), p.name(move.To)}
+		flight := Flight{move.Group, p.name(move.From), p.name(move.To), move}
 		if needsRun(driver, move) {
-			l.Cancel, l.cancel = append(l.Cancel, flight), append(l.cancel, move)
+			l.Cancel = append(l.Cancel, flight)
 		} else {
 			l.InFlight = append(l.InFlight, flight)
 		}
@@ -57,16 +57,16 @@ func (p *Placement) name(node string) string {
 }
 
 // None reports whether Abort would have nothing to do.
-func (l *Leftovers) None() bool { return !l.Paused && len(l.cancel) == 0 }
+func (l *Leftovers) None() bool { return !l.Paused && len(l.Cancel) == 0 }
 
 // Abort undoes the leftovers. A run that is still going loses its pause, and stops. Copies that have
 // landed stay, and so do the exclusions of the nodes that a finished run released.
 func (l *Leftovers) Abort(ctx context.Context, driver Driver, audit *slog.Logger) error {
 	var kept error
-	for i, move := range l.cancel {
-		err := driver.Cancel(ctx, move)
+	for _, flight := range l.Cancel {
+		err := driver.Cancel(ctx, flight.move)
 		if err == nil {
-			audit.Info("move ended", "shard", move.Group, "from", l.Cancel[i].From, "to", l.Cancel[i].To, "outcome", "cancelled")
+			audit.Info("move ended", "shard", flight.Shard, "from", flight.From, "to", flight.To, "outcome", "cancelled")
 		}
 		kept = errors.Join(kept, err)
 	}

@@ -3,7 +3,6 @@ package execute
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/sra/sra/constraints"
@@ -37,15 +36,6 @@ func nothingLeft(dropped []Dropped) error {
 	return &StaleError{fmt.Errorf("no move of the plan can be made: %w", cause)}
 }
 
-// record is what has been done so far, by which the rest of a plan is judged.
-type record struct {
-	made      []Move   // by this run, in the order in which they landed
-	takenBack []string // the groups of which a move is to be undone, or has been
-	// The budget covers earlier runs of the plan too.
-	moves int
-	bytes int64
-}
-
 // errNoRoomYet wraps a lack of room that may pass, as a node deletes a copy some time after it has left.
 var errNoRoomYet = errors.New("the disks have no room yet")
 
@@ -57,79 +47,26 @@ type amendment struct {
 
 func (a amendment) none() bool { return len(a.drop) == 0 && a.undo == nil }
 
-// check returns the rest of the plan, scheduled, without the moves that may no longer be made. Dropping
-// one can cost others their room, so it repeats until nothing changes. With patient, a mere lack of
-// room drops nothing, and is errNoRoomYet.
-func (p *Plan) check(cluster *Cluster, plan progress.Plan, done record, correct, patient bool) (*remainder, error) {
-	r := p.locate(cluster, plan, correct)
-	var skipped []progress.Move
-	for row, state := range r.States {
-		if state == progress.Done || state == progress.Gone {
-			skipped = append(skipped, plan.Moves[row])
-		}
-		if state == progress.Done {
-			done.moves, done.bytes = done.moves+1, done.bytes+r.Problem.Demand.Row(int(r.Copies[row]))[r.disk]
+// amend returns the rows that are left after a change, and those that it drops. r was located from rows.
+func (p *Plan) amend(r *remainder, rows []progress.Move, change amendment) (kept []progress.Move, dropped []Dropped) {
+	states := slices.Concat(r.States, slices.Repeat([]progress.State{progress.Left}, len(r.Corrective)))
+	lastWave := 0
+	for i, row := range slices.Concat(rows, r.Corrective) {
+		switch cause := change.drop[p.groups[row.Shard]]; {
+		case states[i] == progress.Left && cause != nil:
+			dropped = append(dropped, p.dropOf(row, cause))
+		case states[i] == progress.Left || states[i] == progress.Running:
+			kept, lastWave = append(kept, row), max(lastWave, row.Wave)
 		}
 	}
-	var dropped []Dropped
-	for {
-		r.skipped, r.dropped, r.record = skipped, dropped, done
-		change, err := p.examine(r, patient)
-		if err != nil || change.none() {
-			return r, err
-		}
-		rows, before := slices.Concat(plan.Moves, r.Corrective), len(dropped)
-		plan.Moves = nil
-		lastWave := 0
-		for i, row := range rows {
-			state := progress.Left
-			if i < len(r.States) {
-				state = r.States[i]
-			}
-			switch cause := change.drop[p.groups[row.Shard]]; {
-			case state == progress.Left && cause != nil:
-				dropped = append(dropped, p.dropOf(row, cause))
-			case state == progress.Left || state == progress.Running:
-				plan.Moves, lastWave = append(plan.Moves, row), max(lastWave, row.Wave)
-			}
-		}
-		if len(dropped) == before && change.undo == nil {
-			return r, &StaleError{errors.Join(slices.Collect(maps.Values(change.drop))...)}
-		}
-		if t := change.undo; t != nil {
-			back := progress.Move{Wave: min(lastWave+1, model.MaxWaves), Shard: t.row.Shard, From: t.row.To, To: t.row.From}
-			plan.Moves, p.groups[back.Shard] = append(plan.Moves, back), t.Group
-			done.takenBack = append(slices.Clip(done.takenBack), t.Group)
-		}
-		r = p.locate(cluster, plan, false)
+	if t := change.undo; t != nil {
+		p.groups[t.row.Shard] = t.Group
+		kept = append(kept, progress.Move{Wave: min(lastWave+1, model.MaxWaves), Shard: t.row.Shard, From: t.row.To, To: t.row.From})
 	}
+	return kept, dropped
 }
 
-// examine finds what must change first. If nothing must, it schedules the rest.
-func (p *Plan) examine(r *remainder, patient bool) (amendment, error) {
-	change := amendment{drop: map[string]error{}}
-	if err := r.dropForbidden(change.drop); err != nil || len(change.drop) > 0 {
-		return change, err
-	}
-	var replay *constraints.Replay
-	if r.Left+len(r.tasks) > 0 {
-		var err error
-		replay, err = r.verify()
-		if broken, unsafe := errors.AsType[*constraints.PlanError](err); unsafe {
-			return change, p.blame(r, broken, patient, change.drop)
-		} else if err != nil {
-			return change, err
-		}
-	}
-	r.peaks = p.newPeaks(r)
-	p.keepBudget(r, change.drop)
-	change.undo = p.keepPeaks(r, change.drop)
-	if len(r.tasks) > 0 && change.none() {
-		p.schedule(r, replay)
-	}
-	return change, nil
-}
-
+// dropForbidden drops the moves that an operator's setting rules out.
 func (r *remainder) dropForbidden(drop map[string]error) error {
 	if r.cluster.Forbids == nil {
 		return nil
@@ -145,9 +82,9 @@ func (r *remainder) dropForbidden(drop map[string]error) error {
 	return nil
 }
 
-// blame finds the groups that cause the faults. A lack of room may follow from any other fault, so
+// dropFaulty drops the groups that cause the faults. A lack of room may follow from any other fault, so
 // that is settled last, and a wave at a time.
-func (p *Plan) blame(r *remainder, broken *constraints.PlanError, patient bool, drop map[string]error) error {
+func (p *Plan) dropFaulty(r *remainder, broken *constraints.PlanError, patient bool, drop map[string]error) error {
 	for _, fault := range broken.Faults {
 		if group := p.groups[fault.Shard]; group != "" && drop[group] == nil {
 			drop[group] = errors.New(fault.String())

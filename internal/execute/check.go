@@ -2,6 +2,7 @@ package execute
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -38,6 +39,79 @@ type remainder struct {
 	peaks   *peaks
 	network *model.Network
 	seconds float64 // that the tasks take at the network's rates
+}
+
+// record is what has been done so far, by which the rest of a plan is judged.
+type record struct {
+	made      []Move   // by this run, in the order in which they landed
+	takenBack []string // the groups of which a move is to be undone, or has been
+	// The budget covers earlier runs of the plan too.
+	moves int
+	bytes int64
+}
+
+// spend counts a move against the budget.
+func (r *record) spend(bytes int64) {
+	r.moves++
+	r.bytes += bytes
+}
+
+// check returns the rest of the plan, scheduled, without the moves that may no longer be made. Dropping
+// one can cost others their room, so it repeats until nothing changes. correct is as for locate. With
+// patient, a mere lack of room drops nothing, and is errNoRoomYet.
+func (p *Plan) check(cluster *Cluster, plan progress.Plan, done record, correct, patient bool) (*remainder, error) {
+	r := p.locate(cluster, plan, correct)
+	var skipped []progress.Move
+	for row, state := range r.States {
+		if state == progress.Done || state == progress.Gone {
+			skipped = append(skipped, plan.Moves[row])
+		}
+		if state == progress.Done {
+			done.spend(r.Problem.Demand.Row(int(r.Copies[row]))[r.disk])
+		}
+	}
+	var dropped []Dropped
+	for {
+		r.skipped, r.dropped, r.record = skipped, dropped, done
+		change, err := p.examine(r, patient)
+		if err != nil || change.none() {
+			return r, err
+		}
+		kept, lost := p.amend(r, plan.Moves, change)
+		if len(lost) == 0 && change.undo == nil { // the faults are of copies in flight
+			return r, &StaleError{errors.Join(slices.Collect(maps.Values(change.drop))...)}
+		}
+		if change.undo != nil {
+			done.takenBack = append(slices.Clip(done.takenBack), change.undo.Group)
+		}
+		plan.Moves, dropped = kept, append(dropped, lost...)
+		r = p.locate(cluster, plan, false)
+	}
+}
+
+// examine finds what must change first. If nothing must, it schedules the rest.
+func (p *Plan) examine(r *remainder, patient bool) (amendment, error) {
+	change := amendment{drop: map[string]error{}}
+	if err := r.dropForbidden(change.drop); err != nil || len(change.drop) > 0 {
+		return change, err
+	}
+	var replay *constraints.Replay
+	if r.Left+len(r.tasks) > 0 {
+		var err error
+		replay, err = r.verify()
+		if broken, unsafe := errors.AsType[*constraints.PlanError](err); unsafe {
+			return change, p.dropFaulty(r, broken, patient, change.drop)
+		} else if err != nil {
+			return change, err
+		}
+	}
+	r.peaks = p.newPeaks(r)
+	p.keepBudget(r, change.drop)
+	change.undo = p.keepPeaks(r, change.drop)
+	if len(r.tasks) > 0 && change.none() {
+		p.schedule(r, replay)
+	}
+	return change, nil
 }
 
 // locate finds how far the moves have come. With correct, it adds moves for copies of theirs that
@@ -110,29 +184,4 @@ func (r *remainder) verify() (*constraints.Replay, error) {
 	r.Problem = allowLastArrival(strict, &r.Rest, r.disk)
 	defer func() { r.Problem = strict }()
 	return r.Verify()
-}
-
-// allowLastArrival raises each machine's own fill limit by the copy that is sent to it last. This
-// lets a plan that fills a node to its low watermark survive the writes since its snapshot.
-func allowLastArrival(p *model.Problem, plan *model.Plan, disk int) *model.Problem {
-	margins := map[model.MachineID]int64{}
-	for _, wave := range plan.Waves {
-		largest := map[model.MachineID]int64{}
-		for _, move := range wave {
-			largest[move.To] = max(largest[move.To], p.Demand.Row(int(move.Shard))[disk])
-		}
-		for m, size := range largest {
-			if margin, seen := margins[m]; !seen || size < margin {
-				margins[m] = size
-			}
-		}
-	}
-	loose := *p
-	loose.FillLimit = p.FillLimit.Clone()
-	for m, margin := range margins {
-		if limit := &loose.FillLimit.Row(int(m))[disk]; *limit != model.NoLimit {
-			*limit += margin
-		}
-	}
-	return &loose
 }

@@ -10,6 +10,18 @@
 // would pass the budget, or that would leave a machine fuller than any was. A restart or a recovery
 // is waited for.
 //
+// The files, in the order in which to read them:
+//
+//	driver, placement          what an engine gives
+//	plan, marker, task         a result in the cluster's terms
+//	check, amend, peaks, graph one check: what is left, what must be dropped, and in which order
+//	limits                     the plan's own limits, put to the live cluster
+//	status, run, loop, watch   the poll, which checks, follows and sends while the cluster is well
+//	send, swap, window         which move may start
+//	flight, speed, traffic     the copies under way
+//	promote, release           what follows the last move
+//	stop, abort                a run that does not finish
+//
 // A cluster names a copy only by its group and its node, and so does this package. Nodes go by the
 // engine's ids, and "" is no node.
 package execute

@@ -3,6 +3,7 @@ package execute
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/sra/sra/model"
@@ -112,3 +113,20 @@ type Refusal struct {
 }
 
 func (r *Refusal) Error() string { return r.Reason }
+
+// node returns the zero Node for one that is absent.
+func (c *Cluster) node(id string) Node {
+	if i := slices.IndexFunc(c.Nodes, func(node Node) bool { return node.ID == id }); i >= 0 {
+		return c.Nodes[i]
+	}
+	return Node{}
+}
+
+// machines gives the problem's machine for each node.
+func (c *Cluster) machines() map[string]model.MachineID {
+	machines := make(map[string]model.MachineID, len(c.Nodes))
+	for m, node := range c.Nodes {
+		machines[node.ID] = model.MachineID(m)
+	}
+	return machines
+}

@@ -80,8 +80,10 @@ func (r *runner) follow(ctx context.Context, p *Placement) error {
 		case atTarget:
 			f := r.flights[t.Move]
 			r.speed.land(f, r.speed.rate(p.route(t.Move), inFlight), f.seen.Unmeasured && f.total.seconds > settleSeconds)
-			r.outcome.Moves, r.outcome.Bytes = r.outcome.Moves+1, r.outcome.Bytes+t.bytes
-			r.record.made, r.record.moves, r.record.bytes = append(r.record.made, t.Move), r.record.moves+1, r.record.bytes+t.bytes
+			r.outcome.Moves++
+			r.outcome.Bytes += t.bytes
+			r.record.made = append(r.record.made, t.Move)
+			r.record.spend(t.bytes)
 			r.endFlight(t, ended, "landed")
 		case atSource:
 			r.endFlight(t, pending, "given up by the cluster")

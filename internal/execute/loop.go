@@ -35,7 +35,7 @@ func (c *checks) done(began time.Time) {
 func (r *runner) carryOut(ctx context.Context, plan progress.Plan, correct bool) error {
 	r.checks = checks{due: true, first: &plan, correct: correct, after: plan.After}
 	overrun := false
-	return r.pollUntil(ctx, func(p *Placement, well bool) (bool, error) {
+	err := r.pollUntil(ctx, func(p *Placement, well bool) (bool, error) {
 		err := r.follow(ctx, p)
 		if err == nil && well && r.needsCheck(p) {
 			p, err = r.recheck(ctx)
@@ -51,6 +51,10 @@ func (r *runner) carryOut(ctx context.Context, plan progress.Plan, correct bool)
 		unfinished := slices.ContainsFunc(r.rest.tasks, func(t *task) bool { return t.state != ended })
 		return err == nil && well && !r.checks.due && !unfinished && !p.anyNeedsRun(r.driver), err
 	})
+	if err == nil && r.failure != nil {
+		return errHalted
+	}
+	return err
 }
 
 // needsCheck is true if a move that could start now relies on room that others have freed since the

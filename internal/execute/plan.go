@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/sra/sra/datasets"
 	"github.com/sra/sra/internal/progress"
@@ -148,9 +147,4 @@ func describeMove(group, from, to string) string {
 		from = "no node"
 	}
 	return fmt.Sprintf("the move of %s from %s to %s", model.Printable(group), model.Escape(from, ""), model.Escape(to, ""))
-}
-
-// only returns the items for which keep is true.
-func only[T any](items []T, keep func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
 }

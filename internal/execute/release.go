@@ -1,7 +1,6 @@
 package execute
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -95,8 +94,8 @@ func (r *runner) clear(ctx context.Context, nodes []string) (*Cluster, error) {
 		for _, row := range plan.Moves {
 			r.Note("adding %s: that node is to end empty", r.describeRow(row))
 		}
-		if err := r.carryOut(ctx, plan, false); err != nil || r.failure != nil {
-			return nil, cmp.Or(err, errHalted)
+		if err := r.carryOut(ctx, plan, false); err != nil {
+			return nil, err
 		}
 	}
 }
@@ -134,4 +133,13 @@ func (p *Plan) evacuate(ctx context.Context, cluster *Cluster, nodes []string) (
 		plan.Moves, p.groups[shard.ID] = append(plan.Moves, rowOf(problem, 1, move)), problem.Groups[shard.Group].Name
 	}
 	return plan, left, nil
+}
+
+// shutOut reports whether the cluster's settings exclude a node, and the cluster has confirmed it.
+func shutOut(ctx context.Context, allocator Allocator, cluster *Cluster, node string) bool {
+	if !cluster.node(node).Excluded {
+		return false
+	}
+	refuses, _ := allocator.Refuses(ctx, node) // if it cannot be asked, it has confirmed nothing
+	return refuses
 }

@@ -1,7 +1,6 @@
 package execute
 
 import (
-	"cmp"
 	"context"
 	"log/slog"
 	"time"
@@ -89,7 +88,7 @@ type runner struct {
 	resent     map[Move]int // after the cluster had given them up
 	waitsFor   string
 	failure    error // of the first move that failed
-	retreating bool  // it is only taking moves back
+	takingBack bool  // the run has stopped, but for that
 	speed      speed
 	watch      watch
 }
@@ -145,8 +144,8 @@ func (r *runner) run(ctx context.Context) (err error) {
 			r.Note("paused the balancer")
 		}
 	}
-	if err := r.carryOut(ctx, r.result.Plan, resuming); err != nil || r.failure != nil {
-		return cmp.Or(err, errHalted)
+	if err := r.carryOut(ctx, r.result.Plan, resuming); err != nil {
+		return err
 	}
 	if len(r.outcome.Dropped) > 0 && !r.marker.begun() {
 		return nothingLeft(r.outcome.Dropped)

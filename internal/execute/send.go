@@ -131,7 +131,7 @@ func (r *runner) refused(t *task, err error) error {
 	}
 	err = fmt.Errorf("the cluster refuses %s: %w", r.describe(t.Move), err)
 	switch {
-	case refusal.Wait != "" && !r.retreating:
+	case refusal.Wait != "" && !r.takingBack:
 		if r.waitsFor != refusal.Wait {
 			r.Note("%s waits for %s, as will any other that would disturb it or that it must follow; the rest go on", r.describe(t.Move), refusal.Wait)
 		}

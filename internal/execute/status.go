@@ -142,23 +142,6 @@ func (s *Status) Finished() bool {
 	return len(s.Left)+len(s.Exclude)+s.Promotions == 0 && !s.Paused && !s.Resuming && !s.stranded && s.Obstacle == nil
 }
 
-// node returns the zero Node for one that is absent.
-func (c *Cluster) node(id string) Node {
-	if i := slices.IndexFunc(c.Nodes, func(node Node) bool { return node.ID == id }); i >= 0 {
-		return c.Nodes[i]
-	}
-	return Node{}
-}
-
-// machines gives the problem's machine for each node.
-func (c *Cluster) machines() map[string]model.MachineID {
-	machines := make(map[string]model.MachineID, len(c.Nodes))
-	for m, node := range c.Nodes {
-		machines[node.ID] = model.MachineID(m)
-	}
-	return machines
-}
-
 // findReleased sorts the emptied nodes. The allocator is nil for an engine that excludes no node.
 func (p *Plan) findReleased(ctx context.Context, s *Status, allocator Allocator) {
 	cluster := s.rest.cluster
@@ -173,13 +156,4 @@ func (p *Plan) findReleased(ctx context.Context, s *Status, allocator Allocator)
 			s.Released = append(s.Released, p.name(node))
 		}
 	}
-}
-
-// shutOut reports whether the cluster's settings exclude a node, and the cluster has confirmed it.
-func shutOut(ctx context.Context, allocator Allocator, cluster *Cluster, node string) bool {
-	if !cluster.node(node).Excluded {
-		return false
-	}
-	refuses, _ := allocator.Refuses(ctx, node) // if it cannot be asked, it has confirmed nothing
-	return refuses
 }

@@ -24,48 +24,46 @@ func (r *runner) stop(ctx context.Context, cause error) error {
 		return cause
 	}
 	left := r.progress()
-	r.outcome.MovesLeft, r.outcome.BytesLeft = left.Moves-left.Landed, left.Bytes-r.outcome.Bytes
-	ranOut := r.waitsFor != "" || r.windowOver()
-	if errors.Is(cause, errWindow) || errors.Is(cause, errHalted) {
-		cause = cmp.Or(errors.Join(r.failure, r.retreat(ctx)), cause)
+	r.outcome.MovesLeft, r.outcome.BytesLeft = left.Moves-r.outcome.Moves, left.Bytes-r.outcome.Bytes
+	hadNoChance := r.waitsFor != "" || r.windowOver() // so a longer window is not the remedy
+	if errors.Is(cause, errHalted) || errors.Is(cause, errWindow) {
+		failure := r.failure
+		cause = cmp.Or(errors.Join(failure, r.takeBackHalves(ctx)), cause)
 	}
 	if ctx.Err() != nil {
 		cause = errors.New("interrupted; run it again to resume")
 	}
-	atWindow := errors.Is(cause, errWindow)
 	inFlight := r.leaveFlights(ctx)
 	if errors.Is(cause, ErrTakenOver) {
 		return errors.Join(cause, inFlight)
 	}
+	atWindow := errors.Is(cause, errWindow)
 	stillPaused := r.leavePause(ctx, atWindow)
 	if atWindow {
-		if ranOut || r.outcome.Moves+r.outcome.Promotions > 2*len(r.record.takenBack) {
+		if gained := r.outcome.Moves+r.outcome.Promotions > 2*len(r.record.takenBack); gained || hadNoChance {
 			return stillPaused
 		}
 		cause = fmt.Errorf("none of the moves that can start would end within the window of %v, with the other half of its swap; give a longer one", r.Window)
 	}
-	var advice error
 	if r.outcome.Advice != "" {
-		advice = errors.New(r.outcome.Advice)
+		return errors.Join(cause, inFlight, errors.New(r.outcome.Advice))
 	}
-	return errors.Join(cause, inFlight, advice, stillPaused)
+	return errors.Join(cause, inFlight, stillPaused)
 }
 
-// retreat takes back the halves of swaps that the run will not finish, whatever the window.
-func (r *runner) retreat(ctx context.Context) error {
-	if well := r.watch.unsettled.IsZero(); !well || len(r.record.made) == 0 || !r.checks.due && len(r.commitments().tasks) == 0 {
+// takeBackHalves undoes the halves of swaps that the run will not finish, whatever the window. It carries
+// out an empty plan, to which the check adds those moves.
+func (r *runner) takeBackHalves(ctx context.Context) error {
+	well, owesNothing := r.watch.unsettled.IsZero(), len(r.record.made) == 0 || !r.checks.due && len(r.commitments().tasks) == 0
+	if !well || owesNothing {
 		return nil
 	}
-	failure, before := r.failure, r.outcome
-	r.retreating, r.deadline, r.failure = true, time.Time{}, nil
+	before := r.outcome
+	r.takingBack, r.deadline, r.failure = true, time.Time{}, nil
 	err := r.carryOut(ctx, progress.Plan{}, false)
 	r.outcome.MovesLeft += r.outcome.Moves - before.Moves
 	r.outcome.BytesLeft += r.outcome.Bytes - before.Bytes
-	if r.failure != nil {
-		err = r.failure
-	}
-	r.failure = failure
-	return err
+	return cmp.Or(r.failure, err)
 }
 
 // leavePause ends the pause unless the balancer would undo the run's work, and says which it did.

@@ -39,6 +39,11 @@ func (t *task) isPending() bool { return t.state == pending }
 
 func (t *task) size() int64 { return t.bytes }
 
+// only returns the items for which keep is true.
+func only[T any](items []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
+}
+
 // prefer returns the tasks that are good, or all if none is.
 func prefer(tasks []*task, good func(*task) bool) []*task {
 	if better := only(tasks, good); len(better) > 0 {

@@ -15,8 +15,8 @@ const (
 	DefaultTolerance = 0.5
 	// fixedPrice is the share of the mean move's price that any move pays, however little it copies.
 	fixedPrice = 0.3
-	// crossZonePrice is the share by which a move costs more if it leaves its zone.
-	crossZonePrice = 0.25
+	// CrossZonePrice is the share by which a move costs more if it leaves its zone.
+	CrossZonePrice = 0.25
 	// bottleneckPrice is the share by which copying costs more where it makes the plan take longer.
 	bottleneckPrice = 0.5
 	// overfillPrice is the further cost of each point above a machine's safe level. It puts a disk that
@@ -166,7 +166,7 @@ func (c *Cost) MeanPrice() float64 { return c.meanPrice }
 func (c *Cost) OfMove(move Move) float64 {
 	p, price := c.measure.problem, c.Price(move.Shard)
 	if len(p.Zones) > 1 && move.From != Unassigned && move.To != Unassigned && p.Machines[move.From].Zone != p.Machines[move.To].Zone {
-		return float64(price * (1 + crossZonePrice))
+		return float64(price * (1 + CrossZonePrice))
 	}
 	return price
 }

@@ -186,9 +186,12 @@ func (e *Measure) ImbalanceAfter(plan *Plan) float64 {
 }
 
 // Size returns the demand of shard s in weighted points of the mean machine.
-func (e *Measure) Size(s ShardID) float64 {
+func (e *Measure) Size(s ShardID) float64 { return e.SizeOf(e.problem.Demand.Row(int(s))) }
+
+// SizeOf is Size for any amounts.
+func (e *Measure) SizeOf(amounts []int64) float64 {
 	size := 0.0
-	for r, amount := range e.problem.Demand.Row(int(s)) {
+	for r, amount := range amounts {
 		size += float64(float64(amount) * e.meanUnit[r] * e.problem.Resources[r].Weight)
 	}
 	return size

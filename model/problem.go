@@ -1,5 +1,7 @@
 package model
 
+import "slices"
+
 type (
 	// MachineID is an index into Problem.Machines.
 	MachineID int32
@@ -132,6 +134,12 @@ func (c CountRange) Excess(count int32) int32 {
 		return count - c.Most
 	}
 	return max(0, c.Least-count)
+}
+
+// Ranged reports whether some machine or index has a count range.
+func (p *Problem) Ranged() bool {
+	return slices.ContainsFunc(p.Machines, func(m Machine) bool { return m.Count != CountRange{} }) ||
+		slices.ContainsFunc(p.Indexes, func(index Index) bool { return index.Count != CountRange{} })
 }
 
 // NewProblem returns a problem with the given resources, one zone, one pool, and no machine or shard.

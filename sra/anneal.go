@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/sra/sra/internal/pace"
-	"github.com/sra/sra/internal/search/state"
 	"github.com/sra/sra/internal/search/trade"
 	"github.com/sra/sra/model"
 )
@@ -17,13 +16,19 @@ const (
 	freeBudget, budgetFull = 0.02, 0.7
 	// shadowPace is the most by which a budget's shadow price changes in a round, as a share of the penalty.
 	shadowPace = 0.1
-	// idleShare is how much of an anneal may pass without gain, once moves cost just their price.
-	idleShare = 0.1
 )
 
-// anneal trades bundles of shards under a falling penalty on moves. It follows the schedule as far
-// as depth, which is 1 for all of it, and returns the penalty reached.
+// anneal follows its schedule as far as depth, which is 1 for all of it. It returns the least that a
+// move had to gain in the end.
 func (s *solver) anneal(stage pace.Stage, depth float64, revisions []revision) float64 {
+	if s.relocate != nil {
+		return s.annealPriced(stage, depth, revisions)
+	}
+	return s.annealFree(stage, depth, revisions)
+}
+
+// annealFree trades bundles of shards under a falling penalty on moves, which have no price of their own.
+func (s *solver) annealFree(stage pace.Stage, depth float64, revisions []revision) float64 {
 	var (
 		waves    waveCycle
 		turns    turns
@@ -34,11 +39,10 @@ func (s *solver) anneal(stage pace.Stage, depth float64, revisions []revision) f
 	}
 	cooling := newSchedule(s.st, stage.Work())
 	leverage := s.leverage()
-	lowest, gained := math.Inf(1), 0.0
 	for progress := stage.Progress(); progress < 1 && !s.search.Optimal(); progress = stage.Progress() {
 		if len(revisions) > 0 && progress >= revisions[0].progress {
 			s.revise(revisions[0].tenths, cooling.penalty)
-			revisions, lowest = revisions[1:], math.Inf(1)
+			revisions = revisions[1:]
 		}
 		median := s.weights.update(cooling.mostWeight, max(0, quench-progress))
 		cooling.advance(progress*depth, median)
@@ -48,17 +52,11 @@ func (s *solver) anneal(stage pace.Stage, depth float64, revisions []revision) f
 		}
 		settings.Wave, settings.Bundles = waves.next(s.search, progress), cooling.bundles()
 		s.shadow.Adjust(s.st, freeBudget*max(0, 1-progress/budgetFull), shadowPace*cooling.penalty)
-		settings.Penalty = s.shadow.Penalty(max(0, cooling.penalty-cooling.price))
+		settings.Penalty = s.shadow.Penalty(cooling.penalty)
 		settings.Penalty.Weights, settings.LeastSize = s.weights.shares, settings.Penalty.PerMove/leverage
-		trades := turns.take(s, &settings, &cooling, temperature)
+		turns.take(s, &settings, &cooling, temperature)
 		if s.st.Budgeted() && progress > budgetFull {
 			s.search.Remember() // the plan swings about the limit with its shadow price
-		}
-
-		if cost := s.st.Score().Cost; cost < lowest-state.Noise || cooling.penalty > cooling.price {
-			lowest, gained = cost, progress
-		} else if progress-gained > idleShare && trades == 0 && len(revisions) == 0 && !s.search.Pace.Timed() {
-			break
 		}
 	}
 	return cooling.penalty

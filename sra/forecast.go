@@ -39,7 +39,7 @@ func newForecast(s *solver) *forecast {
 func (f *forecast) learn(penalty float64) {
 	s, p := f.s, f.s.st.Problem
 	f.penalty = penalty
-	shadow := s.shadow.Penalty(penalty)
+	shadow := s.shadow.Penalty(max(0, penalty-s.st.Cost.MeanPrice()))
 	// An exchange may be the only repair for a machine above its limit, and a repair comes before any price.
 	broken := s.st.Severity().Rules
 	free := !s.st.Budgeted() && broken[model.RankOverload]+broken[model.RankCeiling] > state.Noise

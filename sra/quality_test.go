@@ -116,11 +116,15 @@ func TestNoMachineRunsHotBetweenWaves(t *testing.T) {
 	if len(solution.Plan.Waves) < 2 {
 		t.Fatal("the plan has no time between waves")
 	}
-	for m := range model.MachineID(len(p.Machines)) {
-		for r, highest := range replay.Peak.Row(int(m)) {
-			percent := func(load int64) float64 { return replay.Limits.Measure.Utilization(m, r, load) }
-			if start := percent(replay.Before.Row(int(m))[r]); percent(highest) > math.Max(start, 90.5) {
-				t.Errorf("%s goes from %.1f%% to %.1f%% of its %s", p.MachineName(m), start, percent(highest), p.ResourceName(r))
+	for waves := 1; waves < len(solution.Plan.Waves); waves++ {
+		begun := model.Plan{Waves: solution.Plan.Waves[:waves]}
+		loads := p.Loads(begun.Placement(p))
+		for m := range model.MachineID(len(p.Machines)) {
+			for r, load := range loads.Row(int(m)) {
+				percent := func(load int64) float64 { return replay.Limits.Measure.Utilization(m, r, load) }
+				if start := percent(replay.Before.Row(int(m))[r]); percent(load) > math.Max(start, 90.5) {
+					t.Errorf("%s goes from %.1f%% to %.1f%% of its %s", p.MachineName(m), start, percent(load), p.ResourceName(r))
+				}
 			}
 		}
 	}

@@ -71,7 +71,7 @@ func TestLargeClustersWithKnownAnswers(t *testing.T) {
 		left:    model.Severity{model.RankCount: 4}, moves: 4, imbalance: anyValue,
 	}, {
 		name:    "perfect balance takes no more moves than it needs",
-		cluster: copies(30, "A#{10/55,10/35} B#{10/45,10/25}"),
+		cluster: copies(30, "A#{10/45,10/25} B#{10/35,10/15}"),
 		moves:   60,
 	}} {
 		t.Run(c.name, func(t *testing.T) {

@@ -9,12 +9,10 @@ import (
 const (
 	// The penalty on a move falls from firstPenalty × the mean shard's size to the lesser of
 	// lastPenalty × that size and lastOfMedian × the cost of the median machine. So it goes as low
-	// as the cluster can be balanced, and no lower. Where moves have a price, it stops at
-	// lastOfPrice × that.
+	// as the cluster can be balanced, and no lower.
 	firstPenalty = 0.5
 	lastPenalty  = 0.002
 	lastOfMedian = 0.1
-	lastOfPrice  = 0.2
 
 	// Tables grow as trades get rarer, since each trade outdates two.
 	firstBundles, lastBundles = 24, 96
@@ -33,8 +31,9 @@ type annealing struct {
 	matchFrom, matchShare             float64 // from this point on, matches have that share of the work
 }
 
-func pricedAnnealing() annealing {
-	return annealing{firstTemperature: 0.15, lastTemperature: 0.03, mostWeight: 0.8, matchFrom: 0.6, matchShare: 0.3}
+// budgetAnnealing is for moves that come out of a budget.
+func budgetAnnealing() annealing {
+	return annealing{firstTemperature: 0.15, lastTemperature: 0.03, matchFrom: 0.6, matchShare: 0.3}
 }
 
 // freeAnnealing is hotter the more work there is, per machine, to cool down in.
@@ -47,32 +46,29 @@ func freeAnnealing(work float64) annealing {
 // between goes from one value to another by equal ratios as share goes from 0 to 1.
 func between(from, to, share float64) float64 { return from * math.Pow(to/from, share) }
 
-// schedule cools an anneal. Its point runs from 0, hot, to 1.
+// schedule cools an anneal of free moves. Its point runs from 0, hot, to 1.
 type schedule struct {
 	annealing
-	size, price float64 // of the mean shard, and of its move
-	growth      float64 // of the tables
+	size   float64 // of the mean shard
+	growth float64 // of the tables
 
 	point   float64
-	penalty float64 // the least that a move must gain, its price included
+	penalty float64 // the least that a move must gain
 }
 
 func newSchedule(st *state.State, work float64) schedule {
 	size := max(st.Measure.MeanSize(), state.Noise)
-	c := schedule{annealing: pricedAnnealing(), size: size, price: st.Cost.MeanPrice()}
+	c := schedule{annealing: budgetAnnealing(), size: size, penalty: firstPenalty * size}
 	c.growth = min(max(1, float64(len(st.Problem.Shards))/float64(usualShards*st.Machines())), mostGrowth)
-	if st.Budgeted() {
-		c.mostWeight = 0
-	} else if c.price == 0 {
+	if !st.Budgeted() {
 		c.annealing = freeAnnealing(work / float64(len(st.Problem.Machines)))
 	}
-	c.penalty = float64(firstPenalty*size) + c.price
 	return c
 }
 
 // advance cools to a later point, aiming afresh at the end that the median machine's cost suggests.
 func (c *schedule) advance(point, median float64) {
-	last := max(min(lastPenalty*c.size, lastOfMedian*median), lastOfPrice*c.price, state.Noise)
+	last := max(min(lastPenalty*c.size, lastOfMedian*median), state.Noise)
 	c.penalty = between(c.penalty, min(last, c.penalty), (point-c.point)/(1-c.point))
 	c.point = point
 }

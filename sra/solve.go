@@ -7,6 +7,7 @@ import (
 	"github.com/sra/sra/internal/search"
 	"github.com/sra/sra/internal/search/finish"
 	"github.com/sra/sra/internal/search/operator"
+	"github.com/sra/sra/internal/search/relocate"
 	"github.com/sra/sra/internal/search/repair"
 	"github.com/sra/sra/internal/search/state"
 	"github.com/sra/sra/internal/search/survive"
@@ -40,7 +41,8 @@ type solver struct {
 	search *search.Search
 	st     *state.State
 
-	trades   *trade.Operator
+	trades   *trade.Operator    // if moves are free
+	relocate *relocate.Operator // if they have a price
 	chain    *operator.Chain
 	exchange *operator.Exchange
 	weights  *adaptiveWeights
@@ -48,10 +50,16 @@ type solver struct {
 }
 
 func newSolver(s *search.Search) *solver {
-	return &solver{
+	made := &solver{
 		search: s, st: s.State, weights: newAdaptiveWeights(s.State),
-		trades: trade.New(s), chain: operator.NewChain(s), exchange: operator.NewExchange(s),
+		chain: operator.NewChain(s), exchange: operator.NewExchange(s),
 	}
+	if s.State.Cost.MeanPrice() > 0 {
+		made.relocate = relocate.New(s)
+	} else {
+		made.trades = trade.New(s)
+	}
+	return made
 }
 
 // startAfresh goes back to the snapshot, and repairs it anew.

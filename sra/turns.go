@@ -8,17 +8,17 @@ type turns struct {
 	owed float64 // work, to the matches
 }
 
-// take runs the next round, and returns the trades made.
-func (t *turns) take(s *solver, settings *trade.Settings, cooling *schedule, temperature float64) (trades int64) {
+// take runs the next round.
+func (t *turns) take(s *solver, settings *trade.Settings, cooling *schedule, temperature float64) {
 	before, share := s.search.Pace.Spent(), 0.0
 	if cooling.point >= cooling.matchFrom && s.trades.CanMatch() {
 		share = cooling.matchShare
 	}
 	if t.owed > 0 {
-		trades, share = s.trades.Match(settings, temperature), share-1
+		s.trades.Match(settings, temperature)
+		share--
 	} else {
-		trades = s.trades.Sweep(settings, temperature)
+		s.trades.Sweep(settings, temperature)
 	}
 	t.owed += float64(share * float64(s.search.Pace.Spent()-before))
-	return trades
 }

@@ -3,6 +3,7 @@ package sra
 import (
 	"github.com/sra/sra/internal/search"
 	"github.com/sra/sra/internal/search/operator"
+	"github.com/sra/sra/internal/search/state"
 )
 
 const (
@@ -21,23 +22,35 @@ type waveCycle struct {
 	due  int64 // the work spent at which to shorten the plan again
 }
 
-// next returns the wave for the next round. Between turns it pulls moves forward, which frees room
-// sooner, merges two moves of a shard into one, and opens another wave if the last is busy.
+// next returns the wave for the next round. Between turns it merges two moves of a shard into one.
 func (r *waveCycle) next(s *search.Search, progress float64) int {
 	st := s.State
 	if r.wave < st.Waves() || st.Limits.Rules.Waves == 1 {
 		r.wave = min(r.wave+1, st.Waves())
 		return r.wave
 	}
-	if before := s.Pace.Spent(); before >= r.due {
+	r.shorten(s, func() {
 		operator.NewPrune(s).Pass()
 		operator.NewCompact(s).Pass()
-		s.Tick()
-		r.due = s.Pace.Spent() + shortenEvery*(s.Pace.Spent()-before)
-	}
-	if st.Waves() < st.Limits.Rules.Waves && progress < lastOpening && float64(st.MovesIn(st.Waves())) > busyWave*float64(st.Moves()) {
-		st.OpenWave(st.Waves() + 1)
+	})
+	if progress < lastOpening {
+		openWaveIfBusy(st)
 	}
 	r.wave = 1
 	return r.wave
+}
+
+// shorten runs passes over the plan, if they are due. Pulling moves forward frees room sooner.
+func (r *waveCycle) shorten(s *search.Search, passes func()) {
+	if before := s.Pace.Spent(); before >= r.due {
+		passes()
+		s.Tick()
+		r.due = s.Pace.Spent() + shortenEvery*(s.Pace.Spent()-before)
+	}
+}
+
+func openWaveIfBusy(st *state.State) {
+	if st.Waves() < st.Limits.Rules.Waves && float64(st.MovesIn(st.Waves())) > busyWave*float64(st.Moves()) {
+		st.OpenWave(st.Waves() + 1)
+	}
 }

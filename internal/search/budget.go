@@ -11,12 +11,12 @@ import (
 )
 
 const (
-	// workPerMachineAtEffort1 is the default work for a machine of about 12 shards and 2 resources.
-	workPerMachineAtEffort1 = 5e6
-	leastWork               = 2e8
+	// The default work for a machine of about 12 shards and 2 resources.
+	freeWorkPerMachine, pricedWorkPerMachine = 5e6, 1.2e6
+	leastWork                                = 2e8
 	// Past ampleWork, a priced search grows only with its root: more work would save a little copying,
 	// but not lower the peak.
-	ampleWork = 1e10
+	ampleWork = 2.5e9
 	// finishPerShard is the time put aside for the last passes.
 	finishPerShard = 700 * time.Nanosecond
 )
@@ -36,13 +36,28 @@ func budget(p *model.Problem, options *model.Options, start time.Time) pace.Budg
 		b.Work = float64(b.Limit) * float64(min(b.Threads, runtime.GOMAXPROCS(0), blockCount(len(p.Machines), MaxBlock)))
 		return b
 	}
-	// Fuller machines and more resources make a trade dearer, but also easier to find.
-	bulk := math.Sqrt(float64(len(p.Shards)*len(p.Resources)) / float64(24*max(1, len(p.Machines))))
-	work := workPerMachineAtEffort1 * float64(len(p.Machines)) * max(0.75, bulk)
-	if !options.Pure {
-		work *= max(1, float64(len(p.Resources))/6) // each resource has a peak to bring down
-		work = min(work, math.Sqrt(work*ampleWork))
+	work := freeWork(p)
+	if !options.Pure && (options.MinGain > 0 || options.RepairOnly) {
+		work = pricedWork(p)
 	}
 	b.Work = options.Effort * max(work, leastWork) / (1 - b.Reserved)
 	return b
+}
+
+// freeWork is the default work where moves are free. Fuller machines and more resources make a trade
+// dearer, but also easier to find.
+func freeWork(p *model.Problem) float64 {
+	bulk := math.Sqrt(float64(len(p.Shards)*len(p.Resources)) / float64(24*max(1, len(p.Machines))))
+	return freeWorkPerMachine * float64(len(p.Machines)) * max(0.75, bulk)
+}
+
+// pricedWork is the default work where moves have a price. It follows the number of moves that pay,
+// which grows far more slowly than a machine's shards. Under count ranges each needs another in return.
+func pricedWork(p *model.Problem) float64 {
+	fullness := math.Cbrt(float64(len(p.Shards)) / float64(12*max(1, len(p.Machines))))
+	work := pricedWorkPerMachine * float64(len(p.Machines)) * max(0.75, fullness) * math.Sqrt(float64(len(p.Resources))/2)
+	if p.Ranged() {
+		work *= 2
+	}
+	return min(work, math.Sqrt(work*ampleWork))
 }

@@ -110,6 +110,9 @@ func (d *partitioner) next(rng *rand.Rand, most int) [][]model.MachineID {
 // while both of its ends are in one block.
 func partner(st *state.State, m model.MachineID, rng *rand.Rand) model.MachineID {
 	list := st.Occupants(m)
+	if st.Cost.MeanPrice() > 0 { // few of its own shards move then
+		list = st.Incoming(m)
+	}
 	if len(list) == 0 {
 		return model.Unassigned
 	}

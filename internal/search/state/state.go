@@ -103,6 +103,9 @@ func (st *State) End(s model.ShardID) model.MachineID { return st.At(st.Waves(),
 // LoadAt returns what machine m holds in layer w.
 func (st *State) LoadAt(w int, m model.MachineID) []int64 { return st.layers[w].load.Row(int(m)) }
 
+// Arriving returns what arrives on machine m in wave w.
+func (st *State) Arriving(w int, m model.MachineID) []int64 { return st.layers[w].arriving.Row(int(m)) }
+
 // EndLoad returns what machine m holds when the plan has run.
 func (st *State) EndLoad(m model.MachineID) []int64 { return st.LoadAt(st.Waves(), m) }
 

@@ -31,10 +31,9 @@ type machineCounts struct {
 func (st *State) newViolationCounter() violationCounter {
 	p := st.Problem
 	v := violationCounter{counted: true, limited: make([]bool, len(p.Indexes)), machines: make([]machineCounts, len(p.Machines))}
-	v.ranged = slices.ContainsFunc(p.Machines, func(m model.Machine) bool { return m.Count != model.CountRange{} })
+	v.ranged = p.Ranged()
 	for i, index := range p.Indexes {
-		ranged := index.Count != model.CountRange{}
-		v.limited[i], v.ranged = ranged || index.MaxPerMachine > 0, v.ranged || ranged
+		v.limited[i] = index.Count != model.CountRange{} || index.MaxPerMachine > 0
 		for m := 0; index.Count.Least > 0 && m < len(v.machines); m++ {
 			v.machines[m].leastSum += st.Limits.IndexCount(model.IndexID(i), model.MachineID(m)).Least
 		}

@@ -74,7 +74,7 @@ func (t *Trader) fill(tb *table) {
 	for k, a := range t.axes {
 		demands := (*[maxOffers]float32)(t.demands[k*maxOffers:])
 		accumulate(tb.columns[t.layout.sum[k]:], links, demands)
-		if a.transient {
+		if a.Transient {
 			clear(values[copy(values[:], demands[:t.arrivals]):len(tb.offers)])
 			accumulate(tb.columns[t.layout.freed[k]:], links, &values)
 		}

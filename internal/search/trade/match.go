@@ -100,10 +100,10 @@ func (t *Trader) change(n neighbours) float32 {
 	change := a.base + b.base
 	for k := range sumsA {
 		flow := sumsA[k] - sumsB[k]
-		onA, onB := balancesA[k].deviation-flow, balancesB[k].deviation+flow
-		change += balancesA[k].linear(onA) + balancesB[k].linear(onB)
+		onA, onB := balancesA[k].Deviation-flow, balancesB[k].Deviation+flow
+		change += balancesA[k].Linear(onA) + balancesB[k].Linear(onB)
 		if t.scan.Convex {
-			change += balancesA[k].convex(onA) + balancesB[k].convex(onB)
+			change += balancesA[k].Convex(onA) + balancesB[k].Convex(onB)
 		}
 	}
 	return change

@@ -27,7 +27,7 @@ func (t *Trader) listBlock(cell float32, temperature float64) {
 		m.slack[i] = float32(temperature * rng.ExpFloat64() / 2)
 		t.gather(sd)
 		for k := range m.aims { // the net amount to pass on; what arrives must fit
-			m.aims[k] = max(sd.balances[k].deviation/2, -sd.balances[k].room)
+			m.aims[k] = max(sd.balances[k].Deviation/2, -sd.balances[k].room)
 		}
 		// Of two machines, the costlier can gain no more than twice its cost.
 		t.enumerate(t.burdens(sd, 2*(sd.cost+m.slack[i])), 1)
@@ -50,7 +50,7 @@ func (t *Trader) burdens(sd *side, gain float32) []float32 {
 	}
 	for k, a := range t.axes {
 		perUnit := 1 / (sd.balances[k].room + t.matcher.aims[k] + tiny)
-		for i := t.arrivals; i < len(sd.offers) && a.transient; i++ {
+		for i := t.arrivals; i < len(sd.offers) && a.Transient; i++ {
 			burdens[i] = max(burdens[i], t.demands[k*maxOffers+i]*perUnit)
 		}
 	}

@@ -65,7 +65,7 @@ func (t *Trader) gather(sd *side) {
 	for k, a := range t.axes {
 		column := t.demands[k*maxOffers:][:len(sd.offers)]
 		for i := range column {
-			column[i] = float32(float64(demands.Values[int(sd.offers[i].shard)*demands.Width+a.resource]) * a.unit)
+			column[i] = float32(float64(demands.Values[int(sd.offers[i].shard)*demands.Width+a.Resource]) * a.Unit)
 		}
 	}
 	for i, o := range sd.offers {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/sra/sra/internal/search"
+	"github.com/sra/sra/internal/search/estimate"
 	"github.com/sra/sra/internal/search/kernel"
 	"github.com/sra/sra/internal/search/state"
 	"github.com/sra/sra/model"
@@ -42,7 +43,7 @@ type Settings struct {
 // Trader trades among the machines of one block at a time. Each thread has its own.
 type Trader struct {
 	st       *state.State
-	axes     []axis
+	axes     []estimate.Axis
 	pins     bool
 	block    *search.Block
 	settings Settings
@@ -88,7 +89,7 @@ type Operator struct {
 // New returns the operator for a search.
 func New(s *search.Search) *Operator {
 	st := s.State
-	axes := newAxes(st)
+	axes := estimate.NewAxes(st)
 	pins := slices.ContainsFunc(st.Problem.Shards, func(shard model.Shard) bool { return shard.Pinned })
 	o := &Operator{search: s, cell: firstSide(st)}
 	for range s.Workers.Count() {

@@ -4,7 +4,7 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/sra/sra/internal/search/kernel"
+	"github.com/sra/sra/internal/search/estimate"
 )
 
 // refusals is how many trades of one pair the exact rules may turn down before the scan gives up.
@@ -62,7 +62,8 @@ func (t *Trader) aim(p *pair, limit float32) bool {
 	}
 	for k := len(t.axes) - 1; k >= 0; k-- {
 		t.rests[k] = rest
-		rest += leastCost(&p.a.balances[k], &p.b.balances[k])
+		a, b := &p.a.balances[k], &p.b.balances[k]
+		rest += float32(a.Weight*a.Tolerance) + float32(b.Weight*b.Tolerance) + estimate.Least(&a.Balance, &b.Balance)
 	}
 	if rest-p.refund >= limit {
 		return false
@@ -82,11 +83,11 @@ func (t *Trader) aim(p *pair, limit float32) bool {
 	}
 	for k := range s.Terms {
 		a, b, term := &p.a.balances[k], &p.b.balances[k], &s.Terms[k]
-		term.DeviationA, term.WeightA, term.ToleranceA, term.RoomA = a.deviation, a.weight, a.tolerance, a.room
-		term.DeviationB, term.WeightB, term.ToleranceB, term.RoomB = b.deviation, b.weight, b.tolerance, b.room
+		term.DeviationA, term.WeightA, term.ToleranceA, term.RoomA = a.Deviation, a.Weight, a.Tolerance, a.room
+		term.DeviationB, term.WeightB, term.ToleranceB, term.RoomB = b.Deviation, b.Weight, b.Tolerance, b.room
 		if s.Convex {
-			term.SquareA, term.RampsA = a.square, a.ramps
-			term.SquareB, term.RampsB = b.square, b.ramps
+			term.SquareA, term.RampsA = a.Square, a.Ramps
+			term.SquareB, term.RampsB = b.Square, b.Ramps
 		}
 		term.Sum, term.Freed, term.TakesA, term.TakesB = t.layout.sum[k], t.layout.freed[k], takes[k], takes[k]
 	}
@@ -106,16 +107,6 @@ func returnPrices(tb, partner *table) (prices float32) {
 	return prices
 }
 
-// leastCost bounds a term from below: whatever flows, the deviations' sum stays with the pair.
-func leastCost(a, b *balance) float32 {
-	beyond := max(0, kernel.Abs(a.deviation+b.deviation)-a.tolerance-b.tolerance)
-	least := float32(a.weight*a.tolerance) + float32(b.weight*b.tolerance) + float32(min(a.weight, b.weight)*beyond)
-	if both := a.square + b.square; both > 0 && a.deviation+b.deviation > 0 {
-		least += kernel.Square(a.square*b.square/both, beyond)
-	}
-	return least
-}
-
 // upTo returns how many of the first bundles include all with a key of at most limit.
 func (tb *table) upTo(limit float32) int {
 	return int(tb.starts[int(min(limit*tb.scale, float32(tb.size-1)))+1])
@@ -130,17 +121,17 @@ func (t *Trader) narrow(p *pair, limit float32) {
 	a, b := &p.a.balances[0], &p.b.balances[0]
 	least, most := -a.room, b.room
 	if p.linked { // a shard that goes back needs no room
-		least, most = -vast, vast
+		least, most = -estimate.Vast, estimate.Vast
 	}
-	if weight := a.weight + b.weight; weight > 0 {
-		centre := float32(a.weight*a.deviation) - float32(b.weight*b.deviation)
+	if weight := a.Weight + b.Weight; weight > 0 {
+		centre := float32(a.Weight*a.Deviation) - float32(b.Weight*b.Deviation)
 		radius, inverse := s.Terms[0].Limit+p.refund, 1/weight
 		least, most = max(least, (centre-radius)*inverse), min(most, (centre+radius)*inverse)
 	}
-	if a.square > 0 && b.square > 0 { // neither square alone may reach the limit
+	if a.Square > 0 && b.Square > 0 { // neither square alone may reach the limit
 		left := float64(max(0, s.Terms[0].Limit+p.refund))
-		least = max(least, a.deviation-a.tolerance-float32(math.Sqrt(left/float64(a.square))))
-		most = min(most, b.tolerance-b.deviation+float32(math.Sqrt(left/float64(b.square))))
+		least = max(least, a.Deviation-a.Tolerance-float32(math.Sqrt(left/float64(a.Square))))
+		most = min(most, b.Tolerance-b.Deviation+float32(math.Sqrt(left/float64(b.Square))))
 	}
 	s.From, s.To = -most*s.Scale, float32(-least*s.Scale)+1
 }

@@ -1,7 +1,7 @@
 package trade
 
 import (
-	"github.com/sra/sra/internal/search/kernel"
+	"github.com/sra/sra/internal/search/estimate"
 	"github.com/sra/sra/model"
 )
 
@@ -15,28 +15,14 @@ type side struct {
 	cost     float32 // as the kernel counts it
 }
 
-// balance is a machine's position in one resource, in the kernel's units.
+// balance is a machine's position in one resource, with its room in the wave of the round.
 type balance struct {
-	deviation, weight, tolerance float32
-	square                       float32                   // the factor on the square of the excess
-	ramps                        [kernel.Ramps]kernel.Ramp // for the hottest machines, and above the safe level
-	room                         float32
-}
-
-// linear and convex are the two parts of the cost of ending at a deviation. See kernel.Term.
-func (b *balance) linear(deviation float32) float32 {
-	return kernel.Distance(b.weight, deviation, b.tolerance)
-}
-
-func (b *balance) convex(deviation float32) float32 {
-	return kernel.Square(b.square, deviation-b.tolerance) + b.ramps[0].At(deviation) + b.ramps[1].At(deviation)
+	estimate.Balance
+	room float32
 }
 
 // roomSlack widens the room, relative to the load, by more than float32 can err in a bundle's sum.
 const roomSlack = 1e-6
-
-// vast is more room than any bundle needs.
-const vast = 1e15
 
 // weigh works out a side's balances and its cost.
 func (t *Trader) weigh(sd *side) {
@@ -47,31 +33,17 @@ func (t *Trader) weigh(sd *side) {
 		emphasis += weights[m]
 	}
 	for k, a := range t.axes {
-		emphasis := emphasis * st.Cost.Share(st.Problem.Machines[m].Pool, a.resource)
-		load, perUnit := st.EndLoad(m)[a.resource], st.Measure.PerUnit(m)[a.resource]/a.unit
-		free := st.RoomIn(t.settings.Wave, m, a.resource)
-		if a.transient && a.resource == st.Cost.Network.Copied {
+		load := st.EndLoad(m)[a.Resource]
+		free := st.RoomIn(t.settings.Wave, m, a.Resource)
+		if a.Transient && a.Resource == st.Cost.Network.Copied {
 			free = min(free, st.ReceiveRoom(m))
 		}
-		room := float64(float64(free)*a.unit) + float64(float64(load)*a.unit*roomSlack)
-		sd.balances[k] = balance{room: float32(min(room*(1+roomSlack), vast))}
+		room := float64(float64(free)*a.Unit) + float64(float64(load)*a.Unit*roomSlack)
+		sd.balances[k] = balance{a.Weigh(st, m, emphasis), float32(min(room*(1+roomSlack), estimate.Vast))}
 		balance := &sd.balances[k]
-		if perUnit > 0 {
-			balance.deviation = float32(st.Measure.Deviation(m, a.resource, load) / perUnit)
-			balance.tolerance = float32(st.Cost.Tolerances[a.resource] / perUnit)
-			balance.weight = float32(st.Cost.Weights[a.resource] * perUnit * emphasis)
-		}
-		if perUnit > 0 && st.Cost.Convex {
-			balance.square = balance.weight * float32(st.Cost.Curvature(m, a.resource)*perUnit)
-			ramp := func(from, slope float64) kernel.Ramp {
-				return kernel.Ramp{From: float32(min(from/perUnit, vast)), Slope: float32(slope * perUnit * emphasis)}
-			}
-			peak := st.Peak(m, a.resource)
-			balance.ramps = [...]kernel.Ramp{ramp(peak.Threshold, peak.Slope), ramp(st.SafeDeviation(m, a.resource), st.Cost.Overfill(a.resource))}
-		}
-		sd.cost += balance.linear(balance.deviation)
+		sd.cost += balance.Linear(balance.Deviation)
 		if st.Cost.Convex {
-			sd.cost += balance.convex(balance.deviation)
+			sd.cost += balance.Convex(balance.Deviation)
 		}
 	}
 }

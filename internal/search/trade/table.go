@@ -3,6 +3,7 @@ package trade
 import (
 	"math"
 
+	"github.com/sra/sra/internal/search/estimate"
 	"github.com/sra/sra/internal/search/kernel"
 )
 
@@ -31,7 +32,7 @@ const (
 	pairPriceColumn = 1 // for a pair that has traded before
 )
 
-func newLayout(axes []axis, bundles int) layout {
+func newLayout(axes []estimate.Axis, bundles int) layout {
 	l := layout{stride: bundles + kernel.Lanes, columns: pairPriceColumn + 1}
 	next := func() uint32 {
 		l.columns++
@@ -40,7 +41,7 @@ func newLayout(axes []axis, bundles int) layout {
 	for _, a := range axes {
 		sum := next()
 		freed, takes := sum, sum
-		if a.transient {
+		if a.Transient {
 			freed, takes = next(), next()
 		}
 		l.sum, l.freed, l.takes = append(l.sum, sum), append(l.freed, freed), append(l.takes, takes)
@@ -55,7 +56,7 @@ func (t *Trader) build(tb *table) {
 	t.fill(tb)
 	// Only the key resource narrows a scan. Of a transient one, only the arrivals free room by leaving.
 	freeing := len(tb.offers)
-	if t.axes[0].transient {
+	if t.axes[0].Transient {
 		freeing = t.arrivals
 	}
 	tb.reach = tb.balances[0].room

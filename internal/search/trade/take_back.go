@@ -8,7 +8,7 @@ func (t *Trader) refund(tb *table, partner model.MachineID) {
 	prices := tb.columns[pairPriceColumn*t.layout.stride:][:tb.size]
 	copy(prices, tb.columns[priceColumn:])
 	for k, a := range t.axes {
-		if a.transient {
+		if a.Transient {
 			copy(tb.columns[t.layout.takes[k]:][:tb.size], tb.columns[t.layout.sum[k]:])
 		}
 	}
@@ -18,8 +18,8 @@ func (t *Trader) refund(tb *table, partner model.MachineID) {
 		}
 		deduct(prices, tb.members, i, o.price)
 		for k, a := range t.axes {
-			if a.transient {
-				demand := float64(t.st.Problem.Demand.Row(int(o.shard))[a.resource]) * a.unit
+			if a.Transient {
+				demand := float64(t.st.Problem.Demand.Row(int(o.shard))[a.Resource]) * a.Unit
 				deduct(tb.columns[t.layout.takes[k]:][:tb.size], tb.members, i, float32(demand))
 			}
 		}

@@ -1,0 +1,60 @@
+package relocate
+
+import "github.com/sra/sra/model"
+
+// mostOffers is the most shards in one trade.
+const mostOffers = 4
+
+// trade sends some shards of two machines each to the other.
+type trade struct {
+	a, b   *machine
+	size   int
+	offers [mostOffers]offer
+}
+
+func (t *trade) other(m *machine) *machine {
+	if m == t.a {
+		return t.b
+	}
+	return t.a
+}
+
+func (t *trade) has(s model.ShardID) bool {
+	for i := range t.size {
+		if t.offers[i].shard == s {
+			return true
+		}
+	}
+	return false
+}
+
+// add puts an offer into the trade, unless it is there.
+func (t *trade) add(o offer, found bool) {
+	if found && !t.has(o.shard) {
+		t.offers[t.size] = o
+		t.size++
+	}
+}
+
+// price returns the change in the price of the plan's moves.
+func (t *trade) price() (change float32) {
+	for i := range t.size {
+		o := &t.offers[i]
+		change += o.priceOn(t.other(o.at)) - o.priceOn(o.at)
+	}
+	return change
+}
+
+// sumFlow sets w.flow to what a trade takes from a to b.
+func (w *worker) sumFlow(t *trade) {
+	clear(w.flow)
+	for i := range t.size {
+		o, sign := &t.offers[i], float32(1)
+		if o.at != t.a {
+			sign = -1
+		}
+		for k, demand := range w.catalog.demands(o.row) {
+			w.flow[k] += float32(sign * demand)
+		}
+	}
+}

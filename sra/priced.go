@@ -1,0 +1,95 @@
+package sra
+
+import (
+	"math"
+
+	"github.com/sra/sra/internal/pace"
+	"github.com/sra/sra/internal/search/operator"
+	"github.com/sra/sra/internal/search/relocate"
+	"github.com/sra/sra/internal/search/state"
+	"github.com/sra/sra/model"
+)
+
+const (
+	// An anneal has so many rounds, unless a machine would get less than leastRoundWork in each.
+	pricedRounds, leastRoundWork = 100, 2000
+	// The temperature falls between these shares of the price of the plan's mean move.
+	pricedHot, pricedCold = 0.3, 0.01
+	// At first a move must gain firstGain of the size of the plan's mean move. From the point plainFrom
+	// on, its price is enough.
+	firstGain, plainFrom = 0.7, 0.5
+	// Far from the target the cost is so steep that any move pays. So up to the point steepUntil, prices
+	// count more by steepShare for each point of the mean deviation.
+	steepShare, steepUntil = 0.3, 0.2
+	// pricedWeight is the most adaptive weight. Without it, 8% less is copied, and the peak ends a point higher.
+	pricedWeight = 1.5
+	// The share of the work for new moves lies between these, as the machines' part of the cost does.
+	fewNewMoves, manyNewMoves = 0.2, 0.9
+)
+
+// annealPriced relocates shards, under prices that start high and fall to the true ones. So the moves
+// that gain most for their price come first, and the others only have to fill the gaps.
+func (s *solver) annealPriced(stage pace.Stage, depth float64, revisions []revision) float64 {
+	st := s.st
+	settings := relocate.Settings{Work: int64(max(leastRoundWork, stage.Work()/pricedRounds/float64(st.Machines())))}
+	steepness, weights := float64(steepShare*meanDeviation(st)), make([]float64, st.Machines())
+	leastGain := st.Cost.MeanPrice()
+	var waves waveCycle
+	for progress := stage.Progress(); progress < 1 && !s.search.Optimal(); progress = stage.Progress() {
+		if len(revisions) > 0 && progress >= revisions[0].progress {
+			s.revise(revisions[0].tenths, leastGain)
+			revisions = revisions[1:]
+		}
+		if st.Limits.Rules.Waves > 1 {
+			waves.shorten(s.search, func() { operator.NewCompact(s.search).Pass() })
+			openWaveIfBusy(st)
+		}
+		point := progress * depth
+		price, size := meanMove(st)
+		early := max(0, 1-point/steepUntil)
+		markup := between(max(1, firstGain*size/price), 1, min(1, point/plainFrom)) * (1 + float64(steepness*early*early))
+		leastGain = markup * price
+
+		s.shadow.Adjust(st, freeBudget*max(0, 1-progress/budgetFull), shadowPace*price)
+		s.weights.update(pricedWeight, max(0, quench-progress))
+		for m := range weights { // the machines count for less, which is the same as higher prices
+			weights[m] = (1+s.weights.shares[m])/markup - 1
+		}
+		settings.Penalty = s.shadow.Penalty(0)
+		settings.Penalty.Weights = weights
+		settings.NewMoves = manyNewMoves - float64((manyNewMoves-fewNewMoves)*st.Totals().Price/max(st.Score().Cost, state.Noise))
+		settings.Temperature = price * between(pricedHot, pricedCold, point)
+		if progress > quench {
+			settings.Temperature = 0
+		}
+		s.relocate.Round(&settings)
+		if st.Budgeted() && progress > budgetFull {
+			s.search.Remember() // the plan swings about the limit with its shadow price
+		}
+	}
+	return leastGain
+}
+
+// meanMove returns the price and the size of the plan's mean move, or else of the mean shard's. Where
+// shards are skewed, those that move are many times as large as the mean.
+func meanMove(st *state.State) (price, size float64) {
+	moves := float64(st.Moves())
+	if moves == 0 {
+		return st.Cost.MeanPrice(), st.Measure.MeanSize()
+	}
+	return st.Totals().Price / moves, st.Measure.SizeOf(st.Totals().Moved) / moves
+}
+
+// meanDeviation returns the distance from the target, in points, of the mean kept machine and resource.
+func meanDeviation(st *state.State) float64 {
+	sum, terms := 0.0, 0.0
+	for m := range model.MachineID(st.Machines()) {
+		for r, load := range st.EndLoad(m) {
+			if st.Kept(m) && st.Cost.Weights[r] > 0 {
+				sum += math.Abs(st.Measure.Deviation(m, r, load))
+				terms++
+			}
+		}
+	}
+	return sum / max(1, terms)
+}

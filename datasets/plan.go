@@ -134,7 +134,7 @@ func ReadPlanMachines(dir string) ([]string, error) {
 }
 
 var (
-	errNotThePlan = errors.New("is not what the plan has in this row; the schedule lists the plan's rows in its order, so solve again or remove the schedule")
+	errNotThePlan = errors.New("is not what the plan has in this row; the schedule lists the plan's rows in its order, so make it anew with sra solve --from, or remove it")
 	errNeeds      = errors.New("is not a list of row numbers; write them as 1,2")
 )
 
@@ -147,7 +147,7 @@ func ReadNeeds(dir string, plan *StoredPlan) ([][]int32, error) {
 		return nil, faults.err()
 	}
 	if t.Rows != len(plan.Moves) {
-		return nil, inputError(&Fault{File: t.Path, Problem: fmt.Sprintf("does not have the plan's %d rows; solve again, or remove it", len(plan.Moves))})
+		return nil, inputError(&Fault{File: t.Path, Problem: fmt.Sprintf("does not have the plan's %d rows; make it anew with sra solve --from, or remove it", len(plan.Moves))})
 	}
 	shards, targets := t.ids("shard_id"), t.ids("to_machine")
 	for row, move := range plan.Moves {

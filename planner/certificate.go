@@ -11,10 +11,11 @@ import (
 // closedGap is the difference, in points, below which an imbalance has met its bound.
 const closedGap = 1e-6
 
-// prove finds the bounds on any plan for the request.
+// prove finds the bounds on any plan for the request. They know no forecast or promotion, and say little of
+// a plan that is held to an earlier one.
 func (pl *planning) prove(ctx context.Context) bound.Certificate {
 	options := pl.options
-	if pl.Bare || options.Horizon > 0 || primary.Matters(pl.problem, &options) { // the bounds know no forecast or promotion
+	if pl.Bare || pl.From != nil || options.Horizon > 0 || primary.Matters(pl.problem, &options) {
 		return bound.Certificate{}
 	}
 	announce(&options, PhaseBound)

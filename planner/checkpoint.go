@@ -26,7 +26,7 @@ type saver struct {
 
 // attachCheckpoint makes the request resume from the job's checkpoint, if there is one, and save to it.
 func (j *Job) attachCheckpoint(request *Request, fingerprint string) (*saver, error) {
-	if j.Checkpoint == "" {
+	if j.Checkpoint == "" || j.From != "" {
 		return nil, nil
 	}
 	s := &saver{job: j, file: result.CheckpointFile{

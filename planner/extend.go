@@ -1,7 +1,6 @@
 package planner
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -38,7 +37,7 @@ func (pl *planning) repairPastMargin(ctx context.Context, c *candidate) *candida
 	if len(start.Plan.Waves) == options.Waves {
 		start.Plan = pl.still.Plan
 	}
-	repaired := pl.extend(ctx, start, options, false)
+	repaired := pl.extend(ctx, start, options, nil)
 	if repaired != nil && urgent(repaired).Compare(urgent(c)) < 0 {
 		return repaired
 	}
@@ -47,38 +46,36 @@ func (pl *planning) repairPastMargin(ctx context.Context, c *candidate) *candida
 }
 
 // extend adds to a plan the moves that a search finds for the cluster as the plan leaves it, within the waves
-// and the budgets that are left. With pin, no shard of the plan moves again. It returns nil if that makes no valid plan.
-func (pl *planning) extend(ctx context.Context, start model.Solution, options model.Options, pin bool) *candidate {
+// and the budgets that are left. The settled shards stay where they then are. It returns nil if that makes no valid plan.
+func (pl *planning) extend(ctx context.Context, start model.Solution, options model.Options, settled []model.ShardID) *candidate {
 	plan := &start.Plan
 	plan.Promotions = plan.PromotionsAfter(0)
 	after := pl.problem.After(plan)
-	for _, move := range slices.Concat(plan.Waves...) {
-		after.Shards[move.Shard].Pinned = pin
+	for _, s := range settled {
+		after.Shards[s].Pinned = true
 	}
 	options.Rules = options.Left(pl.Problem, plan)
-	options = pl.forSearch(ctx, options, 1, false)
-	more, err := pl.solve(ctx, after, options)
+	more, err := pl.solve(ctx, after, pl.forSearch(ctx, options, 1, false))
 	if err != nil {
 		return nil
 	}
-	// Where the waves have run out, the new moves join the last ones that have room for them.
-	waves := slices.Clone(plan.Waves)
-	first := min(len(waves), pl.options.Waves-len(more.Plan.Waves))
-	for i, wave := range more.Plan.Waves {
-		if first+i == len(waves) {
-			waves = append(waves, nil)
-		}
-		waves[first+i] = slices.Concat(waves[first+i], wave)
+	start.Stopped, start.Curve = more.Stopped, nil
+	start.Evaluations += more.Evaluations
+	plan.Returned = more.Plan.Returned
+
+	// The new moves join the plan's last wave where they can, since each wave takes time.
+	rules := pl.rules()
+	later := slices.Concat(plan.Waves, more.Plan.Waves)
+	joined := later
+	if last := len(plan.Waves) - 1; last >= 0 && len(more.Plan.Waves) > 0 {
+		joined = slices.Concat(later[:last], [][]model.Move{slices.Concat(later[last], later[last+1])}, later[last+2:])
 	}
-	if first < len(plan.Waves) {
-		waves = salvage(constraints.NewLimits(pl.Problem.Promoted(plan.Promotions), pl.options.PlanningRules()), waves)
+	plan.Waves = salvage(constraints.NewLimits(pl.problem.Promoted(plan.Promotions), rules), joined)
+	if whole := (model.Plan{Waves: later}); plan.Moves() < whole.Moves() && len(later) <= rules.Waves {
+		plan.Waves = later
 	}
-	plan.Waves, plan.Returned = waves, more.Plan.Returned
 	if !pl.allows(plan) {
 		return nil
 	}
-	pl.chooseSenders(plan)
-	start.Stopped, start.Curve = cmp.Or(start.Stopped, more.Stopped), nil
-	start.Evaluations += more.Evaluations
-	return pl.promoteAfter(ctx, pl.measure(start))
+	return pl.complete(ctx, start)
 }

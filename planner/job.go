@@ -17,6 +17,7 @@ type Job struct {
 	Out        string
 	Format     datasets.Format
 	Checkpoint string   // a file to save the search in and resume it from, or ""
+	From       string   // a result to start from, or ""; the job is then short, and needs no checkpoint
 	Command    []string // recorded in the metrics
 	// Notify, if set, is told of what the user should know before the run ends.
 	Notify func(message string)
@@ -40,6 +41,10 @@ func (j *Job) Run(ctx context.Context) (*Result, error) {
 	j.Options.Rules = j.Options.InUnitsOf(snapshot.Problem)
 	j.Options.Horizon = horizonFor(snapshot.Problem, &j.Options)
 	request.Options = j.Options
+	from, err := j.startFrom(&request)
+	if err != nil {
+		return nil, err
+	}
 	stage, err := datasets.BeginResult(j.Out, append(j.Source.Paths(), j.Checkpoint)...)
 	if err != nil {
 		return nil, err
@@ -56,6 +61,7 @@ func (j *Job) Run(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	saver.save(outcome.Checkpoint) // so that a failure to write the result loses no work
+	outcome.Metrics.From = from.compare(snapshot.Problem, &outcome.Plan)
 	if j.Accept != nil && !j.Accept(outcome) {
 		return outcome, nil
 	}

@@ -52,7 +52,7 @@ func (pl *planning) measure(solution model.Solution) *candidate {
 		c.survivors = losses.Highest()
 	}
 	if plan.Moves() > 0 && pl.paysOverhead(&c.severity) {
-		c.cost += c.overhead(pl.still, limits.Measure, cost)
+		c.cost += pl.fixedOverhead + c.polishing(pl.still, limits.Measure, cost)
 	}
 	return c
 }
@@ -67,12 +67,11 @@ func (pl *planning) withOverhead(bound float64) float64 {
 	if bound == 0 || !pl.paysOverhead(&model.Severity{}) {
 		return bound
 	}
-	cost := model.NewCost(model.NewMeasure(pl.problem), &pl.options)
-	return min(pl.still.cost, bound+float64(fixedMoves*cost.MeanPrice()))
+	return min(pl.still.cost, bound+pl.fixedOverhead)
 }
 
-// overhead returns the cost of running the plan at all, when the alternative is the plan without moves.
-func (c *candidate) overhead(still *candidate, measure *model.Measure, cost *model.Cost) float64 {
+// polishing returns the part of the overhead that a plan pays for being little better than the one without moves.
+func (c *candidate) polishing(still *candidate, measure *model.Measure, cost *model.Cost) float64 {
 	size := 0.0
 	for _, wave := range c.Plan.Waves {
 		for _, move := range wave {
@@ -80,7 +79,7 @@ func (c *candidate) overhead(still *candidate, measure *model.Measure, cost *mod
 		}
 	}
 	polish := max(leastPolish, min(polishShare*still.cost, polishSizes*size))
-	return float64(fixedMoves*cost.MeanPrice()) + float64(polish*max(0, 1-c.relief(still, cost)/clearRelief))
+	return float64(polish * max(0, 1-c.relief(still, cost)/clearRelief))
 }
 
 // relief ranks the machines of each pool by their load, with the plan and without, and returns the most

@@ -9,6 +9,7 @@ import (
 	"github.com/sra/sra/constraints"
 	"github.com/sra/sra/internal/primary"
 	"github.com/sra/sra/internal/result"
+	"github.com/sra/sra/internal/schedule"
 	"github.com/sra/sra/model"
 )
 
@@ -37,6 +38,8 @@ type planning struct {
 	options model.Options
 	// still is the best plan without moves. Every search starts from the roles that it leaves.
 	still *candidate
+	// fixedOverhead is the part of the cost of running a plan that no plan is spared.
+	fixedOverhead float64
 	// overloads says that a repair was found only by passing the capacity of a resource that is not transient.
 	overloads bool
 	// checkpoint is where the last search that can be resumed ended.
@@ -57,10 +60,10 @@ func (r Request) plan(ctx context.Context) (*Result, error) {
 	pl.standStill(ctx)
 	pl.options.Resume = pl.withinRules(r.Options.Resume)
 	var best *candidate
-	if r.Options.Window > 0 {
-		best, err = pl.fitWindow(ctx)
+	if r.From != nil {
+		best, err = pl.adjust(ctx)
 	} else {
-		best, err = pl.plain(ctx, pl.options, 1)
+		best, err = pl.afresh(ctx)
 	}
 	if err != nil {
 		return nil, err
@@ -94,6 +97,14 @@ func (pl *planning) standStill(ctx context.Context) {
 	}
 }
 
+// afresh returns the best plan, whatever it has in common with an earlier one.
+func (pl *planning) afresh(ctx context.Context) (*candidate, error) {
+	if pl.Options.Window > 0 {
+		return pl.fitWindow(ctx)
+	}
+	return pl.plain(ctx, pl.options, 1)
+}
+
 // plain returns the best plan for the options, whatever time it takes to run.
 func (pl *planning) plain(ctx context.Context, options model.Options, share float64) (*candidate, error) {
 	found, err := pl.search(ctx, options, share)
@@ -117,20 +128,26 @@ func (pl *planning) search(ctx context.Context, options model.Options, share flo
 	if options.Horizon > 0 {
 		solution.Curve = nil // its imbalance is not that of the snapshot
 	}
-	pl.chooseSenders(&solution.Plan)
 	if resumable {
 		pl.searchEnded(ctx, solution.Plan)
 	}
 
-	found := pl.measure(*solution)
-	if found.Plan.Moves() == 0 {
-		return found, nil
-	}
-	found = pl.mergePromotions(pl.promoteAfter(ctx, found))
-	if found.better(pl.still) || !pl.allows(&pl.still.Plan) {
+	found := pl.complete(ctx, *solution)
+	if found.Plan.Moves() == 0 || found.better(pl.still) || !pl.allows(&pl.still.Plan) {
 		return found, nil
 	}
 	return pl.still.inPlaceOf(found), nil
+}
+
+// complete orders the moves of a plan, chooses the primaries for the placement that they leave, and measures it.
+func (pl *planning) complete(ctx context.Context, solution model.Solution) *candidate {
+	p := pl.Problem.Promoted(solution.Plan.Promotions)
+	schedule.ChooseSenders(p, &solution.Plan, model.NewNetwork(p, &pl.options.Timing))
+	c := pl.measure(solution)
+	if c.Plan.Moves() == 0 {
+		return c
+	}
+	return pl.mergePromotions(pl.promoteAfter(ctx, c))
 }
 
 // promoteAfter adds the best promotions after the last wave of a plan, if they make it better.
@@ -157,8 +174,13 @@ func (pl *planning) mergePromotions(c *candidate) *candidate {
 
 // allows reports whether a plan obeys the rules, and keeps the margin.
 func (pl *planning) allows(plan *model.Plan) bool {
+	_, err := constraints.Verify(pl.problem, pl.rules(), plan)
+	return err == nil
+}
+
+// rules are those that plans are held to.
+func (pl *planning) rules() model.Rules {
 	rules := pl.options.PlanningRules()
 	rules.MayOverload = pl.overloads
-	_, err := constraints.Verify(pl.problem, rules, plan)
-	return err == nil
+	return rules
 }

@@ -29,6 +29,10 @@ type Request struct {
 	Started time.Time
 	// Bare leaves out the bounds and the review, for a caller that only compares plans.
 	Bare bool
+	// From, if set, is an earlier plan. As little of it changes as the problem and the options allow.
+	From *model.Plan
+
+	vetoed []model.ShardID // were taken out of From by hand, and stay where they are if they can
 }
 
 // RequestError is a request that cannot be run as it stands: the user's to correct.
@@ -69,6 +73,7 @@ func newPlanning(r Request) (*planning, error) {
 	r.Options.Waves = r.Options.PlanningRules().Waves // a result records a number
 	pl := &planning{Request: r, clock: newClock(&r), problem: r.Problem.Ahead(&r.Options), options: r.Options}
 	pl.options.Window = 0
+	pl.fixedOverhead = float64(fixedMoves * model.NewCost(model.NewMeasure(pl.problem), &pl.options).MeanPrice())
 	return pl, nil
 }
 

@@ -5,7 +5,6 @@ import (
 
 	"github.com/sra/sra/constraints"
 	"github.com/sra/sra/internal/primary"
-	"github.com/sra/sra/internal/schedule"
 	"github.com/sra/sra/model"
 )
 
@@ -70,17 +69,11 @@ func (pl *planning) withinRules(saved *model.Checkpoint) *model.Checkpoint {
 	if pl.allows(&resume.Plan) {
 		return &resume
 	}
-	limits := constraints.NewLimits(pl.Problem.Promoted(resume.Plan.Promotions), pl.options.PlanningRules())
+	limits := constraints.NewLimits(pl.problem.Promoted(resume.Plan.Promotions), pl.rules())
 	resume.Plan.Waves = salvage(limits, saved.Plan.Waves)
 	resume.Done *= float64(resume.Plan.Moves()) / float64(1+saved.Plan.Moves())
 	if pl.allows(&resume.Plan) {
 		return &resume
 	}
 	return nil
-}
-
-// chooseSenders orders the moves within each wave.
-func (pl *planning) chooseSenders(plan *model.Plan) {
-	p := pl.Problem.Promoted(plan.PromotionsAfter(0))
-	schedule.ChooseSenders(p, plan, model.NewNetwork(p, &pl.options.Timing))
 }

@@ -53,7 +53,7 @@ func (pl *planning) fitWindow(ctx context.Context) (*candidate, error) {
 // bounds only each machine's own traffic, and machines also wait for each other. So each search gets
 // the traffic with which the one before it would have filled the window.
 func (pl *planning) closeIn(ctx context.Context, options model.Options, last *candidate) (*candidate, error) {
-	best := pl.cutToWindow(ctx, last)
+	best := pl.withinWindow(ctx, last)
 	options.Resume = nil // its plan may have too much traffic
 	for fittings := 1; fittings <= mostFittings && ctx.Err() == nil && last.schedule.Duration > 0; fittings++ {
 		length := last.schedule.Duration / pl.Options.Window.Seconds()
@@ -67,7 +67,7 @@ func (pl *planning) closeIn(ctx context.Context, options model.Options, last *ca
 		} else if err != nil {
 			return nil, err
 		}
-		best, last = bestOf(best, pl.cutToWindow(ctx, found)), found
+		best, last = bestOf(best, pl.withinWindow(ctx, found)), found
 	}
 	return best, nil
 }
@@ -93,7 +93,7 @@ func (pl *planning) repairFirst(ctx context.Context, best *candidate) (*candidat
 	if err != nil {
 		return repair, nil //nolint:nilerr // the repair stands, even if a search cannot start from it
 	}
-	return bestOf(repair, pl.cutToWindow(ctx, balanced)), nil
+	return bestOf(repair, pl.withinWindow(ctx, balanced)), nil
 }
 
 // fits schedules a plan, and reports whether it ends within the window.
@@ -102,10 +102,10 @@ func (pl *planning) fits(ctx context.Context, c *candidate) bool {
 	return c.schedule.Duration <= pl.Options.Window.Seconds()
 }
 
-// cutToWindow leaves out the moves that end too late, which are often very few. It returns nil if the
-// rest is no valid plan.
-func (pl *planning) cutToWindow(ctx context.Context, c *candidate) *candidate {
-	if pl.fits(ctx, c) {
+// withinWindow leaves out the moves that end too late, which are often very few. It returns nil if the
+// rest is no valid plan, or if c is nil.
+func (pl *planning) withinWindow(ctx context.Context, c *candidate) *candidate {
+	if c == nil || pl.Options.Window == 0 || pl.fits(ctx, c) {
 		return c
 	}
 	scheduling, cancel := pl.within(ctx, scheduleShare)

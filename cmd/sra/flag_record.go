@@ -3,10 +3,11 @@ package main
 import (
 	"slices"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/sra/sra/datasets"
-	"github.com/sra/sra/model"
+	"github.com/sra/sra/internal/progress"
+	"github.com/sra/sra/planner"
 )
 
 // typedFlags are flags as the user typed them, in order. They can be repeated on a command line, or
@@ -28,19 +29,23 @@ func (t *typedFlags) declare(flags *pflag.FlagSet, bind func(*pflag.FlagSet), wi
 	})
 }
 
-// override replaces what a result recorded with each flag that was typed.
-func (t typedFlags) override(source *datasets.Source, rules *model.Rules) error {
-	recordedSource, recordedRules := *source, *rules
-	flags := newFlagSet(func(flags *pflag.FlagSet) {
-		addSnapshotFlags(flags, source)
-		addRuleFlags(flags, rules)
-	})
-	*source, *rules = recordedSource, recordedRules // binding a flag writes its default
+// recall gives a job the options that made a result, and replaces each for which a flag was typed.
+func (t typedFlags) recall(cmd *cobra.Command, result *progress.Result, job *planner.Job) error {
+	recorded := *job
+	recorded.Source, recorded.Options = result.Source(job.Source.Dir), result.Stored.Metrics.Options
+	recorded.Options.TimeLimit, recorded.Options.Threads = 0, 0 // which were for that run only
+	flags := newFlagSet(func(flags *pflag.FlagSet) { addJobFlags(flags, job) })
+	*job = recorded // binding a flag writes its default
 	for _, flag := range t {
 		if err := flags.Set(flag.name, flag.text); err != nil {
-			return err
+			return withStatus(exitUsage, err)
 		}
 	}
+	if cmd.Flag("max-utilization").Changed || cmd.Flag("fill-limit").Changed {
+		job.Options.OfUsable = false
+	}
+	job.Source.Recorded = func(flag string) bool { return !cmd.Flag(flag).Changed }
+	job.Source = result.RecallBorrowed(job.Source)
 	return nil
 }
 

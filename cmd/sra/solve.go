@@ -3,11 +3,13 @@ package main
 import (
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/sra/sra/constraints"
+	"github.com/sra/sra/internal/progress"
 	"github.com/sra/sra/internal/report/page"
 	"github.com/sra/sra/model"
 	"github.com/sra/sra/planner"
@@ -15,6 +17,7 @@ import (
 
 func newSolveCommand() *cobra.Command {
 	job := planner.Job{Algorithm: planner.SRA, Options: model.DefaultOptions()}
+	var given typedFlags
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "solve SNAPSHOT --out DIR",
@@ -37,6 +40,9 @@ was written but violations remain.`,
   # The best plan that takes at most four hours
   sra solve snapshot --out result --bandwidth 100mb/s --window 4h
 
+  # Veto one move of that plan, and keep the others
+  sra solve snapshot --from result --pin 'logs-7/2/*' --out second
+
   # An export with its own column names
   sra solve --machines nodes.csv --shards shards.csv --out result \
       --rename node=machine_id --no-conflicts
@@ -49,6 +55,9 @@ was written but violations remain.`,
 			if cmd.Flag("time-limit").Changed && job.Options.TimeLimit == 0 {
 				return usagef("--time-limit is 0; give a time above 0, or leave the flag out for no limit")
 			}
+			if err := recallEarlier(cmd, given, &job); err != nil {
+				return err
+			}
 			job.Command = os.Args
 			return solve(cmd, &job, asJSON)
 		},
@@ -57,9 +66,26 @@ was written but violations remain.`,
 	flags.SortFlags = false
 	flags.StringVarP(&job.Out, "out", "o", "", "write the result to `DIR`, replacing only an earlier result")
 	addJSONFlag(flags, &asJSON)
-	addJobFlags(flags, &job)
+	flags.StringVar(&job.From, "from", "", "change as little as possible of the plan in `RESULT`, whose options apply again")
+	given.declare(flags, func(flags *pflag.FlagSet) { addJobFlags(flags, &job) })
 	require(cmd, "out")
 	return cmd
+}
+
+// recallEarlier gives a job the options of the result that it starts from, so that a drain or a budget is
+// not lost by being left out. Pins add up, so that one veto can follow another.
+func recallEarlier(cmd *cobra.Command, given typedFlags, job *planner.Job) error {
+	if job.From == "" {
+		return nil
+	}
+	earlier, err := progress.Open(job.From)
+	if err != nil {
+		return err
+	}
+	pins := slices.Concat(earlier.Stored.Metrics.Source.Pin, job.Source.Pin)
+	err = given.recall(cmd, earlier, job)
+	job.Source.Pin, job.Options.OfUsable = slices.Compact(slices.Sorted(slices.Values(pins))), false
+	return err
 }
 
 // addJobFlags binds the flags that rebalance has too.

@@ -8,6 +8,7 @@ import (
 	"github.com/sra/sra/internal/progress"
 	"github.com/sra/sra/internal/report"
 	"github.com/sra/sra/model"
+	"github.com/sra/sra/planner"
 )
 
 func newVerifyCommand() *cobra.Command {
@@ -28,12 +29,12 @@ sizes. The options that made the plan apply again; a flag replaces one.`,
 			if err != nil {
 				return err
 			}
-			source := result.Source(args[0])
-			if err := given.override(&source, &result.Rules); err != nil {
-				return withStatus(exitUsage, err)
+			job := planner.Job{Source: datasets.Source{Dir: args[0]}}
+			if err := given.recall(cmd, result, &job); err != nil {
+				return err
 			}
-			source.Recorded = func(flag string) bool { return !cmd.Flag(flag).Changed }
-			source = result.RecallBorrowed(source)
+			source := job.Source
+			result.Rules = job.Options.Rules
 			snapshot, err := readSnapshot(cmd, source, args[0])
 			if err != nil {
 				return err

@@ -26,6 +26,7 @@ type Status struct {
 	States     []State         // of each of Plan.Moves
 	Copies     []model.ShardID // the shard that each of Plan.Moves takes, or NoCopy
 	Promotions []State         // of each of Plan.Promotions; those that are left are in Rest
+	Foreign    bool            // the snapshot has no shard that the plan moves
 
 	// Strays counts the copies that would end elsewhere than planned, in the groups that the plan
 	// moves. With Options.Correct, Corrective holds a move for each.
@@ -68,7 +69,8 @@ func Locate(p *model.Problem, plan *Plan, options Options) *Status {
 	s.count()
 	s.buildRest()
 	s.locatePromotions()
-	if len(plan.Moves) > 0 && s.Gone == len(plan.Moves) && !slices.ContainsFunc(groups, func(g *group) bool { return len(g.copies) > 0 }) {
+	s.Foreign = len(plan.Moves) > 0 && s.Gone == len(plan.Moves) && !slices.ContainsFunc(groups, func(g *group) bool { return len(g.copies) > 0 })
+	if s.Foreign {
 		s.faultf(0, constraints.Violation{}, "none of the plan's shards is in the snapshot, which may be of another cluster")
 	}
 	return s

@@ -52,6 +52,7 @@ func (in *Input) Summary(width int) string {
 		v.imbalance(),
 		v.cost(),
 		[]field{{"Plan", v.planSize()}},
+		v.adjustment(),
 		v.primaries(),
 		v.survival(),
 		v.duration(),

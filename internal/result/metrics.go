@@ -72,6 +72,7 @@ type Metrics struct {
 	Fingerprint    string               `json:"fingerprint,omitempty"`
 	IgnoredColumns []string             `json:"ignored_columns,omitempty"`
 	Load           *datasets.LoadMatch  `json:"load,omitempty"`
+	From           *Adjustment          `json:"from,omitempty"`
 	MainCause      *diagnose.Cause      `json:"main_cause,omitempty"`
 	Shortfalls     []diagnose.Shortfall `json:"shortfalls,omitempty"`
 

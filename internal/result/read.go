@@ -23,7 +23,7 @@ type Stored struct {
 // Read reads the plan and the metrics in dir. Its error is a *datasets.InputError.
 func Read(dir string) (*Stored, error) {
 	stored := &Stored{Dir: dir, Metrics: Metrics{Options: model.DefaultOptions(), ImbalanceAfter: math.NaN()}}
-	stored.Metrics.Options.Waves = model.MaxWaves
+	stored.Metrics.Options.Waves, stored.Metrics.Options.Horizon = model.MaxWaves, 0
 	path := filepath.Join(dir, MetricsFile)
 	text, unreadable := os.ReadFile(path)
 	damaged := json.Unmarshal(text, &stored.Metrics)

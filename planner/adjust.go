@@ -1,0 +1,107 @@
+package planner
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/sra/sra/constraints"
+	"github.com/sra/sra/model"
+)
+
+const (
+	// adjustEffort is the share of the effort that goes to the moves which are added to an earlier plan.
+	adjustEffort = 0.25
+	// Each such move has to be approved anew, so it must gain addedPrice times what a move usually must.
+	addedPrice = 2
+)
+
+// adjust keeps as much of an earlier plan as the rules allow, and adds what is then clearly worth adding.
+// Repairs come before the earlier moves. Where nothing of the plan is of use, it plans afresh.
+func (pl *planning) adjust(ctx context.Context) (*candidate, error) {
+	best := pl.keepAndAdd(ctx, nil)
+	if best == nil || !best.severity.None() {
+		repair, err := pl.search(ctx, pl.forRepair(), 0.5)
+		if err == nil && (best == nil || repair.severity.Compare(&best.severity) < 0) {
+			best = bestOf(best, pl.keepAndAdd(ctx, repair.Plan.Waves))
+		}
+	}
+	if best == nil || best.severity.Compare(&pl.still.severity) > 0 {
+		return pl.afresh(ctx)
+	}
+	return bestOf(best, pl.withinWindow(ctx, pl.repairPastMargin(ctx, best))), nil
+}
+
+// keepAndAdd returns a plan that starts with some waves and goes on with the earlier plan, or nil.
+func (pl *planning) keepAndAdd(ctx context.Context, first [][]model.Move) *candidate {
+	start := model.Solution{Stopped: model.StopConverged, Plan: model.Plan{Promotions: pl.still.Plan.Promotions, Returned: pl.From.Returned}}
+	start.Plan.Waves = slices.Concat(first, without(pl.From.Waves, first))
+	limits := constraints.NewLimits(pl.problem.Promoted(start.Plan.Promotions), pl.options.PlanningRules())
+	if !pl.allows(&start.Plan) {
+		start.Plan.Waves = salvage(limits, pl.mostGainFirst(limits, start.Plan.Waves))
+	}
+	var kept *candidate
+	if pl.allows(&start.Plan) {
+		kept = pl.withinWindow(ctx, pl.complete(ctx, start))
+	}
+
+	options, ends := pl.options, pl.From.Placement(pl.Problem)
+	options.Effort, options.MinGain = options.Effort*adjustEffort, options.MinGain*addedPrice
+	settled := slices.DeleteFunc(slices.Clone(pl.vetoed), func(s model.ShardID) bool { return mustMove(limits, s) })
+	for s, m := range start.Plan.Placement(pl.Problem) {
+		if m == ends[s] && m != pl.Problem.Shards[s].Home {
+			settled = append(settled, model.ShardID(s))
+		}
+	}
+	longer := pl.withinWindow(ctx, pl.extend(ctx, start, options, settled))
+	if kept != nil && longer != nil && longer.severity.Compare(&kept.severity) == 0 && longer.cost+pl.fixedOverhead >= kept.cost {
+		return kept
+	}
+	return bestOf(kept, longer)
+}
+
+func mustMove(limits *constraints.Limits, s model.ShardID) bool {
+	home := limits.Problem.Shards[s].Home
+	return home == model.Unassigned || limits.MustLeave(s, home)
+}
+
+// without returns a copy of some waves, less the moves of the shards that other waves move.
+func without(waves, others [][]model.Move) (rest [][]model.Move) {
+	taken := map[model.ShardID]bool{}
+	for _, move := range slices.Concat(others...) {
+		taken[move.Shard] = true
+	}
+	for _, wave := range waves {
+		wave = slices.DeleteFunc(slices.Clone(wave), func(move model.Move) bool { return taken[move.Shard] })
+		if len(wave) > 0 {
+			rest = append(rest, wave)
+		}
+	}
+	return rest
+}
+
+// mostGainFirst sorts each wave by what a move alone would gain for its price, after those that must be made.
+// A budget that is tighter than before then keeps the moves that matter.
+func (pl *planning) mostGainFirst(limits *constraints.Limits, waves [][]model.Move) [][]model.Move {
+	p, cost := limits.Problem, model.NewCost(limits.Measure, &pl.options)
+	loads := p.Loads(p.Homes())
+	fall := func(m model.MachineID, r int, change int64) float64 {
+		load := loads.Row(int(m))[r]
+		return cost.OfLoad(m, r, load) - cost.OfLoad(m, r, load+change)
+	}
+	worth := func(move model.Move) (gain float64) {
+		if mustMove(limits, move.Shard) {
+			return math.Inf(1)
+		}
+		for r, amount := range p.Demand.Row(int(move.Shard)) {
+			gain += fall(p.Shards[move.Shard].Home, r, -amount) + fall(move.To, r, amount)
+		}
+		return gain / cmp.Or(cost.OfMove(move), 1)
+	}
+	sorted := make([][]model.Move, len(waves))
+	for i, wave := range waves {
+		sorted[i] = slices.SortedStableFunc(slices.Values(wave), func(a, b model.Move) int { return cmp.Compare(worth(b), worth(a)) })
+	}
+	return sorted
+}

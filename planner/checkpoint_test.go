@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/renameio/v2"
 
@@ -120,5 +121,48 @@ func TestFailingCheckpointDoesNotCostTheResult(t *testing.T) {
 	}
 	if len(told) != 1 || !strings.Contains(told[0], "Cannot save") {
 		t.Errorf("told %q", told)
+	}
+}
+
+// The options of this job bring in every step: promotions, losses, the searches for a window, and their schedules.
+func TestAnInterruptInAnyStepIsReportedAndResumes(t *testing.T) {
+	dir := t.TempDir()
+	job := Job{
+		Source: datasets.Source{Dir: "../cmd/sra/testdata/cases/many-options"}, Options: quickOptions(),
+		Out: filepath.Join(dir, "out"), Checkpoint: filepath.Join(dir, "search.json"),
+	}
+	job.Options.Bandwidth, job.Options.Window, job.Options.Survive = model.Rate{PerSecond: 100 << 20, Bytes: true}, time.Hour, model.LoseMachine
+	// run interrupts the job as it enters its step of that number, and returns the steps that it saw.
+	run := func(job Job, interruptAt int) (*Result, []string) {
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		var steps []string
+		job.Options.Observe = func(progress model.Progress) {
+			if len(steps) == 0 || steps[len(steps)-1] != progress.Phase {
+				steps = append(steps, progress.Phase)
+			}
+			if len(steps) == interruptAt {
+				cancel()
+			}
+		}
+		outcome, err := job.Run(ctx)
+		if err != nil {
+			t.Fatalf("after %q: %v", steps, err)
+		}
+		return outcome, steps
+	}
+	whole, steps := run(job, 0)
+	if whole.Metrics.Promotions == 0 || steps[len(steps)-1] != PhaseWrite {
+		t.Fatalf("%d promotions, after %q", whole.Metrics.Promotions, steps)
+	}
+	for step := 1; step < len(steps); step++ { // once the writing has begun, the plan is finished
+		if outcome, _ := run(job, step); outcome.Metrics.Stopped != model.StopInterrupted {
+			t.Errorf("step %d, %s: stopped is %q", step, steps[step-1], outcome.Metrics.Stopped)
+		}
+		resumed := job
+		resumed.Options.TimeLimit = time.Duration(step%2) * 200 * time.Millisecond
+		if outcome, _ := run(resumed, 0); !outcome.Metrics.Resumed || *outcome.Metrics.DurationSeconds > 3600 {
+			t.Errorf("step %d, %s: got %+v", step, steps[step-1], outcome.Metrics)
+		}
 	}
 }

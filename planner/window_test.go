@@ -70,3 +70,24 @@ func TestAPlanAlwaysFitsItsWindow(t *testing.T) {
 		t.Errorf("half the time gains %.0f of %.0f points", gained, possible)
 	}
 }
+
+func TestAWindowNeverCostsARepair(t *testing.T) {
+	const features = testcluster.MixedMachines | testcluster.Groups | testcluster.Zones | testcluster.Pins | testcluster.Broken
+	repaired := 0
+	for seed := range uint64(40) {
+		request := Request{Problem: testcluster.Random(seed, midSized, features.Some(seed)|testcluster.Drains), Options: quickOptions()}
+		request.Options.Bandwidth.PerSecond, request.Options.RepairOnly = 1, true
+		least := solve(t, request)
+		if len(least.Metrics.Violations) > 0 || least.Plan.Moves() == 0 {
+			continue
+		}
+		repaired++
+		request.Options.RepairOnly, request.Options.Window = false, time.Duration(1.25*least.Schedule.Duration*float64(time.Second))
+		if m := solve(t, request).Metrics; len(m.Violations) > 0 {
+			t.Errorf("seed %d: the repair takes %v s, but a window of %v leaves %v", seed, least.Schedule.Duration, request.Options.Window, m.Violations)
+		}
+	}
+	if repaired < 15 {
+		t.Errorf("only %d clusters could be repaired", repaired)
+	}
+}

@@ -64,3 +64,34 @@ func TestFirstCheckpointsStillResume(t *testing.T) {
 		succeed(t, dir, "verify", "growing", "out")
 	}
 }
+
+// testdata/second-release has a result and a checkpoint as the second release wrote them, for a ceiling of 72%
+// of the usable disk. The plan ends at 75% of the whole, and makes promotions that the checkpoint lacks.
+func TestSecondReleaseStillOpens(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, os.DirFS(filepath.Join("testdata", "second-release"))); err != nil {
+		t.Fatal(err)
+	}
+	if m := metricsOf(t, filepath.Join(dir, "result")); m.Moves != 18 || m.Promotions != 37 || *m.DurationSeconds < 276 {
+		t.Errorf("the metrics read as %+v", m)
+	}
+	answer, err := command(t, dir, "verify", "cluster", "result").Output()
+	if err != nil || !bytes.Contains(answer, []byte("the one that the plan was made for")) || bytes.Contains(answer, []byte("ceiling")) {
+		t.Errorf("%v\n%s", err, answer)
+	}
+	if answer, _ := command(t, dir, "verify", "cluster", "result", "--max-utilization", "disk=72").Output(); !bytes.Contains(answer, []byte("ceiling")) {
+		t.Errorf("a ceiling that is typed today is one of the whole disk, but\n%s", answer)
+	}
+	succeed(t, dir, "inspect", filepath.Join("result", "after"))
+	succeed(t, dir, "solve", "cluster", "--from", "result", "--out", "kept", "--max-utilization", "disk=78")
+	if from := metricsOf(t, filepath.Join(dir, "kept")).From; from.Kept < 17 {
+		t.Errorf("got %+v", from)
+	}
+
+	// No plan reaches 72% of the whole, so the search resumes and leaves that violation.
+	_ = command(t, dir, "solve", "cluster", "--out", "result", "--max-utilization", "disk=72", "--checkpoint", "checkpoint.json").Run()
+	if m := metricsOf(t, filepath.Join(dir, "result")); !m.Resumed || m.Promotions == 0 || m.ImbalanceAfter > m.ImbalanceBefore/20 {
+		t.Errorf("got %+v", m)
+	}
+	succeed(t, dir, "verify", "cluster", "result")
+}

@@ -1,7 +1,9 @@
 package constraints
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
 	"github.com/sra/sra/model"
 )
@@ -51,4 +53,36 @@ func (l *Limits) SafeLevel(m model.MachineID, r int) float64 {
 		return math.MaxFloat32
 	}
 	return float64(l.Measure.Amount(m, r, l.Margin(m, r)) * l.Measure.PerUnit(m)[r])
+}
+
+// AboveFillLimit lists the machines whose loads are above a fill limit or the margin, the fullest first.
+// One entry stands for those beyond the first so many.
+func (l *Limits) AboveFillLimit(loads model.Matrix, listed int) []Violation {
+	type excess struct {
+		machine  model.MachineID
+		resource int
+		percent  float64
+	}
+	p := l.Problem
+	var excesses []excess
+	for m := range model.MachineID(len(p.Machines)) {
+		for r, load := range loads.Row(int(m)) {
+			if load > p.Resources[r].Allowance(l.FillLimit.Row(int(m))[r]) {
+				excesses = append(excesses, excess{m, r, l.Measure.Percent(m, r, load)})
+			}
+		}
+	}
+	slices.SortStableFunc(excesses, func(a, b excess) int { return cmp.Compare(b.percent, a.percent) })
+	list := []Violation{}
+	for _, e := range excesses[:min(len(excesses), listed)] {
+		m, r := e.machine, e.resource
+		load, limit := loads.Row(int(m))[r], l.FillLimit.Row(int(m))[r]
+		v := l.measuring(Violation{Rule: RuleFillLimit, Machine: p.Machines[m].ID}, r, load, limit)
+		list = append(list, v.saying("%s ends at %.1f%% of its %s, %s above its %s of %.3g%%", p.MachineName(m), e.percent, p.ResourceName(r),
+			p.Resources[r].Format(load-limit), l.LimitName(RuleFillLimit, m, r), l.Measure.Percent(m, r, limit)))
+	}
+	if more := len(excesses) - listed; more > 0 {
+		list = append(list, Violation{Rule: RuleFillLimit, More: more}.saying("%d more end above their limit", more))
+	}
+	return list
 }

@@ -13,20 +13,16 @@ func (r *Result) Review() *report.Input {
 	m.Hottest = hottest(r.Replay, r.peaks)
 	m.LargestChanges, m.MachinesChanged = largestChanges(r.Replay)
 	limits := marginLimits(r.Replay.Limits.Problem, &m.Options)
-	over, breach := checkMargin(limits, plan, r.Replay)
-	m.OverFillLimit, m.MarginHolds = over, breach == ""
-	m.WithinLimits = len(m.Violations) == 0 && len(over) == 0 && m.MarginHolds
+	breach := worstBreach(limits, plan, r.Replay)
+	m.OverFillLimit, m.MarginHolds = limits.AboveFillLimit(r.Replay.After, listedMachines), breach == nil
+	m.WithinLimits = len(m.Violations) == 0 && len(m.OverFillLimit) == 0 && m.MarginHolds
 	if m.Options.Horizon > 0 {
 		m.Forecast = forecast(r.Replay, limits, m.Options.Horizon)
 	}
 	m.Failures = failure.Compare(r.Replay, m.Options.Survive)
 
 	diagnosis := diagnose.Outcome(r.Replay, m.Options, plan, m.DroppedForChurn)
-	m.Notes = []string{}
-	if breach != "" {
-		m.Notes = append(m.Notes, "The plan passes the margin in "+breach+".")
-	}
-	r.Report = &report.Input{Metrics: m, Plan: plan, Replay: r.Replay, Schedule: r.Schedule, Limits: limits, Diagnosis: diagnosis}
+	r.Report = &report.Input{Metrics: m, Plan: plan, Replay: r.Replay, Schedule: r.Schedule, Limits: limits, Breach: breach, Diagnosis: diagnosis}
 	r.Report.Annotate()
 	return r.Report
 }

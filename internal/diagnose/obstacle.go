@@ -183,16 +183,13 @@ func (c *Cluster) detailed(o Obstacle) Obstacle {
 	case rule == c.planning.Barred(s, m):
 		o.Barred = new(c.planning.DescribeBarred(s, m))
 	case r == NoResource:
+	case o.Kind == Transient && !c.p.Resources[r].Transient: // on the way, only the capacity binds it
+		o.Room = Room{Needs: c.amount(s, r), Free: max(0, c.p.Usable(m, r)-c.load(m)[r]), Limit: constraints.RuleCapacity, Name: constraints.RuleCapacity.Words()}
 	case c.amount(s, r) <= c.free(m, r):
-		o.Room = Room{Needs: c.amount(s, r), Free: c.planning.Free(m, r, c.load(m)[r]), Limit: constraints.Rule(Margin), Margin: c.margin(m, r)}
+		o.Room = Room{Needs: c.amount(s, r), Free: c.planning.Free(m, r, c.load(m)[r]), Limit: constraints.Rule(Margin), Margin: c.planning.Margin(m, r)}
 	default:
 		limit, _ := c.given.Tightest(m, r)
 		o.Room = Room{Needs: c.amount(s, r), Free: c.free(m, r), Limit: limit, Name: c.given.LimitName(limit, m, r)}
 	}
 	return o
-}
-
-// margin returns the level, in percent of the whole, past which the planner fills no machine such as m.
-func (c *Cluster) margin(m model.MachineID, r int) float64 {
-	return c.measure.Percent(m, r, c.planning.Arrival.Row(int(m))[r])
 }

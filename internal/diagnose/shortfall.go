@@ -111,7 +111,7 @@ func (c *Cluster) lacking(pool model.PoolID, machines []model.MachineID, start m
 		if needs > resource.Allowance(room.Free) {
 			room.Name = room.Limit.Words()
 			if len(machines) > 0 {
-				room.Name, room.Margin = c.given.LimitName(room.Limit, machines[0], r), c.margin(machines[0], r)
+				room.Name, room.Margin = c.given.LimitName(room.Limit, machines[0], r), c.planning.Margin(machines[0], r)
 			}
 			shortfalls = append(shortfalls, Shortfall{
 				Rule: room.Limit, Pool: c.p.Pools[pool], Resource: resource.Name, Needs: resource.Value(needs), Has: resource.Value(room.Free), Room: room,

@@ -47,8 +47,7 @@ func (w words) advice(d *diagnose.Diagnosis, m *result.Metrics) (list []string) 
 	case d.WantsWaves > 0:
 		list = append(list, fmt.Sprintf("Space freed in one wave can be used in the next: try --waves %d.", d.WantsWaves))
 	case d.WantsRoomIn != "":
-		list = append(list, "Headroom in transient "+name(d.WantsRoomIn)+" holds the plan back, and no machine has room to pass a shard through. "+
-			"Borrow empty machines (--exchangeable).")
+		list = append(list, "No machine has enough "+name(d.WantsRoomIn)+" to spare to pass a shard through. Borrow empty machines (--exchangeable).")
 	}
 	if d.UnusedBorrowed > 0 {
 		list = append(list, fmt.Sprintf("Borrowed machines go back unused (%d of %d) while others are drained, as a drained machine pays no quota. "+

@@ -104,7 +104,7 @@ func (w words) trade(t diagnose.Trade) string {
 func (w words) obstacleName(o diagnose.Obstacle) string {
 	switch o.Kind {
 	case diagnose.Transient:
-		return "too little headroom in transient " + w.resource(o.Resource)
+		return "too little " + w.resource(o.Resource) + " to spare while shards move"
 	case diagnose.Waves:
 		return "the number of waves"
 	case diagnose.MinGain:
@@ -113,6 +113,9 @@ func (w words) obstacleName(o diagnose.Obstacle) string {
 		return "the sizes of the shards"
 	case diagnose.Budget, diagnose.Margin:
 		return "the " + o.Kind.Words()
+	}
+	if strings.HasSuffix(o.Name, "watermark") {
+		return "the " + o.Name
 	}
 	return "the " + o.Kind.Words() + " rule"
 }
@@ -136,7 +139,7 @@ func (w words) obstacle(o diagnose.Obstacle) string {
 	needs, free := w.needs(o)
 	text := fmt.Sprintf("%s, and %s has %s free%s", needs, w.machine(o.To), free, under(o.Room))
 	if o.Kind == diagnose.Transient {
-		return "during the moves " + text
+		return text + " until a shard has left it"
 	}
 	return text
 }

@@ -37,7 +37,12 @@ func TestCausesAndAdvice(t *testing.T) {
 		says, omits                   []string
 	}{
 		{name: "all machines full", cluster: full, kind: diagnose.Transient,
-			says: []string{"transient disk", "needs 45 disk, and B has 10 free", "Borrow"}, omits: []string{"try --waves"}},
+			says: []string{"too little disk to spare", "needs 45 disk, and B has 10 free", "Borrow"}, omits: []string{"try --waves"}},
+		// The disks are uneven, and the swap that would mend that has either machine at 135% of its CPU for a while.
+		{name: "the margin of CPU", cluster: "A{30/45,30/45} B{5/45,5/45}", kind: diagnose.Transient,
+			says: []string{"too little cpu to spare while shards move", "needs 45 cpu, and B has 10 free until", "Borrow"}, omits: []string{"transient", "stopped short"}},
+		{name: "the margin of CPU is no ceiling", cluster: "A{30/45,30/45} B{5/45,5/45}", kind: diagnose.Transient,
+			change: func(o *model.Options) { o.MaxUtilization = map[string]float64{"cpu": 92} }, says: []string{"B has 10 free until"}, omits: []string{"ceiling"}},
 		{name: "full, with a way station", cluster: full + " X[borrowed]{}", returned: "X", kind: diagnose.Transient, says: []string{"try --waves 3"}},
 		{name: "solved by exchange", cluster: "A{45/40,45/40} B{45/10,45/10} X[borrowed]{} Y[borrowed]{} C{45/25,45/25}",
 			plan: "A1>X B1>X A2>Y B2>Y", returned: "A B", kind: diagnose.Balanced, omits: []string{"--waves"}},

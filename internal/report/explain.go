@@ -36,6 +36,8 @@ type refusal struct {
 	Resource string        `json:"resource,omitempty"`
 	Machines int           `json:"machines"`
 	Example  string        `json:"example"`
+
+	name string // of the rule, for people
 }
 
 type miss struct {
@@ -68,13 +70,13 @@ func ExplainShard(p *model.Problem, a *diagnose.Answers) *ShardExplanation {
 		e.Machine = p.Machines[shard.Home].ID
 	}
 	for _, r := range a.Refusals {
-		e.Refusals = append(e.Refusals, refusal{r.Kind, diagnose.ResourceID(p, r.Resource), r.Machines, w.obstacle(r.Obstacle)})
+		e.Refusals = append(e.Refusals, refusal{r.Kind, diagnose.ResourceID(p, r.Resource), r.Machines, w.obstacle(r.Obstacle), w.obstacleName(r.Obstacle)})
 	}
 	for _, o := range a.Misses {
 		resource := &p.Resources[o.Resource]
 		format := resource.FormatApart(o.Needs, o.Free)
 		e.NearestMisses = append(e.NearestMisses, miss{p.Machines[o.To].ID, o.Kind, resource.Name, resource.Value(o.Needs), resource.Value(o.Free),
-			fmt.Sprintf("needs %s, has %s free", format(o.Needs), format(o.Free))})
+			fmt.Sprintf("needs %s, has %s free%s", format(o.Needs), format(o.Free), under(o.Room))})
 	}
 	for i, m := range a.Destinations {
 		e.Destinations = append(e.Destinations, destination{p.Machines[m].ID, p.Machines[m].Borrowed, a.Gains[i]})
@@ -122,12 +124,12 @@ func PrintShard(w io.Writer, e *ShardExplanation) {
 	page.Field(w, "Verdict", e.Message)
 	refusals := page.NewTable("refused by", "resource", "machines", "for example")
 	for _, r := range e.Refusals {
-		refusals.AddRow(r.Rule.Words(), page.Name(r.Resource), page.Count(r.Machines), r.Example)
+		refusals.AddRow(r.name, page.Name(r.Resource), page.Count(r.Machines), r.Example)
 	}
 	refusals.Print(w)
-	misses := page.NewTable("nearest miss", "resource", "limit", "room")
+	misses := page.NewTable("nearest miss", "resource", "room")
 	for _, m := range e.NearestMisses {
-		misses.AddRow(name(m.Machine), name(m.Resource), m.Rule.Words(), m.Message)
+		misses.AddRow(name(m.Machine), name(m.Resource), m.Message)
 	}
 	misses.Print(w)
 	destinations := page.NewTable("best destination", "gain", "price of the move")

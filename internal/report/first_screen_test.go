@@ -32,7 +32,7 @@ func TestOneKindOfPercentageAndWatermarksByName(t *testing.T) {
 	reviewed := in.reviewed(t)
 	page := write(t, reviewed)
 	wantAll(t, firstScreen(page), "brings 1 machine back under the low watermark", "low watermark, 85% high watermark, 90%", "A 93→ 63 B 27→ 57")
-	wantAll(t, text(page), "A is at 93.0% of its disk, 3 above its high watermark of 90%", "disk 93.0% A 63.0% A 57.0% B 60.0%")
+	wantAll(t, text(page), "A is at 93.0% of its disk, 3 above its high watermark of 90%", "disk 93.0% A 63.0% A 57.0% B 60.0%", "Violations: high watermark 1 → 0")
 	if summary := reviewed.Summary(math.MaxInt); strings.Contains(summary+firstScreen(page), "103") {
 		t.Errorf("a share of what is usable is shown:\n%s", summary)
 	}
@@ -46,8 +46,9 @@ func TestPurposeNamesTheMachinesOfARefresh(t *testing.T) {
 func TestVerdictClaimsOnlyWhatWasChecked(t *testing.T) {
 	const zones, growth = "Zones were not checked, so both copies may meet.", "Index a is taken to grow."
 	for assumption, want := range map[string]string{
-		zones:  `"verdict caution"><b>Safe at every step by the rules that are known, and every machine ends within its limits. Zones were not checked.</b>`,
-		growth: `"verdict good"><b>Safe at every step by the rules that are known, and every machine ends within its limits.</b>`,
+		zones: `"verdict caution"><b>Safe at every step by the known rules, and every machine ends within its limits. Not checked: zones.</b>`,
+		"The cluster's settings were not checked, as none were given.": `"verdict caution"><b>Safe at every step by the known rules, and every machine ends within its limits. Not checked: the cluster&#39;s settings.</b>`,
+		growth: `"verdict good"><b>Safe at every step by the known rules, and every machine ends within its limits.</b>`,
 	} {
 		in := parsed("A{30,30} B{}", "A2>B").reviewed(t)
 		in.Metrics.Assumptions = []string{assumption}

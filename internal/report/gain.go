@@ -62,7 +62,7 @@ func (v *view) gain() *page.Section {
 	byTime.Labels = byData.Labels
 	section := &page.Section{Title: "Gain against cost", Charts: []page.Chart{byData}, Tables: []page.Table{table}, Paragraphs: []string{
 		"What less copying would reach. Add a point's flag to the same command to get its plan. " +
-			"The points are estimates from the parts of this plan that gain most, and a search often does a little better.",
+			"The points are estimates from the parts of this plan that gain most, and the real plan often ends a little cooler and takes somewhat longer.",
 	}}
 	if v.Schedule != nil {
 		section.Charts = append(section.Charts, byTime)

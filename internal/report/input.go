@@ -17,6 +17,7 @@ type Input struct {
 	Plan      *model.Plan
 	Replay    *constraints.Replay
 	Limits    *constraints.Limits // by which the plan is judged: those of the replay, and the margin
+	Breach    *constraints.Fault  // the arrival that passes the margin furthest, if any does
 	Schedule  *schedule.Schedule  // nil if no bandwidth is known
 	Diagnosis *diagnose.Diagnosis
 }

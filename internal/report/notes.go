@@ -25,7 +25,7 @@ func (in *Input) Annotate() {
 	v.wordShortfalls(diagnosis.Shortfalls)
 	diagnosis.MainCause.Message = v.mainCause(&diagnosis.MainCause, &m.Options)
 	m.MainCause, m.Shortfalls = &diagnosis.MainCause, diagnosis.Shortfalls
-	m.Notes = append(append(m.Notes, v.warnings()...), v.notes()...)
+	m.Notes = append(v.warnings(), v.notes()...)
 }
 
 func (v *view) notes() (list []string) {

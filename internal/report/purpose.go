@@ -106,7 +106,7 @@ func and(parts []string) string {
 		return strings.Join(parts, "")
 	}
 	last := " and "
-	if len(parts) > 2 || strings.Contains(parts[0]+parts[1], " ") {
+	if len(parts) > 2 || strings.Contains(parts[0], " ") {
 		last = ", and "
 	}
 	return strings.Join(parts[:len(parts)-1], ", ") + last + parts[len(parts)-1]

@@ -133,7 +133,7 @@ func TestVerdictIsGoodOnlyWithinAllLimits(t *testing.T) {
 		"within":          {parsed("A{50,45} B{10}", "A2>B"), "good", "every machine ends within"},
 		"at the margin":   {parsed("A{90} B{10,10} C{}", "B1>C"), "good", "every machine ends within"},
 		"nothing to do":   {parsed("A{30} B{30}", ""), "", "Nothing to do"},
-		"left too full":   {parsed("A{94} B{10,10} C{}", "B1>C"), "warning", "A ends at 94.0% of its disk, 4 above the margin of 90.0%"},
+		"left too full":   {parsed("A{94} B{10,10} C{}", "B1>C"), "warning", "A ends at 94.0% of its disk, 4 above its margin of 90%"},
 		"empty, too full": {parsed("A{94} B{10}", ""), "warning", "is empty, and leaves A too full"},
 		"a full pool":     {parsed("A{93} B{85,2} C{84}", "B2>C"), "good", "every machine ends within"}, // whose margin is 94%
 		"on the way":      {swap(), "warning", "passes the margin in wave 1"},
@@ -141,9 +141,10 @@ func TestVerdictIsGoodOnlyWithinAllLimits(t *testing.T) {
 			with(swap(), func(in *planned) { in.Options.Pure = true }), "warning", "takes B to 95.0% of its disk on the way, past the margin of 90%",
 		},
 		"margin off": {with(swap(), func(in *planned) { in.Options.FillLimit = map[string]float64{"disk": 100} }), "good", "95.0% B"},
-		"refilled":   {parsed("A{80,16} B{12} C{}", "A2>C; B1>A"), "warning", "passes the margin in wave 2"},
+		"refilled":   {parsed("A{80,16} B{12} C{}", "A2>C; B1>A"), "warning", "takes A to 92.0% of its disk on the way"}, // below the 96% that it starts with
+		"cpu":        {parsed("A{10/50,10/10} B{10/40,10/40} C{}", "A1>B B1>C"), "warning", "takes B to 130.0% of its cpu on the way, past the margin of 100%"},
 		"own fill limit": {
-			with(parsed("A{70} B{10,10} C{}", "B1>C"), func(in *planned) { in.Problem.FillLimit.Values[0] = 60 }), "warning", "above its fill limit of 60.0%",
+			with(parsed("A{70} B{10,10} C{}", "B1>C"), func(in *planned) { in.Problem.FillLimit.Values[0] = 60 }), "warning", "above its fill limit of 60%",
 		},
 		"ceiling": {
 			with(parsed("A{70} B{10,10} C{}", "B1>C"), func(in *planned) { in.Options.MaxUtilization = map[string]float64{"disk": 60} }), "warning", "above the ceiling",

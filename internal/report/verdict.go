@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,7 +12,6 @@ import (
 	"github.com/sra/sra/internal/diagnose"
 	"github.com/sra/sra/internal/report/page"
 	"github.com/sra/sra/internal/result"
-	"github.com/sra/sra/model"
 )
 
 func (v *view) cluster() string {
@@ -44,23 +44,27 @@ func (v *view) verdict() (text string, tone page.Tone) {
 	case empty:
 		text = "Nothing to do: the search found no move worth making."
 	case len(m.Assumptions) > 0:
-		text, tone = "Safe at every step by the rules that are known, and every machine ends within its limits.", page.Good
+		text, tone = "Safe at every step by the known rules, and every machine ends within its limits.", page.Good
 	default:
 		text, tone = "Safe at every step, and every machine ends within its limits.", page.Good
 	}
+	var gaps []string
 	for _, assumption := range m.Assumptions {
-		if gap := unchecked.FindString(assumption); gap != "" {
-			text += " " + gap + "."
-			if tone == page.Good {
-				tone = page.Caution
-			}
+		if match := unchecked.FindStringSubmatch(assumption); match != nil {
+			gaps = append(gaps, strings.ToLower(match[1]))
 		}
 	}
-	return text, tone
+	if gaps == nil {
+		return text, tone
+	}
+	if tone == page.Good {
+		tone = page.Caution
+	}
+	return text + " Not checked: " + and(gaps) + ".", tone
 }
 
 // unchecked matches how an import begins an assumption that a plan's safety depends on.
-var unchecked = regexp.MustCompile(`^[\w ]+ (was|were) not checked`)
+var unchecked = regexp.MustCompile(`^([\w' ]+) (?:was|were) not checked`)
 
 // faults returns what the plan does wrong, as clauses with the plan for their subject.
 func (v *view) faults() (faults []string) {
@@ -75,7 +79,7 @@ func (v *view) faults() (faults []string) {
 		}
 		faults = append(faults, "leaves "+who+" too full")
 	}
-	if !m.MarginHolds {
+	if v.Breach != nil {
 		faults = append(faults, v.breach())
 	}
 	idle := 0
@@ -88,42 +92,44 @@ func (v *view) faults() (faults []string) {
 	return faults
 }
 
-// breach names the machine that the plan raises highest past its margin.
+// breach names the machine that the plan raises furthest past its margin, and the level.
 func (v *view) breach() string {
-	text, highest := "fills a machine past the margin on the way", 0.0
-	for m := range model.MachineID(len(v.p.Machines)) {
-		for r, peak := range v.Replay.Peak.Row(int(m)) {
-			limit, level := v.Limits.Arrival.Row(int(m))[r], v.measure.Percent(m, r, peak)
-			if peak > max(limit, v.Replay.Before.Row(int(m))[r]) && level > highest {
-				highest = level
-				text = fmt.Sprintf("takes %s to %s of its %s on the way, past the margin of %.3g%%", v.machine(m), page.Percent(level), v.resource(r), v.measure.Percent(m, r, limit))
-			}
-		}
+	m, _ := v.p.FindMachine(v.Breach.Machine)
+	r := v.p.ResourceNamed(v.Breach.Resource)
+	percent := func(value float64) float64 {
+		return v.measure.Percent(m, r, int64(math.Round(value/v.p.Resources[r].Value(1))))
 	}
-	return text
+	return fmt.Sprintf("takes %s to %s of its %s on the way, past the margin of %.3g%%",
+		v.machine(m), page.Percent(percent(v.Breach.Amount)), v.resource(r), percent(v.Breach.Limit))
 }
 
 // warnings returns the notes that stand with the verdict.
-func (v *view) warnings() []string { return v.idleWarnings(v.Diagnosis.Idle) }
+func (v *view) warnings() []string {
+	list := []string{}
+	if v.Breach != nil {
+		list = append(list, "The plan passes the margin in "+v.Breach.String()+".")
+	}
+	for _, like := range first(v.Diagnosis.Idle, namedMachines) {
+		list = append(list, v.idleWarning(like))
+	}
+	return list
+}
 
 func (v *view) otherNotes() []string {
 	warnings := v.warnings()
 	return only(v.Metrics.Notes, func(note string) bool { return !slices.Contains(warnings, note) })
 }
 
-func (w words) idleWarnings(idle []diagnose.Idle) (list []string) {
-	for _, like := range first(idle, namedMachines) {
-		var names []string
-		for _, m := range like.Machines {
-			names = append(names, w.machine(m))
-		}
-		why := "no shard belongs in pool " + name(w.p.Pools[w.p.Machines[like.Machines[0]].Pool])
-		if like.Refusal != nil {
-			why = "mostly for " + w.obstacleName(*like.Refusal) + "; " + w.obstacle(*like.Refusal)
-		}
-		list = append(list, "Warning: no shard can go to the empty "+some(names, namedMachines)+": "+why+".")
+func (w words) idleWarning(like diagnose.Idle) string {
+	var names []string
+	for _, m := range like.Machines {
+		names = append(names, w.machine(m))
 	}
-	return list
+	why := "no shard belongs in pool " + name(w.p.Pools[w.p.Machines[like.Machines[0]].Pool])
+	if like.Refusal != nil {
+		why = "mostly for " + w.obstacleName(*like.Refusal) + "; " + w.obstacle(*like.Refusal)
+	}
+	return "Warning: no shard can go to the empty " + some(names, namedMachines) + ": " + why + "."
 }
 
 func (v *view) figures() (figures []page.Figure) {

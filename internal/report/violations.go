@@ -38,11 +38,21 @@ func (v *view) remaining() *page.Section {
 	return &page.Section{Title: "What remains", Tables: []page.Table{violationTable(problems, "at the end of the plan")}}
 }
 
+// ruleName names the rule of some violations as an operator does.
+func (w words) ruleName(rule constraints.Rule, broken []constraints.Violation) string {
+	watermarks := slices.ContainsFunc(w.p.Machines, func(m model.Machine) bool { return m.HighWatermark > 0 })
+	otherResource := slices.ContainsFunc(broken, func(v constraints.Violation) bool { return v.More == 0 && v.Resource != "disk" })
+	if rule == constraints.RuleCapacity && watermarks && !otherResource {
+		return "high watermark"
+	}
+	return rule.Words()
+}
+
 func violationTable(problems []constraints.Violation, when string) page.Table {
-	table := page.NewTable("rule", when)
+	table := page.NewTable(when)
 	for _, rule := range rulesOf(problems) {
 		for _, violation := range first(ofRule(problems, rule), mostPerRule) {
-			table.AddRow(rule.Words(), page.Shorten(violation.Message, longestText))
+			table.AddRow(page.Shorten(violation.Message, longestText))
 		}
 	}
 	table.Footnote = leftOut(len(table.Rows), constraints.CountViolations(problems), "first", result.MetricsFile)
@@ -96,10 +106,11 @@ func (v *view) shardsDone(rule constraints.Rule) string {
 // violations counts the broken rules that are not chores, rule by rule.
 func (v *view) violations() []field {
 	var counts []string
-	for _, rule := range rulesOf(slices.Concat(v.Metrics.ViolationsBefore, v.Metrics.Violations)) {
+	all := slices.Concat(v.Metrics.ViolationsBefore, v.Metrics.Violations)
+	for _, rule := range rulesOf(all) {
 		if !isChore(rule) {
 			before, after := v.count(rule)
-			counts = append(counts, fmt.Sprintf("%s %s -> %s", rule.Words(), page.Count(before), page.Count(after)))
+			counts = append(counts, fmt.Sprintf("%s %s -> %s", v.ruleName(rule, ofRule(all, rule)), page.Count(before), page.Count(after)))
 		}
 	}
 	if len(counts) == 0 {

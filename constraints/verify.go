@@ -21,6 +21,21 @@ type Replay struct {
 	SeverityBefore, SeverityAfter     model.Severity
 }
 
+// Role says why machine m starts or ends empty, or takes nothing. It is "" for most machines.
+func (r *Replay) Role(m model.MachineID) string {
+	switch machine := &r.Limits.Problem.Machines[m]; {
+	case machine.State == model.Drain:
+		return "drained"
+	case !r.Kept[m]:
+		return "returned"
+	case machine.Borrowed:
+		return "borrowed"
+	case machine.State == model.Cordon:
+		return "cordoned"
+	}
+	return ""
+}
+
 // Verify replays a plan under every rule. A plan that breaks one gives a *PlanError; any other
 // error means that the rules are invalid. A violation that the snapshot starts with may remain,
 // but no wave may make it worse. Moves may come in any order, and a wave may be empty.

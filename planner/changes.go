@@ -47,24 +47,12 @@ func largestChanges(replay *constraints.Replay) (list []result.MachineChange, al
 	list = []result.MachineChange{}
 	for _, m := range machines[:min(len(machines), listedMachines)] {
 		list = append(list, result.MachineChange{
-			Machine: p.Machines[m].ID, Pool: p.Pools[p.Machines[m].Pool], Role: role(&p.Machines[m], replay.Kept[m]),
+			Machine: p.Machines[m].ID, Pool: p.Pools[p.Machines[m].Pool], Role: replay.Role(m),
 			ShardsBefore: before[m], ShardsAfter: after[m],
 			Before: levels(replay.Limits, m, replay.Before), After: levels(replay.Limits, m, replay.After),
 		})
 	}
 	return list, len(machines)
-}
-
-func role(machine *model.Machine, kept bool) string {
-	switch {
-	case machine.State == model.Drain:
-		return "drained"
-	case !kept:
-		return "returned"
-	case machine.Borrowed:
-		return "borrowed"
-	}
-	return ""
 }
 
 func levels(limits *constraints.Limits, m model.MachineID, loads model.Matrix) map[string]float64 {

@@ -146,7 +146,7 @@ func TestHeadroomIsCountedMachineByMachine(t *testing.T) {
 	// The typical shard is 30/10. Pooled, the 100 of free disk would take three of them.
 	p := testcluster.Parse("A[reserved=20/0]{30/10} B{30/5,45/15} C[cap=55/200]{30/10} D[cordon]{15/10} X[borrowed]{}")
 	room := Snapshot(p, model.DefaultOptions()).Inspect().Headroom[0]
-	disk := ResourceRoom{Resource: "disk", Typical: 30, LargestShard: 50, Free: 100, LargestFree: 50, LargestFreeOn: "A", MoreShards: new(int64(1))}
+	disk := ResourceRoom{Resource: "disk", Typical: 30, Free: 100, LargestFree: 50, LargestFreeOn: "A", MoreShards: new(int64(1))}
 	machines := []MachineRoom{{"A", 1, "disk"}, {"B", 0, "disk"}, {"C", 0, "disk"}}
 	if *room.MoreShards != 1 || room.RunsOutFirst != "disk" || !reflect.DeepEqual(room.Resources[0], disk) || !reflect.DeepEqual(room.Machines, machines) {
 		t.Errorf("got %+v", room)

@@ -11,11 +11,9 @@ import (
 type Headroom struct {
 	Pool string `json:"pool,omitempty"`
 	// MoreShards is how many more typical shards fit, counted machine by machine. It is nil, and the
-	// two fields after it are empty, if the typical shard needs nothing that is limited.
+	// field after it is empty, if the typical shard needs nothing that is limited.
 	MoreShards   *int64 `json:"more_typical_shards"`
 	RunsOutFirst string `json:"runs_out_first,omitempty"`
-	// LargestOn is the machine that takes the largest shard of the typical proportions.
-	LargestOn string `json:"largest_shard_on,omitempty"`
 
 	Resources []ResourceRoom `json:"resources"` // those that are limited
 	Machines  []MachineRoom  `json:"machines"`
@@ -23,10 +21,9 @@ type Headroom struct {
 
 // ResourceRoom is the headroom in one resource.
 type ResourceRoom struct {
-	Resource     string  `json:"resource"`
-	Typical      float64 `json:"typical_shard"` // the mean demand of the pool's shards
-	LargestShard float64 `json:"largest_shard"` // its part of the shard that Headroom.LargestOn takes
-	Free         float64 `json:"free"`
+	Resource string  `json:"resource"`
+	Typical  float64 `json:"typical_shard"` // the mean demand of the pool's shards
+	Free     float64 `json:"free"`
 	// LargestFree is the most that any one machine has free: no larger shard fits anywhere.
 	LargestFree   float64 `json:"largest_free"`
 	LargestFreeOn string  `json:"largest_free_on,omitempty"`
@@ -75,7 +72,7 @@ func (c *Cluster) poolDemand() (model.Matrix, []int) {
 
 func (c *Cluster) roomOn(machines []model.MachineID, typical []float64) Headroom {
 	room := Headroom{Resources: []ResourceRoom{}, Machines: []MachineRoom{}}
-	total, largest := 0.0, 0.0 // in typical shards
+	total := 0.0 // in typical shards
 	for _, m := range machines {
 		times, scarce := math.Inf(1), NoResource
 		for r, amount := range typical {
@@ -88,9 +85,6 @@ func (c *Cluster) roomOn(machines []model.MachineID, typical []float64) Headroom
 		}
 		room.Machines = append(room.Machines, MachineRoom{c.p.Machines[m].ID, whole(times), ResourceID(c.p, scarce)})
 		total += float64(whole(times))
-		if times > largest {
-			largest, room.LargestOn = times, c.p.Machines[m].ID
-		}
 	}
 	fewest := int64(math.MaxInt64)
 	for r, resource := range c.p.Resources {
@@ -98,7 +92,6 @@ func (c *Cluster) roomOn(machines []model.MachineID, typical []float64) Headroom
 			continue
 		}
 		entry := c.resourceRoom(machines, r, typical[r])
-		entry.LargestShard = largest * entry.Typical
 		room.Resources = append(room.Resources, entry)
 		if entry.MoreShards != nil && *entry.MoreShards < fewest {
 			fewest, room.RunsOutFirst, room.MoreShards = *entry.MoreShards, resource.Name, new(whole(total))

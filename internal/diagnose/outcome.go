@@ -22,11 +22,8 @@ type Diagnosis struct {
 	// pass a shard through, WantsRoomIn names the resource instead.
 	WantsWaves  int
 	WantsRoomIn string
-	// UnusedBorrowed counts the borrowed machines that go back unused while others are drained. They are
-	// likely to be new hardware that was meant to replace the old.
-	UnusedBorrowed int
-	Skewed         []SkewedIndex
-	Idle           []Idle
+	Skewed      []SkewedIndex
+	Idle        []Idle
 }
 
 const (
@@ -39,7 +36,7 @@ const (
 // Beyond a few passes over the cluster, its work is bounded.
 func Outcome(replay *constraints.Replay, options model.Options, plan *model.Plan, dropped bool) *Diagnosis {
 	c := afterPlan(replay, options, plan)
-	d := &Diagnosis{UnusedBorrowed: c.unusedBorrowed(plan), Skewed: c.skewedIndexes(), Idle: c.idleMachines()}
+	d := &Diagnosis{Skewed: c.skewedIndexes(), Idle: c.idleMachines()}
 	worst := shortlist[model.MachineID]{size: sampledMachines}
 	for m := range c.machineCount() {
 		if imbalance := c.imbalance(m); imbalance > noise {
@@ -136,22 +133,4 @@ func (c *Cluster) hasWayStation(swap Trade) bool {
 		}
 	}
 	return false
-}
-
-func (c *Cluster) unusedBorrowed(plan *model.Plan) (unused int) {
-	if c.options.NoExchange || !slices.ContainsFunc(c.p.Machines, func(m model.Machine) bool { return m.State == model.Drain }) {
-		return 0
-	}
-	used := make([]bool, len(c.p.Machines))
-	for _, wave := range plan.Waves {
-		for _, move := range wave {
-			used[move.To] = true
-		}
-	}
-	for _, m := range plan.Returned {
-		if c.p.Machines[m].Borrowed && !used[m] {
-			unused++
-		}
-	}
-	return unused
 }

@@ -97,6 +97,9 @@ func (move *partMove) next(amount int64) int64 { return (amount + move.done) / s
 // worth returns the fall in the cost from the next part of a move, for each unit that it copies.
 func (x *Savings) worth(move *partMove) (gain float64) {
 	for r, amount := range x.limits.Problem.Demand.Row(int(move.Shard)) {
+		if amount > 0 && x.loads.Row(int(move.To))[r]+move.next(amount) > x.limits.Arrival.Row(int(move.To))[r] {
+			return math.Inf(-1) // until other moves have made room
+		}
 		gain += x.gain(move.From, r, -move.next(amount)) + x.gain(move.To, r, move.next(amount))
 	}
 	return gain / float64(1+x.cost.Network.Size(move.Shard))

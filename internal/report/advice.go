@@ -2,10 +2,12 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/sra/sra/internal/diagnose"
 	"github.com/sra/sra/internal/result"
+	"github.com/sra/sra/model"
 )
 
 // wordShortfalls writes the message of each shortfall.
@@ -47,11 +49,12 @@ func (w words) advice(d *diagnose.Diagnosis, m *result.Metrics) (list []string) 
 	case d.WantsWaves > 0:
 		list = append(list, fmt.Sprintf("Space freed in one wave can be used in the next: try --waves %d.", d.WantsWaves))
 	case d.WantsRoomIn != "":
-		list = append(list, "No machine has enough "+name(d.WantsRoomIn)+" to spare to pass a shard through. Borrow empty machines (--exchangeable).")
+		list = append(list, "No machine has the headroom in "+name(d.WantsRoomIn)+" to pass a shard through. Borrow empty machines (--exchangeable).")
 	}
-	if d.UnusedBorrowed > 0 {
-		list = append(list, fmt.Sprintf("Borrowed machines go back unused (%d of %d) while others are drained, as a drained machine pays no quota. "+
-			"List new hardware that is meant to stay in the machines table, not as exchangeable.", d.UnusedBorrowed, len(m.ReturnedMachines)))
+	drains := slices.ContainsFunc(w.p.Machines, func(machine model.Machine) bool { return machine.State == model.Drain })
+	if drains && !m.Options.NoExchange && len(m.BorrowedMachines) > 0 && slices.Equal(m.BorrowedMachines, m.ReturnedMachines) {
+		list = append(list, "Every borrowed machine goes back, as a drained machine pays no quota. "+
+			"List new hardware that is meant to stay in the machines table, not as exchangeable.")
 	}
 	if len(d.Skewed) > 0 {
 		list = append(list, skewAdvice(d.Skewed))

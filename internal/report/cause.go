@@ -104,7 +104,7 @@ func (w words) trade(t diagnose.Trade) string {
 func (w words) obstacleName(o diagnose.Obstacle) string {
 	switch o.Kind {
 	case diagnose.Transient:
-		return "too little " + w.resource(o.Resource) + " to spare while shards move"
+		return "too little headroom in " + w.resource(o.Resource) + " while shards move"
 	case diagnose.Waves:
 		return "the number of waves"
 	case diagnose.MinGain:

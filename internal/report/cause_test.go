@@ -37,10 +37,10 @@ func TestCausesAndAdvice(t *testing.T) {
 		says, omits                   []string
 	}{
 		{name: "all machines full", cluster: full, kind: diagnose.Transient,
-			says: []string{"too little disk to spare", "needs 45 disk, and B has 10 free", "Borrow"}, omits: []string{"try --waves"}},
+			says: []string{"too little headroom in disk", "needs 45 disk, and B has 10 free", "Borrow"}, omits: []string{"try --waves"}},
 		// The disks are uneven, and the swap that would mend that has either machine at 135% of its CPU for a while.
 		{name: "the margin of CPU", cluster: "A{30/45,30/45} B{5/45,5/45}", kind: diagnose.Transient,
-			says: []string{"too little cpu to spare while shards move", "needs 45 cpu, and B has 10 free until", "Borrow"}, omits: []string{"transient", "stopped short"}},
+			says: []string{"too little headroom in cpu while shards move", "needs 45 cpu, and B has 10 free until", "Borrow"}, omits: []string{"transient", "stopped short"}},
 		{name: "the margin of CPU is no ceiling", cluster: "A{30/45,30/45} B{5/45,5/45}", kind: diagnose.Transient,
 			change: func(o *model.Options) { o.MaxUtilization = map[string]float64{"cpu": 92} }, says: []string{"B has 10 free until"}, omits: []string{"ceiling"}},
 		{name: "full, with a way station", cluster: full + " X[borrowed]{}", returned: "X", kind: diagnose.Transient, says: []string{"try --waves 3"}},
@@ -85,7 +85,7 @@ func TestCausesAndAdvice(t *testing.T) {
 			says: []string{"no machine outside zone a takes shard A1, 2 of 2 by the zone rule"}, omits: []string{"further"}},
 		{name: "repair stopped by the budget", cluster: "A{} D[drain]{10,10}", plan: "D1>A", change: func(o *model.Options) { o.MaxMoves = 1 },
 			says: []string{"A larger budget"}},
-		{name: "new hardware listed as borrowed", cluster: "A{10} D[drain]{10} X[borrowed]{}", plan: "D1>A", returned: "X", says: []string{"go back unused (1 of 1)"}},
+		{name: "new hardware listed as borrowed", cluster: "A{10} D[drain]{10} X[borrowed]{}", plan: "D1>A", returned: "X", says: []string{"Every borrowed machine goes back"}},
 		{name: "exchange for a larger machine", cluster: "A{50} B{25,25} X[borrowed cap=200]{}", plan: "A1>X B1>X", returned: "A", kind: diagnose.Exchange},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -71,15 +71,3 @@ func (v *view) capacityChange() string {
 	}
 	return "the exchange " + strings.Join(parts, ", and ")
 }
-
-func (v *view) exchange() *page.Section {
-	fields := v.borrowed()
-	if len(fields) == 0 {
-		return nil
-	}
-	section := &page.Section{Title: "Borrowed and returned", Paragraphs: sentences(fields)}
-	if staying, leaving := v.exchanged(); len(staying) > 0 {
-		section.Paragraphs = append(section.Paragraphs, "To give back, once empty: "+some(leaving, mostRows)+".", "To keep: "+some(staying, mostRows)+".")
-	}
-	return section
-}

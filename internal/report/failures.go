@@ -31,8 +31,8 @@ func (v *view) failures() *page.Section {
 			section.Paragraphs = append(section.Paragraphs, "Warning. "+page.Shorten(warning, longestText))
 		}
 		table.AddRow(slices.Concat([]string{c.Lose, "groups with no copy left"}, groups(&c.Before), groups(&c.After))...)
-		for _, r := range first(failure.ByInterest(v.p), mostResources) {
-			subject := "hottest survivor in " + page.Shorten(lossSubject(v.p, r), longestName)
+		for _, r := range only(v.shown, v.p.FailsOver) {
+			subject := "hottest survivor in " + v.gauge(r)
 			table.AddRow(slices.Concat([]string{c.Lose, subject}, peak(c.Before.Hottest[r]), peak(c.After.Hottest[r]))...)
 		}
 	}
@@ -43,10 +43,10 @@ func (v *view) failures() *page.Section {
 // survival gives the worst peak after the loss that the plan was to survive.
 func (v *view) survival() (fields []field) {
 	for _, c := range v.Metrics.Failures {
-		for _, r := range first(failure.ByInterest(v.p), summaryResources) {
-			if c.Lose == v.Metrics.Options.Survive && v.p.FailsOver(r) {
+		for _, r := range first(only(v.shown, v.p.FailsOver), summaryResources) {
+			if c.Lose == v.Metrics.Options.Survive {
 				fields = append(fields, field{"Survivors", "at worst " + page.Percent(c.Before.Hottest[r].Percent) + " -> " + page.Percent(c.After.Hottest[r].Percent) +
-					" of " + page.Shorten(lossSubject(v.p, r), longestName) + ", if a " + c.Lose + " is lost"})
+					" of " + v.gauge(r) + ", if a " + c.Lose + " is lost"})
 			}
 		}
 	}

@@ -32,7 +32,7 @@ func TestOneKindOfPercentageAndWatermarksByName(t *testing.T) {
 	reviewed := in.reviewed(t)
 	page := write(t, reviewed)
 	wantAll(t, firstScreen(page), "brings 1 machine back under the low watermark", "low watermark, 85% high watermark, 90%", "A 93→ 63 B 27→ 57")
-	wantAll(t, text(page), "A is at 93.0% of its disk, 3 above its high watermark of 90%", "disk 93.0% A 63.0% A 57.0% B 60.0%", "Violations: high watermark 1 → 0")
+	wantAll(t, text(page), "A is at 93.0% of its disk, 3 above its high watermark of 90%", "disk 93.0% A 63.0% A 57.0% B 60.0%", "Violations high watermark 1 → 0")
 	if summary := reviewed.Summary(math.MaxInt); strings.Contains(summary+firstScreen(page), "103") {
 		t.Errorf("a share of what is usable is shown:\n%s", summary)
 	}
@@ -124,4 +124,17 @@ func TestALargeClusterNamesItsHottestMachines(t *testing.T) {
 	page := write(t, parsed(cluster+"H{30,50} C{10}", "H2>C").reviewed(t))
 	wantAll(t, firstScreen(page), "H 80→ 30", "C 10→ 60", "the next 13 41→ 41")
 	wantAll(t, text(page), "Every machine", "M198 40→ 40")
+}
+
+func TestTheFirstScreenLeavesOutADomainThatMostMachinesShare(t *testing.T) {
+	for ids, want := range map[[3]string]string{
+		{"es-0.prod.example", "es-1.prod.example", "es-2"}: "es-0 60→ 30 es-2 30→ 30 es-1 0→ 30",
+		{"es.data.a", "es.data.b", "es.data.c"}:            "es.data.a 60→ 30",
+	} {
+		in := parsed("A{30,30} B{} C{30}", "A2>B")
+		for m, id := range ids {
+			in.Problem.Machines[m].ID = id
+		}
+		wantAll(t, firstScreen(write(t, in.reviewed(t))), want)
+	}
 }

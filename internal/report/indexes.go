@@ -100,7 +100,7 @@ func (v *view) indexMap(sums, of []*indexSum) *page.Map {
 	}
 	column := map[model.MachineID]int{}
 	for c, m := range top(machines, mappedMachines, func(m model.MachineID) float64 { return traffic[m] }) {
-		column[m], grid.Columns = c, append(grid.Columns, v.label(m))
+		column[m], grid.Columns = c, append(grid.Columns, v.label(v.p.Machines[m].ID))
 	}
 	for i := range grid.Rows {
 		grid.Rows[i] = page.MapRow{Name: name(sums[i].name), Before: make([]int, len(column)), After: make([]int, len(column))}

@@ -92,15 +92,10 @@ func (r *Inspection) printHeadroom(w io.Writer, room diagnose.Headroom) {
 	fmt.Fprintln(w)
 	page.Field(w, "Headroom", text)
 	table := page.NewTable("resource", "typical shard", "free", "shards that fit", "largest free", "on")
-	var largest []string
 	for _, row := range room.Resources {
 		resource := r.named(row.Resource)
 		table.AddRow(name(row.Resource), resource.FormatValue(row.Typical), resource.FormatValue(row.Free), orMissing(row.MoreShards, count),
 			resource.FormatValue(row.LargestFree), page.Name(row.LargestFreeOn))
-		largest = append(largest, amountOf(resource, resource.FormatValue(row.LargestShard)))
-	}
-	if room.LargestOn != "" {
-		page.Field(w, "", "the largest shard of typical proportions that fits: "+strings.Join(largest, ", ")+", on "+name(room.LargestOn))
 	}
 	table.Print(w)
 }

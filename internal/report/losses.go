@@ -18,7 +18,7 @@ func Losses(w io.Writer, p *model.Problem, outcomes []failure.Outcome, width int
 	table := page.NewTable("loss of", "copies", "groups lost")
 	resources := first(failure.ByInterest(p), shownResources)
 	for _, resource := range resources {
-		table.AddColumns("hottest "+lossSubject(p, resource), "")
+		table.AddColumns("hottest "+gauge(&p.Resources[resource]), "")
 	}
 	table.AddColumns("rebuild")
 	for _, loss := range first(outcomes, listed) {
@@ -40,14 +40,6 @@ func Losses(w io.Writer, p *model.Problem, outcomes []failure.Outcome, width int
 	for _, sentence := range lossVerdict(p, outcomes) {
 		fmt.Fprintln(w, page.Wrap(sentence, width))
 	}
-}
-
-// lossSubject names what the percentages of a resource measure, as in "search (relative)".
-func lossSubject(p *model.Problem, r int) string {
-	if p.Resources[r].BalanceOnly {
-		return p.ResourceName(r) + " (relative)"
-	}
-	return p.ResourceName(r)
 }
 
 // lossVerdict puts outcomes, which have rebuilds and come worst first, into a few sentences.
@@ -81,7 +73,7 @@ func lossVerdict(p *model.Problem, outcomes []failure.Outcome) (sentences []stri
 func overload(p *model.Problem, worst *failure.Worst, example *failure.Outcome) string {
 	for _, r := range failure.ByInterest(p) {
 		if hottest := worst.Hottest[r]; hottest.Over {
-			machine, level := model.Printable(hottest.Machine), page.Percent(hottest.Percent)+" of its "+lossSubject(p, r)
+			machine, level := model.Printable(hottest.Machine), page.Percent(hottest.Percent)+" of its "+gauge(&p.Resources[r])
 			if hottest.Percent <= hottest.Before {
 				return fmt.Sprintf("%s is at %s even before any loss.", machine, level)
 			}
@@ -135,7 +127,7 @@ func lossWarnings(p *model.Problem, c *failure.Comparison) []string {
 	for r, after := range c.After.Hottest {
 		if before := c.Before.Hottest[r].Percent; p.FailsOver(r) && after.Percent > before+notableRise {
 			warnings = append(warnings, fmt.Sprintf("The plan makes the loss of a %s worse: losing %s would take %s to %s of its %s, against at most %s now.",
-				c.Lose, after.Lost, model.Printable(after.Machine), page.Percent(after.Percent), lossSubject(p, r), page.Percent(before)))
+				c.Lose, after.Lost, model.Printable(after.Machine), page.Percent(after.Percent), gauge(&p.Resources[r]), page.Percent(before)))
 		}
 	}
 	return warnings
@@ -159,7 +151,7 @@ func lossCaveats(p *model.Problem, survive string, comparisons []failure.Compari
 	for r, hottest := range after.Hottest {
 		if hottest.Over && hottest.Percent > hottest.Before {
 			sentences = append(sentences, fmt.Sprintf("The loss of %s would still take %s to %s of its %s.",
-				hottest.Lost, model.Printable(hottest.Machine), page.Percent(hottest.Percent), lossSubject(p, r)))
+				hottest.Lost, model.Printable(hottest.Machine), page.Percent(hottest.Percent), gauge(&p.Resources[r])))
 		}
 	}
 	return sentences

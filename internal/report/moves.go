@@ -1,43 +1,18 @@
 package report
 
 import (
-	"maps"
-	"slices"
-
 	"github.com/sra/sra/internal/report/page"
 	"github.com/sra/sra/model"
 )
 
-func (v *view) waves() *page.Section {
-	if len(v.Plan.Waves) == 0 {
-		return nil
-	}
-	table := page.NewTable("wave", "moves", "machines sending", "machines receiving", "most moves from one", "most moves to one")
-	for _, r := range v.data {
-		table.AddColumns(v.resource(r) + " copied")
-	}
-	promoted := v.p
+func (v *view) waves() page.Table {
+	table, promoted := page.NewTable("wave", "moves", "copied"), v.p
 	for i, wave := range v.Plan.Waves {
 		promoted = promoted.Promoted(v.Plan.PromotionsAfter(i))
-		sent, received := map[model.MachineID]int{}, map[model.MachineID]int{}
-		for _, move := range wave {
-			sent[move.From]++
-			received[move.To]++
-		}
-		delete(sent, model.Unassigned)
-		most := func(moves map[model.MachineID]int) string {
-			return page.Count(slices.Max(slices.AppendSeq([]int{0}, maps.Values(moves))))
-		}
-		row := []string{page.Count(i + 1), page.Count(len(wave)), page.Count(len(sent)), page.Count(len(received)), most(sent), most(received)}
 		moved := (&model.Plan{Waves: [][]model.Move{wave}}).Moved(promoted)
-		for _, r := range v.data {
-			row = append(row, v.p.Resources[r].Format(moved[r]))
-		}
-		table.AddRow(row...)
+		table.AddRow(page.Count(i+1), page.Count(len(wave)), v.formatCopied(moved[v.network.Copied]))
 	}
-	return &page.Section{Title: "Waves", Tables: []page.Table{table}, Paragraphs: []string{
-		"The moves of a wave may run in any order and overlap. Start a wave only when the one before it has ended.",
-	}}
+	return table
 }
 
 // waveMove is a move with the number of its wave.
@@ -68,5 +43,7 @@ func (v *view) moves() *page.Section {
 		table.AddRow(row...)
 	}
 	table.Footnote = leftOut(len(table.Rows), len(all), "largest", "the plan table")
-	return &page.Section{Title: "Moves", Tables: []page.Table{table}}
+	return &page.Section{Title: "Moves", Tables: []page.Table{v.waves(), table}, Paragraphs: []string{
+		"The moves of a wave may run in any order and overlap. Start a wave only when the one before it has ended.",
+	}}
 }

@@ -12,19 +12,14 @@ import (
 	"github.com/sra/sra/model"
 )
 
-const (
-	// looseBudget is how many times all demand a budget must be to suggest a mix-up of units.
-	looseBudget = 100
-	// notableShift is the points by which the fill limit of a machine must pass that of the flag to get a note.
-	notableShift = 0.5
-)
+// looseBudget is how many times all demand a budget must be to suggest a mix-up of units.
+const looseBudget = 100
 
 // flagNotes speaks up where a flag did something else than its user is likely to expect.
 func flagNotes(m *result.Metrics, p *model.Problem) []string {
 	var list []string
 	for r := range p.Resources {
-		list = append(list, looseBudgetNote(m, r))
-		list = append(list, fillLimitNotes(m, p, r)...)
+		list = append(list, looseBudgetNote(m, r), fillLimitNote(m, p, r))
 	}
 	list = append(list, repairOnlyNote(m), pinNote(m), drainNote(m))
 	return slices.DeleteFunc(list, func(note string) bool { return note == "" })
@@ -40,38 +35,19 @@ func looseBudgetNote(m *result.Metrics, r int) string {
 		resource.Format(budget), model.Printable(resource.Name), resource.Format(resource.Demand))
 }
 
-func fillLimitNotes(m *result.Metrics, p *model.Problem, r int) []string {
+func fillLimitNote(m *result.Metrics, p *model.Problem, r int) string {
 	percent, given := m.Options.FillLimit[p.Resources[r].Name]
-	if !given {
-		return nil
-	}
-	var bound []model.MachineID
-	machines, measure, looser := staying(p), model.NewMeasure(p), 0
-	for _, machine := range machines {
-		if own := p.FillLimit.Row(int(machine))[r]; own == model.NoLimit {
-			bound = append(bound, machine)
-		} else if measure.Percent(machine, r, own) > percent+notableShift {
-			looser++
+	exempt := 0
+	for machine := range p.Machines {
+		if p.Machines[machine].State != model.Drain && p.FillLimit.Row(machine)[r] != model.NoLimit {
+			exempt++
 		}
 	}
-	name := p.ResourceName(r)
-	var list []string
-	if looser > 0 {
-		list = append(list, fmt.Sprintf("--fill-limit %s=%g does not hold on %s with a higher fill_limit_%[1]s in the snapshot. --max-utilization holds on all.",
-			name, percent, page.Counted(looser, "machine")))
-	} else if len(bound) == 0 {
-		list = append(list, fmt.Sprintf("--fill-limit %s=%g changes nothing, as every machine has its own fill_limit_%[1]s in the snapshot.", name, percent))
+	if !given || exempt == 0 {
+		return ""
 	}
-	return list
-}
-
-func staying(p *model.Problem) (machines []model.MachineID) {
-	for m := range model.MachineID(len(p.Machines)) {
-		if p.Machines[m].State != model.Drain {
-			machines = append(machines, m)
-		}
-	}
-	return machines
+	return fmt.Sprintf("--fill-limit %s=%g does not apply to the %s with a fill_limit_%[1]s in the snapshot. --max-utilization holds on all.",
+		p.ResourceName(r), percent, page.Counted(exempt, "machine"))
 }
 
 func repairOnlyNote(m *result.Metrics) string {

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/sra/sra/constraints"
 	"github.com/sra/sra/internal/report/page"
@@ -100,7 +100,7 @@ func (v *view) fullestFirst(machines []model.MachineID) []model.MachineID {
 
 func (v *view) machineRows(machines []model.MachineID) (rows []page.Row) {
 	for _, m := range machines {
-		row := page.Row{Name: v.label(m), Tag: v.tag(m)}
+		row := page.Row{Name: v.label(v.p.Machines[m].ID), Tag: v.Replay.Role(m)}
 		if row.Name != v.machine(m) {
 			row.FullName = v.machine(m)
 		}
@@ -152,39 +152,32 @@ func (v *view) band(machines []model.MachineID) page.Row {
 	return row
 }
 
-// domain matches what follows the host in a name such as ip-10-0-3-17.ec2.internal.
-var domain = regexp.MustCompile(`(\.[a-zA-Z][\w-]*)+$`)
+// commonDomain returns what follows the host in most machines' names, as in ip-10-0-3-17.ec2.internal.
+func commonDomain(p *model.Problem) string {
+	counts := map[string]int{}
+	for _, machine := range p.Machines {
+		if _, domain, found := strings.Cut(machine.ID, "."); found {
+			counts[domain]++
+			if counts[domain] > max(1, len(p.Machines)/2) {
+				return "." + domain
+			}
+		}
+	}
+	return ""
+}
 
-// label fits a machine's name into a picture, whose columns are narrow if it has many bars.
-func (v *view) label(m model.MachineID) string {
+// label fits a machine's name into the first screen, whose columns are narrow if it has many bars.
+func (v *view) label(id string) string {
 	const fewBars, wide, narrow = 2 * page.ScreenRows, 40, 20
 	most := narrow
 	if len(v.p.Machines)*len(v.gauges) <= fewBars {
 		most = wide
 	}
-	label := v.machine(m)
-	if len(label) > most {
-		label = domain.ReplaceAllString(label, "")
+	label := []rune(page.Name(strings.TrimSuffix(id, v.domain)))
+	if len(label) > most { // the names of a cluster differ at their ends
+		return "…" + string(label[len(label)-most+1:])
 	}
-	if runes := []rune(label); len(runes) > most { // the names of a cluster differ at their ends
-		return "…" + string(runes[len(runes)-most+1:])
-	}
-	return label
-}
-
-// tag says why a machine starts or ends empty.
-func (v *view) tag(m model.MachineID) string {
-	switch machine := &v.p.Machines[m]; {
-	case machine.State == model.Drain:
-		return "drained"
-	case machine.Borrowed:
-		return "borrowed"
-	case !v.Replay.Kept[m]:
-		return "returned"
-	case machine.State == model.Cordon:
-		return "cordoned"
-	}
-	return ""
+	return string(label)
 }
 
 // bar returns nil if machine m has none of resource r.

@@ -25,31 +25,20 @@ func (v *view) primaries() (fields []field) {
 }
 
 func (v *view) promotions() *page.Section {
-	if len(v.Metrics.Primaries) == 0 {
+	all := v.Plan.Promotions
+	if len(all) == 0 {
 		return nil
 	}
-	p, all := v.p, v.Plan.Promotions
-	section := &page.Section{Title: "Primaries", Paragraphs: sentences(v.primaries())}
-	if len(all) == 0 {
-		return section
-	}
-	section.Paragraphs = append(section.Paragraphs, "A promotion makes a replica the primary of its group, and copies nothing.")
-	table := page.NewTable("when", "group", "from shard", "on", "to shard", "on")
-	at, waves := p.Homes(), 0
+	table := page.NewTable("when", "group", "old primary", "new primary")
 	for _, promotion := range first(all, mostRows) {
 		when := "before any move"
-		for ; waves < min(promotion.Wave, len(v.Plan.Waves)); waves++ {
-			for _, move := range v.Plan.Waves[waves] {
-				at[move.Shard] = move.To
-			}
-		}
 		if promotion.Wave > 0 {
 			when = "after wave " + page.Count(promotion.Wave)
 		}
-		from, to := &p.Shards[promotion.From], &p.Shards[promotion.To]
-		table.AddRow(when, name(p.Groups[to.Group].Name), name(from.ID), v.machine(at[promotion.From]), name(to.ID), v.machine(at[promotion.To]))
+		table.AddRow(when, name(v.p.Groups[v.p.Shards[promotion.To].Group].Name), v.shard(promotion.From), v.shard(promotion.To))
 	}
 	table.Footnote = leftOut(len(table.Rows), len(all), "first", "the promotions table")
-	section.Tables = append(section.Tables, table)
-	return section
+	return &page.Section{Title: "Promotions", Tables: []page.Table{table}, Paragraphs: []string{
+		"A promotion makes a replica the primary of its group, and copies nothing.",
+	}}
 }

@@ -62,11 +62,11 @@ func (v *view) machinesHelped() (drained, filled []string, relieved int, limit s
 		switch machine := &v.p.Machines[m]; {
 		case machine.State == model.Drain:
 			if !slices.Equal(before, after) {
-				drained = append(drained, v.machine(m))
+				drained = append(drained, v.label(machine.ID))
 			}
 			continue
 		case !machine.Borrowed && slices.Max(before) == 0 && slices.Max(after) > 0:
-			filled = append(filled, v.machine(m))
+			filled = append(filled, v.label(machine.ID))
 		}
 		if r := v.overLimit(v.Replay.Before, m); r >= 0 && v.overLimit(v.Replay.After, m) < 0 {
 			rule, _ := v.Limits.Tightest(m, r)

@@ -88,7 +88,7 @@ func TestPageAndSummaryStateThePlan(t *testing.T) {
 		},
 		"reserved": {planned: reserving, both: []string{"disk 80.0% A 60.0% A", "A 80.0% 60.0% 2 1", "20 GiB"}},
 		"relative": {planned: relative, both: []string{"disk (relative) 100.0% A 50.0% A", "50% is the mean", "disk (relative) before"}},
-		"promoted": {planned: promoting, page: []string{"disk copied 1 1 1 1 1 1 45"}},
+		"promoted": {planned: promoting, page: []string{"wave moves copied 1 1 45", "before any move g A1 B1"}},
 		"drain": {
 			planned: parsed("A{10} B{10} D[drain]{20,20}", "D1>A D2>B"),
 			both:    []string{"2 shards off 1 machine", "D (drained) 40.0% 0.0% 2 0"}, neither: []string{"iolation", "raises the peak"},

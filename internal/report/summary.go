@@ -22,12 +22,24 @@ const (
 // field is a labelled line of the summary.
 type field struct{ label, text string }
 
-// sentences words fields for the page.
-func sentences(fields []field) (list []string) {
-	for _, f := range fields {
-		list = append(list, f.label+": "+strings.ReplaceAll(f.text, " -> ", " → ")+".")
-	}
-	return list
+// fields are the figures of the plan, for the summary and the page alike.
+func (v *view) fields() []field {
+	m := v.Metrics
+	return slices.Concat(
+		v.copied(),
+		v.imbalance(),
+		v.cost(),
+		[]field{{"Plan", v.planSize()}},
+		v.adjustment(),
+		v.primaries(),
+		v.survival(),
+		v.duration(),
+		v.budget(),
+		v.chores(),
+		v.violations(),
+		v.borrowed(),
+		[]field{{"Snapshot", page.Counted(m.Machines, "machine") + ", " + page.Counted(m.Shards, "shard")}, {"Search", fmt.Sprintf("%s, %.1f s, stopped: %s", m.Algorithm, m.Seconds.Total, m.Stopped)}},
+	)
 }
 
 // Summary returns the text for a terminal that has that many columns.
@@ -47,21 +59,7 @@ func (in *Input) Summary(width int) string {
 		sentence(bound)
 	}
 	text.WriteString("\n")
-	for _, f := range slices.Concat(
-		v.copied(),
-		v.imbalance(),
-		v.cost(),
-		[]field{{"Plan", v.planSize()}},
-		v.adjustment(),
-		v.primaries(),
-		v.survival(),
-		v.duration(),
-		v.budget(),
-		v.chores(),
-		v.violations(),
-		v.borrowed(),
-		[]field{{"Snapshot", page.Counted(m.Machines, "machine") + ", " + page.Counted(m.Shards, "shard")}, {"Search", v.search()}},
-	) {
+	for _, f := range v.fields() {
 		page.Field(&text, f.label, f.text)
 	}
 	pools := v.poolTable(summaryPools)
@@ -103,12 +101,8 @@ func (v *view) copied() []field {
 	if v.Metrics.Moves == 0 {
 		return []field{{"Copied", "nothing"}}
 	}
-	var amounts []string
-	for _, r := range first(v.data, summaryResources) {
-		resource := &v.Metrics.Resources[r]
-		amounts = append(amounts, fmt.Sprintf("%s of %s (%s of all)", resource.Format(resource.Moved), v.resource(r), page.Percent(v.shareMoved(r))))
-	}
-	return []field{{"Copied", strings.Join(amounts, ", ")}}
+	r := &v.Metrics.Resources[v.network.Copied]
+	return []field{{"Copied", fmt.Sprintf("%s of %s (%s of all)", r.Format(r.Moved), name(r.Name), page.Percent(r.Share(r.Moved)))}}
 }
 
 func (v *view) imbalance() []field {
@@ -127,7 +121,7 @@ func (v *view) budget() []field {
 	}
 	for _, r := range v.Metrics.Resources {
 		if amount, set := options.MaxMoved[r.Name]; set {
-			budgets = append(budgets, r.Format(amount)+" of "+name(r.Name))
+			budgets = append(budgets, r.Format(amount)+" of "+name(r.Name)+", of which "+r.Format(r.Moved)+" is used")
 		}
 	}
 	if len(budgets) == 0 {

@@ -47,24 +47,17 @@ func (v *view) overTime() *page.Section {
 	for i, r := range v.shown {
 		peaks.Series = append(peaks.Series, page.Series{Name: v.gauge(r), Style: page.Line, Color: page.Hue(i)})
 	}
-	imbalance := page.Series{Style: page.Line, Color: page.Blue}
 	limits := *v.Replay.Limits
 	limits.Problem = v.p.Promoted(v.Plan.PromotionsAfter(0))
-	for _, moment := range v.Schedule.Timeline(&limits, v.Replay.Kept, timelineSteps) {
+	for _, moment := range v.Schedule.Timeline(&limits, timelineSteps) {
 		for i, r := range v.shown {
 			peaks.Series[i].Points = append(peaks.Series[i].Points, page.Point{X: moment.Seconds / seconds, Y: moment.Peaks[r]})
 		}
-		imbalance.Points = append(imbalance.Points, page.Point{X: moment.Seconds / seconds, Y: moment.Imbalance})
 	}
-	return &page.Section{
-		Title: "Over time",
-		Paragraphs: []string{
-			strings.Join(sentences(v.duration()), " "),
-			"The schedule does not wait for waves: a move starts once the moves that it needs have ended. A machine has at most " +
-				page.Count(v.network.MaxPerNode) + " in flight, and the hottest machines are relieved first.",
-		},
-		Charts: []page.Chart{peaks, {Title: "Imbalance of the machines that are kept", XLabel: unit, YLabel: "points", Series: []page.Series{imbalance}}},
-	}
+	return &page.Section{Title: "Over time", Charts: []page.Chart{peaks}, Paragraphs: []string{
+		"The schedule does not wait for waves: a move starts once the moves that it needs have ended. A machine has at most " +
+			page.Count(v.network.MaxPerNode) + " in flight, and the hottest machines are relieved first.",
+	}}
 }
 
 // timeUnit returns a unit for an axis of that many seconds, and its length.

@@ -139,13 +139,13 @@ func (v *view) figures() (figures []page.Figure) {
 			figures = append(figures, v.peakFigure(peaks))
 		}
 	}
-	r := v.data[0]
+	copied := &m.Resources[v.network.Copied]
 	figures = append(figures, page.Figure{
-		Label: "Data copied", Value: m.Resources[r].Format(m.Resources[r].Moved),
-		Detail: fmt.Sprintf("%s of all %s; %s", page.Percent(v.shareMoved(r)), v.resource(r), v.planSize()),
+		Label: "Data copied", Value: copied.Format(copied.Moved),
+		Detail: fmt.Sprintf("%s of all %s; %s", page.Percent(copied.Share(copied.Moved)), name(copied.Name), v.planSize()),
 	})
 	if m.Bottleneck != nil {
-		figures = append(figures, page.Figure{Label: "Duration", Value: page.Duration(*m.DurationSeconds), Detail: "the bottleneck is " + name(m.Bottleneck.Machine)})
+		figures = append(figures, page.Figure{Label: "Duration", Value: page.Duration(*m.DurationSeconds), Detail: "the bottleneck is " + v.label(m.Bottleneck.Machine)})
 	}
 	return append(figures, page.Figure{
 		Label: "Imbalance", Before: page.Points(m.ImbalanceBefore), Value: page.Points(m.ImbalanceAfter),
@@ -160,10 +160,10 @@ func (v *view) peakFigure(peaks []result.Hottest) page.Figure {
 	resource := peaks[0].Resource
 	figure := page.Figure{
 		Label: "Hottest " + v.gauge(v.p.ResourceNamed(resource)), Before: page.Percent(before.Percent), Value: page.Percent(after.Percent),
-		Detail: page.Name(before.Machine),
+		Detail: v.label(before.Machine),
 	}
 	if after.Machine != before.Machine {
-		figure.Detail += " → " + page.Name(after.Machine)
+		figure.Detail += " → " + v.label(after.Machine)
 	}
 	if slices.ContainsFunc(v.problems(), func(over constraints.Violation) bool {
 		return over.Machine == after.Machine && over.Resource == resource

@@ -59,19 +59,6 @@ func violationTable(problems []constraints.Violation, when string) page.Table {
 	return table
 }
 
-func (v *view) repairs() *page.Section {
-	fields := slices.Concat(v.chores(), v.violations())
-	if len(fields) == 0 {
-		return nil
-	}
-	section := &page.Section{Title: "Drains and repairs", Paragraphs: sentences(fields)}
-	broken := only(v.Metrics.ViolationsBefore, func(violation constraints.Violation) bool { return !isChore(violation.Rule) })
-	if len(broken) > 0 {
-		section.Tables = []page.Table{violationTable(broken, "before the plan")}
-	}
-	return section
-}
-
 // isChore is true of a shard that waits to be moved or placed. To the search that is a violation,
 // but to the user it is the job.
 func isChore(rule constraints.Rule) bool {

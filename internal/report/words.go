@@ -29,12 +29,14 @@ func (w words) shard(s model.ShardID) string { return name(w.p.Shards[s].ID) }
 func (w words) resource(r int) string { return name(w.p.Resources[r].Name) }
 
 // gauge names a resource beside its percentages.
-func (w words) gauge(r int) string {
-	if w.p.Resources[r].BalanceOnly {
-		return w.resource(r) + " (relative)"
+func gauge(resource *model.Resource) string {
+	if resource.BalanceOnly {
+		return name(resource.Name) + " (relative)"
 	}
-	return w.resource(r)
+	return name(resource.Name)
 }
+
+func (w words) gauge(r int) string { return gauge(&w.p.Resources[r]) }
 
 // level returns how full machine m is of resource r, in percent of the whole.
 func (w words) level(loads model.Matrix, m model.MachineID, r int) float64 {

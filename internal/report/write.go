@@ -2,11 +2,11 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"io"
 	"strings"
 	"time"
 
+	"github.com/sra/sra/constraints"
 	"github.com/sra/sra/internal/report/page"
 )
 
@@ -37,15 +37,12 @@ func (in *Input) WriteHTML(w io.Writer) error {
 		v.byIndex(),
 		v.overTime(),
 		v.failures(),
-		v.repairs(),
-		v.exchange(),
+		v.details(),
 		everyMachine,
 		v.changes(),
-		v.waves(),
 		v.promotions(),
 		v.worst(),
 		v.moves(),
-		v.method(),
 	} {
 		if section != nil {
 			document.Sections = append(document.Sections, *section)
@@ -61,17 +58,21 @@ func shortened(sentences []string) (short []string) {
 	return short
 }
 
-// method says how the plan was made.
-func (v *view) method() *page.Section {
+// details has all that the summary says, the rules that were broken at the start, and what it takes to repeat the run.
+func (v *view) details() *page.Section {
 	m, table := v.Metrics, page.NewTable("item", "value")
-	table.AddRow("Command", page.Shorten(strings.Join(m.Command, " "), longestText))
-	table.AddRow("Search", v.search())
-	table.AddRow("Finished", m.Finished.Format(time.DateTime+" MST"))
-	table.AddRow("Snapshot fingerprint", m.Fingerprint)
-	table.AddRow("Version", m.Version)
-	return &page.Section{Title: "This run", Paragraphs: sentences(v.cost()), Tables: []page.Table{table}}
-}
-
-func (v *view) search() string {
-	return fmt.Sprintf("%s, %.1f s, stopped: %s", v.Metrics.Algorithm, v.Metrics.Seconds.Total, v.Metrics.Stopped)
+	for _, f := range append(v.fields(),
+		field{"Command", strings.Join(m.Command, " ")}, field{"Finished", m.Finished.Format(time.DateTime + " MST")},
+		field{"Fingerprint", m.Fingerprint}, field{"Version", m.Version},
+	) {
+		table.AddRow(f.label, page.Shorten(strings.ReplaceAll(f.text, " -> ", " → "), longestText))
+	}
+	section := &page.Section{Title: "Details", Tables: []page.Table{table}}
+	if staying, leaving := v.exchanged(); len(staying) > 0 {
+		section.Paragraphs = []string{"To give back, once empty: " + some(leaving, mostRows) + ".", "To keep: " + some(staying, mostRows) + "."}
+	}
+	if broken := only(m.ViolationsBefore, func(violation constraints.Violation) bool { return !isChore(violation.Rule) }); len(broken) > 0 {
+		section.Tables = append(section.Tables, violationTable(broken, "violations before the plan"))
+	}
+	return section
 }

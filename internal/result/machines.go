@@ -38,7 +38,7 @@ type Level struct {
 type MachineChange struct {
 	Machine      string             `json:"machine"`
 	Pool         string             `json:"pool"`
-	Role         string             `json:"role,omitempty"` // drained, returned or borrowed
+	Role         string             `json:"role,omitempty"` // drained, returned, borrowed or cordoned
 	ShardsBefore int                `json:"shards_before"`
 	ShardsAfter  int                `json:"shards_after"`
 	Before       map[string]float64 `json:"before"`

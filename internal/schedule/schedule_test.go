@@ -1,7 +1,6 @@
 package schedule
 
 import (
-	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -93,13 +92,21 @@ func TestTimelineEqualsARecount(t *testing.T) {
 	for seed := range uint64(40) {
 		trial := randomTrial(seed, medium, 3)
 		p, measure := trial.limits.Problem, trial.limits.Measure
-		s, kept := New(t.Context(), trial.limits, trial.plan, trial.network), p.Kept(trial.plan.Returned)
-		timeline := s.Timeline(trial.limits, kept, 7)
-		for i, moment := range timeline[1:] {
-			at, _ := s.state(p, moment.Seconds)
-			if want := measure.Imbalance(p.Loads(at), kept); math.Abs(moment.Imbalance-want) > 1e-9 {
-				t.Fatalf("seed %d: the imbalance at %v is %v, want %v", seed, moment.Seconds, moment.Imbalance, want)
+		s := New(t.Context(), trial.limits, trial.plan, trial.network)
+		timeline := s.Timeline(trial.limits, 7)
+		// A step that begins after the last copy has ended shows the loads that the plan leaves.
+		s.Duration *= 3
+		last, loads := s.Timeline(trial.limits, 3)[3], p.Loads(trial.plan.Placement(p))
+		for r, peak := range last.Peaks {
+			want := 0.0
+			for m := range model.MachineID(len(p.Machines)) {
+				want = max(want, measure.Percent(m, r, loads.Row(int(m))[r]))
 			}
+			if peak != want {
+				t.Fatalf("seed %d: the peak of resource %d ends at %v, want %v", seed, r, peak, want)
+			}
+		}
+		for i, moment := range timeline[1:] {
 			for row, start := range s.Start {
 				if start < timeline[i].Seconds || start >= moment.Seconds {
 					continue
@@ -109,7 +116,7 @@ func TestTimelineEqualsARecount(t *testing.T) {
 				for _, row := range flying {
 					loads.Add(int(s.Moves[row].To), p.Demand.Row(int(s.Moves[row].Shard)))
 				}
-				if used := measure.Utilization(m, 0, loads.Row(int(m))[0]); p.Resources[0].Transient && used > moment.Peaks[0] {
+				if used := measure.Percent(m, 0, loads.Row(int(m))[0]); p.Resources[0].Transient && used > moment.Peaks[0] {
 					t.Fatalf("seed %d: machine %d reaches %v%% before %v, above the peak of %v%%", seed, m, used, moment.Seconds, moment.Peaks[0])
 				}
 			}

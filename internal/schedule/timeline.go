@@ -11,16 +11,12 @@ type Moment struct {
 	// Peaks is, per resource, the highest percentage since the moment before. A transient
 	// resource counts at both ends of a copy in flight; any other changes machines when the copy ends.
 	Peaks []float64
-	// Imbalance is that of the machines that are kept in the end, were the plan to stop with the copies
-	// that have ended.
-	Imbalance float64
 }
 
 // Timeline returns the start, and then the cluster after each of that many equal steps of time.
-func (s *Schedule) Timeline(limits *constraints.Limits, kept []bool, steps int) []Moment {
+func (s *Schedule) Timeline(limits *constraints.Limits, steps int) []Moment {
 	p, measure := limits.Problem, limits.Measure
-	settled := p.Loads(p.Homes())
-	held := settled.Clone()
+	held := p.Loads(p.Homes())
 	starts, ends := ascending(s.Start), ascending(s.End)
 	timeline := make([]Moment, steps+1)
 	for i := range timeline {
@@ -51,16 +47,12 @@ func (s *Schedule) Timeline(limits *constraints.Limits, kept []bool, steps int) 
 				break
 			}
 			move := s.Moves[ends[0]]
-			demand := p.Demand.Row(int(move.Shard))
 			ends = ends[1:]
 			if move.From != model.Unassigned {
-				held.Subtract(int(move.From), demand)
-				settled.Subtract(int(move.From), demand)
+				held.Subtract(int(move.From), p.Demand.Row(int(move.Shard)))
 			}
-			settled.Add(int(move.To), demand)
 			arrive(move, false)
 		}
-		now.Imbalance = measure.Imbalance(settled, kept)
 		timeline[i] = now
 	}
 	return timeline

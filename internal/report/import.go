@@ -18,6 +18,8 @@ func Import(w io.Writer, imported *importing.Imported) {
 	origin := &imported.Origin
 	if origin.Lasting {
 		fmt.Fprintln(w, "Plans will keep shard counts even, so that the cluster's balancer leaves them alone; --plan free lifts that.")
+	} else if slices.ContainsFunc(imported.Problem.Machines, func(m model.Machine) bool { return m.Count.Most > 0 }) {
+		fmt.Fprintln(w, "Plans will keep shard counts even, as new indexes go to the nodes with the fewest; --plan free lifts that.")
 	} else if origin.Kind == datasets.OpenSearch { // Solr has no balancer
 		fmt.Fprintln(w, "Plans may leave shard counts uneven, so keep the cluster's balancer off; --plan lasting avoids that.")
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"regexp"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/sra/sra/model"
@@ -56,14 +57,18 @@ func isDate(digits string) bool {
 
 // parseDate returns the text with * for the date in it, or "" if there is none.
 func parseDate(text string) (pattern string, date time.Time) {
-	if match := weekInName.FindStringSubmatch(text); match != nil {
+	var match []string
+	if strings.ContainsAny(text, "wW") { // a cluster may have tens of thousands of names
+		match = weekInName.FindStringSubmatch(text)
+	}
+	if match != nil {
 		year, _ := strconv.Atoi(match[2])
 		week, _ := strconv.Atoi(match[3])
 		fourth := time.Date(year, time.January, 4, 0, 0, 0, 0, time.UTC) // always in week 1
 		sinceMonday := (int(fourth.Weekday()) + 6) % 7
 		return match[1] + "*" + match[4], fourth.Add(time.Duration(7*(week-1)-sinceMonday) * model.Day)
 	}
-	match := dateInName.FindStringSubmatch(text)
+	match = dateInName.FindStringSubmatch(text)
 	if match == nil {
 		return "", time.Time{}
 	}

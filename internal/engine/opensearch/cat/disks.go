@@ -37,7 +37,7 @@ func parseSize(cell string) (size, error) {
 
 // measureDisks gives each node its disk, and checks that the two files tell of the same copies.
 func (r *reader) measureDisks() error {
-	rounded, reported := false, 0
+	rounded, listed, reported := false, 0, 0
 	var stored, indexed, total int64
 	for _, n := range r.data {
 		sizes := map[string]size{}
@@ -59,13 +59,14 @@ func (r *reader) measureDisks() error {
 		n.stats.ForecastGrowth = max(0, forecast-sizes["disk.indices"].least)
 		n.stats.ForecastWriteLoad, _ = strconv.ParseFloat(n.row.cell("write_load.forecast"), 64)
 		count, _ := strconv.Atoi(n.row.cell("shards"))
-		reported, stored, indexed, total = reported+count, stored+n.stored, indexed+sizes["disk.indices"].least, total+n.stats.Total
+		listed, reported = listed+n.listed, reported+count
+		stored, indexed, total = stored+n.stored, indexed+sizes["disk.indices"].least, total+n.stats.Total
 	}
 	if stored/2 > total {
 		return fmt.Errorf("%s has %d bytes of shards, and %s only %d of disk; ask for both with bytes=b", r.source.Shards, stored, r.source.Allocation, total)
 	}
-	if r.listed < reported {
-		r.assume("the file %s lists %d of about %d copies; the rest count as other files, and even counts may not be even in the cluster", r.source.Shards, r.listed, reported)
+	if listed < reported {
+		r.assume("the file %s lists %d of about %d copies; the rest count as other files, and even counts may not be even in the cluster", r.source.Shards, listed, reported)
 	} else if stored < indexed/500 {
 		return fmt.Errorf("the sizes in %s add up to %d bytes, and those in %s to %d; ask for both with bytes=b", r.source.Shards, stored, r.source.Allocation, indexed)
 	}

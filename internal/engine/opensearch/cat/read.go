@@ -24,7 +24,8 @@ type reader struct {
 	nodes   map[string]*node   // those of _cat/allocation
 	data    []*node            // those that hold data, by name
 	holders map[string][]*node // per index, but for those that follow the nodes by themselves
-	listed  int                // copies
+
+	indexNames map[string]string
 	// zone and tier are the attributes that were taken for those, or "".
 	zone, tier string
 }
@@ -36,6 +37,7 @@ type node struct {
 	row    row // of _cat/allocation
 	stats  api.NodeStats
 	copies int   // once those in flight have landed
+	listed int   // copies; one in flight counts at both ends, as in _cat/allocation
 	stored int64 // bytes, by _cat/shards
 }
 
@@ -45,7 +47,7 @@ func (r *reader) assume(format string, args ...any) {
 
 // Read describes the cluster, which has no UUID and no time. Any error is one of input.
 func Read(source Source) (*api.Cluster, error) {
-	r := &reader{source: source, nodes: map[string]*node{}, holders: map[string][]*node{}, cluster: &api.Cluster{
+	r := &reader{source: source, nodes: map[string]*node{}, holders: map[string][]*node{}, indexNames: map[string]string{}, cluster: &api.Cluster{
 		Settings: api.Settings{Defaults: api.Flat{}}, Indexes: map[string]*api.Index{}, Routing: &api.Routing{}, Stats: api.Stats{}, Partial: true,
 	}}
 	for _, step := range []func() error{r.readAllocation, r.readNodes, r.readAttributes, r.readShards, r.findZones, r.measureDisks, r.findTiers} {
@@ -71,6 +73,9 @@ func (r *reader) readAllocation() error {
 			return row.errorf("the node name %q is blank or is listed twice; each node needs a name of its own", name)
 		}
 		member := &api.Node{ID: name, Name: name, IP: row.cell("ip"), Host: row.cell("host"), Roles: []string{genericRole}, Attributes: map[string]string{}}
+		if strings.ContainsAny(member.IP, "xX*") { // masked, as Amazon's service does, so it shows no common host
+			member.IP, member.Host = "", ""
+		}
 		setRoles(member, row)
 		r.nodes[name] = &node{Node: member, row: row, number: len(r.nodes)}
 	}

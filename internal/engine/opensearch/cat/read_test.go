@@ -109,8 +109,12 @@ func TestTextAsPeopleSaveIt(t *testing.T) {
 			text = regexp.MustCompile(`(?m)^.+$`).ReplaceAllString(separated(text, " | "), "| $0 |")
 			return strings.Replace(text, "\n", "\n|---|--:|\n", 1)
 		},
-		"under a title":      func(text string) string { return "Our shards, node by node:\n\n" + text },
-		"the header is last": func(text string) string { return withoutHeader(text) + text[:strings.Index(text, "\n")] },
+		"in colour": func(text string) string {
+			return regexp.MustCompile(`(?m)^.+$`).ReplaceAllString(text, "\x1b[32m$0\x1b[0m")
+		},
+		"with carriage returns": func(text string) string { return strings.ReplaceAll(text, "\n", "\r") },
+		"under a title":         func(text string) string { return "Our shards, node by node:\n\n" + text },
+		"the header is last":    func(text string) string { return withoutHeader(text) + text[:strings.Index(text, "\n")] },
 		"the header is in capitals": func(text string) string {
 			return strings.ToUpper(text[:strings.Index(text, "\n")+1]) + withoutHeader(text)
 		},
@@ -177,10 +181,25 @@ func TestBadFilesAreRefusedWithTheirCause(t *testing.T) {
 		{`{"error":"forbidden"}`, allocationText, "is not a list of rows"},
 		{`[{"index":"i","shard":0,"store":5,"node":"a"}`, allocationText, "cut short"},
 		{"index,shard,store,node\ni,0,1.07E+11,a\n", allocationText, `line 2: store is "1.07E+11"`},
+		{"index,shard,store,node\ni,0,5,a\nTotal,0,5,\n", allocationText, "line 3: the copy of Total/0 is sized, but lacks a node"},
 		{"\n", allocationText, "has no rows"},
 	} {
 		if _, _, err := read(t, test.shards, test.allocation); err == nil || !strings.Contains(err.Error(), test.want) {
 			t.Errorf("got %v, want %q", err, test.want)
+		}
+	}
+}
+
+// Nearly empty disks of one size show the same figures. Only a true address makes them one disk.
+func TestMaskedAddressIsNoHost(t *testing.T) {
+	for address, want := range map[string]int64{"x.x.x.x": 100 << 30, "10.0.0.1": 50 << 30} {
+		c, _ := mustRead(t, "i 0 p 1gb a\ni 0 r 1gb b\n", strings.ReplaceAll("node ip du dt\na IP 6gb 100gb\nb IP 6gb 100gb\n", "IP", address))
+		imported, err := importer.Import(c, importing.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := imported.Problem.Capacity.Row(0)[importing.Disk]; got != want {
+			t.Errorf("at %s a node has %d bytes, want %d", address, got, want)
 		}
 	}
 }

@@ -56,9 +56,20 @@ func (r *reader) readShards() error {
 	return nil
 }
 
+// addIndex returns one string for all mentions of a name. That is much quicker to look up and to compare
+// than slices that lie all over the file.
+func (r *reader) addIndex(mention string) string {
+	name, known := r.indexNames[mention]
+	if !known {
+		name = strings.Clone(mention)
+		r.indexNames[name], r.cluster.Indexes[name] = name, &api.Index{State: "open", Settings: api.Flat{}}
+	}
+	return name
+}
+
 func (r *reader) addCopy(from row, marked bool) error {
 	number, err := strconv.Atoi(from.cell("shard"))
-	shard := api.Shard{Index: from.cell("index"), Number: number}
+	shard := api.Shard{Index: r.addIndex(from.cell("index")), Number: number}
 	if err != nil || shard.Index == "" || strings.Contains(shard.Index, "/") {
 		return from.errorf("%q and %q are not an index and the number of a shard", shard.Index, from.cell("shard"))
 	}
@@ -66,10 +77,10 @@ func (r *reader) addCopy(from row, marked bool) error {
 	held := api.Copy{Primary: role == "p" || !marked && len(copies) == 0, SearchOnly: role == "s"}
 	held.Node, held.Target = splitRelocation(from.cell("node"))
 	switch state := strings.ToUpper(from.cell("state")); {
-	case state == api.Unassigned || state == "" && held.Node == "":
+	case state == api.Unassigned || state == "" && held.Node == "" && from.cell("store") == "":
 		held.State, held.Node, held.Target = api.Unassigned, "", ""
 	case held.Node == "" || state == api.Relocating && held.Target == "":
-		return from.errorf("the copy of %s is %s, but lacks a node; the line may be cut short", shard, state)
+		return from.errorf("the copy of %s is %s, but lacks a node; the line may be cut short, or be a total", shard, cmp.Or(state, "sized"))
 	case held.Target != "":
 		held.State = api.Relocating
 	default:
@@ -77,16 +88,13 @@ func (r *reader) addCopy(from row, marked bool) error {
 	}
 	for _, name := range []*string{&held.Node, &held.Target} {
 		if node := r.nodes[*name]; node != nil {
-			*name = node.ID // one string for all its copies is much quicker to look up
+			*name = node.ID // for the same reason as in addIndex
 		} else if *name != "" {
 			return from.errorf("the node %q is not in %s; take both files at the same time, with ?v for their headers", *name, r.source.Allocation)
 		}
 	}
 	if slices.ContainsFunc(copies, func(c api.Copy) bool { return c.Primary && held.Primary || c.Node != "" && c.Node == held.Node }) {
 		return from.errorf("this copy of %s is listed twice; give one reply of one cluster", shard)
-	}
-	if r.cluster.Indexes[shard.Index] == nil {
-		r.cluster.Indexes[shard.Index] = &api.Index{State: "open", Settings: api.Flat{}}
 	}
 	if copies == nil {
 		copies = make(api.Copies, 0, 2)
@@ -97,9 +105,9 @@ func (r *reader) addCopy(from row, marked bool) error {
 	}
 	source, target := r.nodes[held.Node], r.nodes[held.Destination()]
 	target.copies++
-	r.listed++
-	if source != target { // _cat/allocation counts it at both ends
-		r.listed++
+	source.listed++
+	if source != target {
+		target.listed++
 	}
 	if holders := r.holders[shard.Index]; !slices.Contains(holders, target) {
 		r.holders[shard.Index] = append(holders, target)

@@ -39,7 +39,7 @@ func readTable(path string, s *schema, needed ...string) ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
-	lines := strings.Split(string(text), "\n")
+	lines := splitLines(string(text))
 	s.blankSurroundings(lines)
 	rows, err := s.parse(path, lines)
 	if err != nil {
@@ -54,6 +54,16 @@ func readTable(path string, s *schema, needed ...string) ([]row, error) {
 		}
 	}
 	return rows, nil
+}
+
+// colour matches the codes that a terminal's log keeps, and that grep and jq can be told to write.
+var colour = regexp.MustCompile("\x1b\\[[0-9;?]*[a-zA-Z]")
+
+func splitLines(text string) []string {
+	if strings.Contains(text, "\x1b") {
+		text = colour.ReplaceAllString(text, "")
+	}
+	return strings.Split(strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n"), "\n")
 }
 
 // prompt matches a shell's, bare or with a command: "$", "PS C:\>", "[ops@n1 ~]# exit", "ops@n1:~$ ls".
@@ -153,7 +163,7 @@ func (s *schema) parseText(lines []string, l *layout, titleLines int) ([]row, er
 func (s *schema) parseCSV(path string, lines []string, header int, separator rune) (rows []row, err error) {
 	var l *layout
 	for i := header; i < len(lines); i++ {
-		if strings.Trim(lines[i], string(separator)+"-:\" \r") == "" {
+		if strings.Trim(lines[i], string(separator)+"-:\" ") == "" {
 			continue
 		}
 		reader := csv.NewReader(strings.NewReader(lines[i]))

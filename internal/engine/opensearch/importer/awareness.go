@@ -50,12 +50,6 @@ func (b *builder) awareness() []awareness {
 	return all
 }
 
-// finerAwareness lists the attributes besides the zone.
-func (b *builder) finerAwareness() []awareness {
-	all := b.awareness()
-	return all[min(1, len(all)):]
-}
-
 // followAwareness makes the coarsest attribute the zone.
 func (b *builder) followAwareness() {
 	p, all := b.Problem, b.awareness()
@@ -73,8 +67,8 @@ func (b *builder) followAwareness() {
 func (b *builder) confineByAwareness() {
 	all := b.awareness()
 	for i, a := range all {
-		nested := b.nested(a.attribute, all[0].attribute)
-		apart := b.keptApart(a.attribute)
+		nested := b.within(b.attribute(a.attribute), b.attribute(all[0].attribute))
+		apart := b.within(b.attribute(a.attribute), b.host) // so no two copies can come to share a value
 		for _, group := range b.groups {
 			switch limit := a.limit(group); {
 			case int(limit) >= len(group):
@@ -88,29 +82,23 @@ func (b *builder) confineByAwareness() {
 	}
 }
 
-// keptApart reports whether nodes that agree in the attribute are always on one host. No two copies of a
-// shard can then come to share a value.
-func (b *builder) keptApart(attribute string) bool {
-	hosts := map[string]string{}
-	for m, node := range b.Nodes {
-		value, has := node.Attributes[attribute]
-		host := b.Problem.Machines[m].Host
-		if other, seen := hosts[value]; has && seen && (host == "" || other != host) {
-			return false
-		}
-		hosts[value] = host
-	}
-	return true
+// trait is something that nodes can have in common, or "" for a node that has it with no other.
+type trait func(model.MachineID) string
+
+func (b *builder) attribute(name string) trait {
+	return func(m model.MachineID) string { return b.Nodes[m].Attributes[name] }
 }
 
-// nested reports whether nodes that agree in the inner attribute agree in the outer one too.
-func (b *builder) nested(inner, outer string) bool {
-	within := map[string]string{}
-	for _, node := range b.Nodes {
-		if known, seen := within[node.Attributes[inner]]; seen && known != node.Attributes[outer] {
+func (b *builder) host(m model.MachineID) string { return b.Problem.Machines[m].Host }
+
+// within reports whether nodes that have the inner trait in common always have the outer one in common too.
+func (b *builder) within(inner, outer trait) bool {
+	outerOf := map[string]string{}
+	for m := range model.MachineID(len(b.Nodes)) {
+		if known, seen := outerOf[inner(m)]; seen && inner(m) != "" && (known == "" || known != outer(m)) {
 			return false
 		}
-		within[node.Attributes[inner]] = node.Attributes[outer]
+		outerOf[inner(m)] = outer(m)
 	}
 	return true
 }

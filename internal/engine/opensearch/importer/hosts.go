@@ -29,10 +29,10 @@ func (b *builder) oneHost() bool {
 // that is finer than the zone, such as the Kubernetes node. It reports whether that made a new rule.
 func (b *builder) inferHosts() bool {
 	copies := b.mostCopies()
-	var traits []func(model.MachineID) string
-	for _, a := range b.finerAwareness() {
-		if int(a.values) >= copies { // so no two copies may share a value
-			traits = append(traits, func(m model.MachineID) string { return b.Nodes[m].Attributes[a.attribute] })
+	var traits []trait
+	for i, a := range b.awareness() {
+		if i > 0 && int(a.values) >= copies { // so no two copies may share a value
+			traits = append(traits, b.attribute(a.attribute))
 		}
 	}
 	traits = append(traits, func(m model.MachineID) string {
@@ -42,13 +42,13 @@ func (b *builder) inferHosts() bool {
 		return ""
 	})
 	inferred := false
-	for _, trait := range traits {
+	for _, host := range traits {
 		hosts := make([]string, len(b.Nodes))
 		for m := range hosts {
-			hosts[m] = trait(model.MachineID(m))
+			hosts[m] = host(model.MachineID(m))
 		}
 		// A machine has one host, so a trait can only widen those that are set.
-		if b.hostsWithin(trait) && b.SetHosts(hosts, copies) {
+		if b.within(b.host, host) && b.SetHosts(hosts, copies) {
 			inferred = inferred || slices.ContainsFunc(b.Problem.Machines, func(m model.Machine) bool { return m.Host != "" })
 		}
 	}
@@ -58,19 +58,6 @@ func (b *builder) inferHosts() bool {
 		}
 	}
 	return inferred
-}
-
-// hostsWithin reports whether machines on one host always agree in a trait that is not "".
-func (b *builder) hostsWithin(trait func(model.MachineID) string) bool {
-	of := map[string]string{}
-	for m, machine := range b.Problem.Machines {
-		value := trait(model.MachineID(m))
-		if other, seen := of[machine.Host]; machine.Host != "" && seen && (value == "" || other != value) {
-			return false
-		}
-		of[machine.Host] = value
-	}
-	return true
 }
 
 // mostCopies returns the most that a shard has, among the indexes that are not on every node.

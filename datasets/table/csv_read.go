@@ -32,18 +32,15 @@ var macintoshLines = runes.Map(func(r rune) rune {
 	return r
 })
 
-func (t *Table) readCSV(data io.Reader, gzipped bool) (err error) {
-	if gzipped {
-		data, err = gzip.NewReader(data)
-	}
-	if err == nil {
-		err = t.decodeCSV(transform.NewReader(data, unicode.BOMOverride(encoding.UTF8Validator)))
-	}
+var errGzip = errors.New("is damaged, cut short or not gzip; export or copy it again")
+
+func (t *Table) readCSV(data io.Reader) error {
+	err := t.decodeCSV(transform.NewReader(data, unicode.BOMOverride(encoding.UTF8Validator)))
 	switch {
 	case errors.Is(err, encoding.ErrInvalidUTF8):
 		return errors.New(`is not UTF-8 text; save it as "CSV UTF-8", with .gz at the end of its name if it is gzipped`)
 	case errors.Is(err, gzip.ErrHeader), errors.Is(err, gzip.ErrChecksum), errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
-		return errors.New("is damaged, cut short or not gzip; export or copy it again")
+		return errGzip
 	}
 	return err
 }

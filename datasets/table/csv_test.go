@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"encoding/csv"
 	"errors"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -126,4 +127,14 @@ func FuzzReadCSV(f *testing.F) {
 			}
 		}
 	})
+}
+
+// The open quote in the first row would end the reading, so only a count beforehand can find the rows.
+func TestLargeTableIsCountedBeforeItIsRead(t *testing.T) {
+	dir := t.TempDir()
+	part := "id\n\"" + strings.Repeat(strings.Repeat("x", 3000)+"\n", 6000)
+	writeFile(t, filepath.Join(dir, "1.csv"), []byte(part))
+	writeFile(t, filepath.Join(dir, "2.csv"), []byte(part))
+	_, err := Read(dir, wanted)
+	expectError(t, err, "has at least 12000 rows; the limit for this table is 10000")
 }

@@ -18,6 +18,7 @@ const maxDepth = 16
 // partFile is one file of a table, with the values that its path gives to all its rows.
 type partFile struct {
 	path      string
+	size      int64
 	partition map[string]string
 }
 
@@ -29,6 +30,7 @@ func appendParts(files []partFile, at partFile, depth int) ([]partFile, error) {
 	case depth > 0 && !info.IsDir() && info.Size() == 0 && !hasExtension(at.path, ".parquet"):
 		return files, nil // Spark writes nothing, not even a header, for a CSV part without rows
 	case !info.IsDir():
+		at.size = info.Size()
 		return append(files, at), nil
 	case depth == maxDepth:
 		return nil, errors.New("has folders nested too deeply; is there a loop of links?")

@@ -3,6 +3,7 @@ package table
 import (
 	"bufio"
 	"cmp"
+	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
@@ -64,6 +65,9 @@ func Read(path string, options Options) (*Table, error) {
 	if err == nil && len(files) == 0 {
 		err = errors.New("is a folder with no Parquet or CSV file; export the table again")
 	}
+	if err == nil {
+		err = t.checkSize(files)
+	}
 	if err != nil {
 		return nil, asFault(path, err)
 	}
@@ -90,7 +94,7 @@ func asFault(path string, err error) *Fault {
 func (t *Table) readPart(file partFile) error {
 	first := t.Rows
 	t.parts = append(t.parts, part{path: file.path, first: first})
-	if err := t.readFile(file.path); err != nil {
+	if err := decodeFile(file.path, t.decodeParquet, t.readCSV); err != nil {
 		return err
 	}
 	for _, header := range slices.Sorted(maps.Keys(file.partition)) {
@@ -110,22 +114,31 @@ func (t *Table) readPart(file partFile) error {
 	return nil
 }
 
-// readFile knows Parquet by the name or, as Hive's files have no extension, by the first bytes.
-func (t *Table) readFile(path string) error {
+// decodeFile passes a file to the function for its format. It knows Parquet by the name or, as Hive's
+// files have no extension, by the first bytes.
+func decodeFile(path string, parquet func(*io.SectionReader) error, csv func(io.Reader) error) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = file.Close() }()
 	buffered := bufio.NewReader(file)
-	if start, _ := buffered.Peek(len(parquetMagic)); string(start) != parquetMagic && !hasExtension(path, ".parquet") {
-		return t.readCSV(buffered, hasExtension(path, ".gz"))
+	start, _ := buffered.Peek(len(parquetMagic))
+	switch {
+	case string(start) == parquetMagic || hasExtension(path, ".parquet"):
+		info, err := file.Stat()
+		if err != nil {
+			return err
+		}
+		return parquet(io.NewSectionReader(file, 0, info.Size()))
+	case hasExtension(path, ".gz"):
+		text, err := gzip.NewReader(buffered)
+		if err != nil {
+			return errGzip
+		}
+		return csv(text)
 	}
-	info, err := file.Stat()
-	if err != nil {
-		return err
-	}
-	return t.decodeParquet(io.NewSectionReader(file, 0, info.Size()))
+	return csv(buffered)
 }
 
 // open returns the column for each header of a part that starts at row first; nil if it is ignored.

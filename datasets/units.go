@@ -40,15 +40,18 @@ func (s *notation) observe(n table.Number) {
 // bareBytes returns the size of the declared unit if cells carry sizes too, so that all amounts have
 // to become bytes; and otherwise 0.
 func (a *resourceAmounts) bareBytes() int64 {
+	unit := int64(a.BytesPerUnit())
+	if unit == 0 {
+		return 0
+	}
 	for _, amounts := range a.columns() {
 		for _, t := range amounts.tables {
-			column := t.Columns[amounts.column]
-			for row := 0; a.BytesPerUnit() > 0 && column != nil && row < t.Rows; row++ {
-				if last := column.Text(row); last == "" || last[len(last)-1] <= '9' {
+			for row, text := range t.cells(amounts.column) {
+				if text == "" || text[len(text)-1] <= '9' { // spares parsing the many that end in a digit
 					continue
 				}
-				if n, _ := column.Number(row); n.Bytes { // a bad cell is reported when it is read
-					return int64(a.BytesPerUnit())
+				if n, _ := t.Columns[amounts.column].Number(row); n.Bytes { // a bad cell is reported when it is read
+					return unit
 				}
 			}
 		}

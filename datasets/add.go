@@ -153,45 +153,17 @@ func (r *reader) addMachines() {
 	if len(r.source.Add) == 0 {
 		return
 	}
-	r.forgetEvenCounts()
 	larger, added, err := AddMachines(r.problem, r.source.Add)
 	if err != nil {
 		r.faults.addf("", "%v", err)
 		return
 	}
-	r.problem, r.source.Add = larger, added
-}
-
-// forgetEvenCounts drops the count ranges that ask for an even share, and all else that makes an import
-// last. They were worked out for today's machines, and no plan could meet them on more.
-func (r *reader) forgetEvenCounts() {
-	p, forgot := r.problem, false
-	forget := func(count *model.CountRange) {
-		isEven := count.Least > 0 && count.Most > 0 && count.Most <= count.Least+1
-		if isEven || r.origin.Lasting {
-			*count, forgot = model.CountRange{}, true
+	for _, machine := range larger.Machines {
+		if _, listed := r.machines[machine.ID]; !listed {
+			r.resized[larger.Pools[machine.Pool]] = true
 		}
 	}
-	for m := range p.Machines {
-		forget(&p.Machines[m].Count)
-	}
-	for x := range p.Indexes {
-		forget(&p.Indexes[x].Count)
-	}
-	if forgot {
-		r.origin.Assumptions = append(r.origin.Assumptions, "with --add, shard counts need not stay even, so a cluster's own balancer "+
-			"would change the result; import again once the machines have joined")
-	}
-	if !r.origin.Lasting {
-		return
-	}
-	for i := range p.Resources {
-		p.Resources[i].Penalty = 0
-	}
-	for i, labels := range p.Requirements {
-		p.Requirements[i] = slices.DeleteFunc(slices.Clone(labels), func(label string) bool { return strings.HasPrefix(label, PeerLabel) })
-	}
-	Sort(p) // merges the requirements that are now equal
+	r.problem, r.source.Add = larger, added
 }
 
 // machinesToAdd counts the machines that the source asks for.

@@ -78,10 +78,10 @@ func (t *inputTable) keyAt(column string, row int) loadKey {
 	return loadKey{column, name}
 }
 
-// shardKey knows an index by the cluster's name for it, where a lasting import has split it into parts.
+// shardKey knows an index by the cluster's name for it, where an import has split it into parts.
 func (j *loadJoin) shardKey(column string, s int) loadKey {
 	key := j.shards.keyAt(column, s)
-	if column == "index" && j.origin.Lasting {
+	if column == "index" && j.origin.isImport() {
 		key.name, _, _ = strings.Cut(key.name, PartSeparator)
 	}
 	return key

@@ -14,7 +14,7 @@ const (
 	Solr       = "solr"
 )
 
-// A lasting import may keep each copy among the nodes of one kind.
+// An import that keeps shard counts even may keep each copy among the nodes of one kind.
 const (
 	PeerLabel     = "like:" // starts the label of such a kind
 	PartSeparator = " in "  // joins the name of an index to that of the nodes which hold a part of it
@@ -38,6 +38,8 @@ type Origin struct {
 	Assumptions []string     `json:"assumptions"`
 	Nodes       []OriginNode `json:"nodes"`
 }
+
+func (o *Origin) isImport() bool { return o.Kind == OpenSearch || o.Kind == Solr }
 
 // OriginNode says which node a machine is.
 type OriginNode struct {

@@ -18,9 +18,16 @@ func (r *reader) overrideDrains() {
 		}
 		drained := 0
 		for _, m := range selected {
-			if !p.Machines[m].Borrowed {
-				p.Machines[m].State, drained = model.Drain, drained+1
+			machine := &p.Machines[m]
+			if machine.Borrowed {
+				continue
 			}
+			// The ranges of a lasting import, and the user's own, stay: breaking them has to show.
+			if machine.State != model.Drain && r.origin.isImport() && !r.origin.Lasting {
+				r.resized[p.Pools[machine.Pool]] = true
+			}
+			machine.State = model.Drain
+			drained++
 		}
 		switch {
 		case len(selected) == 0 && !r.source.isRecorded("drain"):

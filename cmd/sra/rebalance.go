@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"time"
@@ -23,6 +24,9 @@ const (
 	// the search takes some time too.
 	plannedShare = 0.85
 )
+
+// errOnlyPlanned ends a job whose plan no cluster can carry out.
+var errOnlyPlanned = errors.New("the plan has machines that were added")
 
 // rebalanceFlags are those of the three commands, and the state of the loop over them.
 type rebalanceFlags struct {
@@ -70,6 +74,7 @@ DIR keeps the snapshots, the results, the audit log and metrics.prom.
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&f.dir, "dir", "", "keep the job's files in `DIR`")
+	flags.StringVar(&f.job.From, "from", "", "change as little as possible of the plan in `RESULT`, under the options given here")
 	f.addFlags(flags)
 	flags.AddFlagSet(f.importer.flagSet())
 	// Where solve has a flag of the same name, the import's is the one that knows the cluster's nodes.
@@ -99,6 +104,9 @@ func (f *rebalanceFlags) rebalance(cmd *cobra.Command) error {
 		}
 		cmd.SetOut(out)
 		switch {
+		case errors.Is(err, errOnlyPlanned):
+			cmd.PrintErrln("The added machines do not exist yet, so nothing was changed. Start them, and run this without --add.")
+			return nil
 		case err != nil || !f.asJSON:
 			return err
 		case f.status:
@@ -152,6 +160,9 @@ func (f *rebalanceFlags) round(cmd *cobra.Command) (*execute.Status, *execute.Ou
 	if err := f.solve(cmd, folders); err != nil {
 		return nil, nil, err
 	}
+	if len(f.job.Source.Add) > 0 {
+		return nil, nil, errOnlyPlanned
+	}
 	plan, err := execute.Load(folders.Result, f.caps)
 	if err != nil {
 		return nil, nil, err
@@ -177,7 +188,12 @@ func (f *rebalanceFlags) awaitRestart(cmd *cobra.Command) error {
 func (f *rebalanceFlags) solve(cmd *cobra.Command, folders journal.Folders) error {
 	job := f.job
 	job.Source.Dir, job.Out = folders.Snapshot, folders.Result
-	snapshot, err := datasets.Read(datasets.Source{Dir: folders.Snapshot})
+	job.Source.Previous = cmp.Or(job.Source.Previous, f.previous)
+	snapshot, err := datasets.Read(job.Source)
+	if err != nil && f.previous != "" { // the last job's snapshot may have no shard in common with this one
+		job.Source.Previous = f.job.Source.Previous
+		snapshot, err = datasets.Read(job.Source)
+	}
 	if err != nil {
 		return err
 	}
@@ -186,12 +202,6 @@ func (f *rebalanceFlags) solve(cmd *cobra.Command, folders journal.Folders) erro
 	if !f.deadline.IsZero() && job.Options.Timed(snapshot.Problem) {
 		job.Options.Window = max(time.Duration(plannedShare*float64(time.Until(f.deadline))).Round(time.Second), time.Second)
 	}
-	if job.Source.Previous == "" && f.previous != "" {
-		job.Source.Previous = f.previous
-		if _, err := datasets.Read(job.Source); err != nil { // the two may have no shard in common
-			job.Source.Previous = ""
-		}
-	}
 	job.Accept = func(r *planner.Result) bool {
 		f.planned = &r.Metrics
 		return true
@@ -199,7 +209,9 @@ func (f *rebalanceFlags) solve(cmd *cobra.Command, folders journal.Folders) erro
 	if err := solve(cmd, &job, false); err != nil && !errors.Is(err, exitViolations) {
 		return err
 	}
-	f.job.Options.Rules, f.journal.Plan = job.Options.Rules, f.planned.Gauges() // the budgets are now in the snapshot's units
+	f.journal.Plan = f.planned.Gauges()
+	// Another plan starts from this one, and has what is left of the budgets, now in the snapshot's units.
+	f.job.From, f.job.Options.Rules = job.Out, job.Options.Rules
 	if cmd.Context().Err() != nil {
 		return errors.New("interrupted; the plan was not applied")
 	}

@@ -55,8 +55,8 @@ func (c *cluster) wantClearFailure(run *exec.Cmd, output *bytes.Buffer) {
 	if err == nil || reason == "" {
 		c.Errorf("apply ended with %v:\n%s", run.ProcessState, output)
 	}
-	// The node that is to be returned has begun to empty.
-	if settings := c.settings(); settings[rebalanceKey] != "none" || !strings.Contains(output.String(), "stays paused") {
+	// The balancer stays paused if the node that is to be returned has begun to empty.
+	if settings := c.settings(); (settings[rebalanceKey] == "none") != strings.Contains(output.String(), "stays paused") {
 		c.Errorf("the settings are %v", settings)
 	}
 }

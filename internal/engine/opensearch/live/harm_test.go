@@ -31,7 +31,13 @@ func TestDrainDoesNoHarm(t *testing.T) {
 	c.plan("--drain", node)
 	c.steps([]step{
 		{"a freeze is respected", freeze},
-		{"an interrupt keeps its progress", func(c *cluster) { interruptedDrain(c, node) }},
+		{"an interrupt keeps its progress", func(c *cluster) {
+			stoppedDrain(c, node, func(run *exec.Cmd) { c.check(run.Process.Signal(os.Interrupt)) })
+		}},
+		{"an error keeps its progress", func(c *cluster) {
+			c.plan("--drain", node)
+			stoppedDrain(c, node, func(*exec.Cmd) { c.set(`"cluster.routing.allocation.enable":"none"`) })
+		}},
 		{"a backup is waited for", func(c *cluster) { backup(c, node) }},
 		{"an ignored exclusion is seen through", func(c *cluster) { arrayExclusion(c, node) }},
 		{"a stalled copy is cancelled", stalledCopy},
@@ -65,16 +71,17 @@ func freeze(c *cluster) {
 	}
 }
 
-func interruptedDrain(c *cluster, node string) {
+func stoppedDrain(c *cluster, node string, stop func(run *exec.Cmd)) {
 	count := func() int {
 		return len(slices.DeleteFunc(c.rows(), func(r row) bool { return r.Node != node }))
 	}
-	before, run := count(), c.apply("--yes", "--max-concurrent", "1")
+	before, run := count(), c.apply("--yes", "--max-concurrent", "1", "--stall-timeout", "15s")
 	output := c.startSlowly(run, "")
 	c.set(fullSpeed)
 	c.await("two copies to leave", func() bool { return count() <= before-2 })
-	c.check(run.Process.Signal(os.Interrupt))
+	stop(run)
 	_ = run.Wait()
+	c.set(`"cluster.routing.allocation.enable":null`)
 	left := count()
 	c.settle()
 	if said := output.String(); count() > left || !strings.Contains(said, "stays paused") {

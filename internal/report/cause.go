@@ -7,6 +7,7 @@ import (
 	"github.com/sra/sra/constraints"
 	"github.com/sra/sra/internal/diagnose"
 	"github.com/sra/sra/internal/report/page"
+	"github.com/sra/sra/internal/result"
 	"github.com/sra/sra/model"
 )
 
@@ -61,7 +62,7 @@ func (w words) cause(c *diagnose.Cause) string {
 }
 
 // mainCause is cause for a whole plan. Where nothing forbids a move that helps, it says why the plan lacks it.
-func (w words) mainCause(c *diagnose.Cause, options *model.Options) string {
+func (w words) mainCause(c *diagnose.Cause, m *result.Metrics) string {
 	switch {
 	case c.Kind == diagnose.Balanced:
 		return "every kept machine is on or near its target"
@@ -71,7 +72,9 @@ func (w words) mainCause(c *diagnose.Cause, options *model.Options) string {
 		return "the plan is for the days to come, and leaves what will pass by itself; --horizon 0 plans the snapshot as it stands"
 	case c.Kind == diagnose.Churn:
 		return "the whole plan gained too little to be worth its moves"
-	case c.Kind == diagnose.Movable && options.Survive != "":
+	case c.Kind == diagnose.Movable && m.From != nil:
+		return "--from changes the earlier plan as little as it can: " + w.cause(c)
+	case c.Kind == diagnose.Movable && m.Options.Survive != "":
 		return "balance may have given way to --survive: " + w.cause(c)
 	case c.Kind == diagnose.Movable:
 		return "the search stopped short (--effort, --time-limit): " + w.cause(c)

@@ -5,6 +5,8 @@ import (
 	"math"
 	"strings"
 	"testing"
+
+	"github.com/sra/sra/internal/result"
 )
 
 // firstScreen returns the text of the page's header.
@@ -137,4 +139,17 @@ func TestTheFirstScreenLeavesOutADomainThatMostMachinesShare(t *testing.T) {
 		}
 		wantAll(t, firstScreen(write(t, in.reviewed(t))), want)
 	}
+}
+
+func TestAnAdjustedPlanSaysWhatItKeptDroppedAndAdded(t *testing.T) {
+	in := parsed("A{10,10,10,10,10,10} B{}", "A1>B A3>B").reviewed(t)
+	in.Metrics.From = &result.Adjustment{
+		Result: "monday", Kept: 1, Dropped: 1, Added: 1,
+		DroppedMoves: []result.Move{{Shard: "A2", From: "A", To: "B"}}, AddedMoves: []result.Move{{Shard: "A3", From: "A", To: "B"}},
+	}
+	in.Annotate()
+	page := write(t, in)
+	wantAll(t, firstScreen(page), "It starts from monday: 1 move kept, 1 dropped, 1 added.")
+	wantAll(t, text(page), "Dropped shard from to A2 A B Added shard from to A3 A B")
+	wantAll(t, in.Summary(math.MaxInt), "monday: 1 move kept, 1 dropped, 1 added", "imbalance left: --from changes the earlier plan as little")
 }

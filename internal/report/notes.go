@@ -23,7 +23,7 @@ const (
 func (in *Input) Annotate() {
 	v, m, diagnosis := in.view(), in.Metrics, in.Diagnosis
 	v.wordShortfalls(diagnosis.Shortfalls)
-	diagnosis.MainCause.Message = v.mainCause(&diagnosis.MainCause, &m.Options)
+	diagnosis.MainCause.Message = v.mainCause(&diagnosis.MainCause, m)
 	m.MainCause, m.Shortfalls = &diagnosis.MainCause, diagnosis.Shortfalls
 	m.Notes = append(v.warnings(), v.notes()...)
 }

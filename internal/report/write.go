@@ -27,11 +27,15 @@ func (in *Input) WriteHTML(w io.Writer) error {
 		Title: "Rebalance plan for " + name(cmp.Or(source.Dir, source.Shards)), Subtitle: v.cluster(), Purpose: v.purpose(),
 		Warnings: shortened(v.warnings()), Assumptions: shortened(v.Metrics.Assumptions), Figures: v.figures(), Notes: shortened(v.otherNotes()),
 	}
+	for _, from := range v.adjustment() {
+		document.Purpose += " It starts from " + from.text + "."
+	}
 	document.Verdict, document.Tone = v.verdict()
 	var everyMachine *page.Section
 	document.Picture, everyMachine = v.overview()
 	for _, section := range []*page.Section{
 		v.remaining(),
+		v.adjusted(),
 		v.byPool(),
 		v.gain(),
 		v.byIndex(),

@@ -153,3 +153,14 @@ func TestAnAdjustedPlanSaysWhatItKeptDroppedAndAdded(t *testing.T) {
 	wantAll(t, text(page), "Dropped shard from to A2 A B Added shard from to A3 A B")
 	wantAll(t, in.Summary(math.MaxInt), "monday: 1 move kept, 1 dropped, 1 added", "imbalance left: --from changes the earlier plan as little")
 }
+
+func TestManyAssumptionsAreFoldedBehindWhatWasNotChecked(t *testing.T) {
+	in := parsed("A{30,30} B{}", "A2>B").reviewed(t)
+	in.Metrics.Assumptions = []string{"One.", "Two.", "Three.", "Four.", "Five.", "Six.", "Zones were not checked."}
+	wantAll(t, firstScreen(write(t, in)), "Assumed Zones were not checked. One. Two. Three. Four. and 2 more Five. Six.")
+}
+
+func TestAPoolHasNoBarsForAResourceThatItLacks(t *testing.T) {
+	page := write(t, parsed("A[pool=hot]{30/20} B[pool=warm cap=100/0]{40/0}", "").reviewed(t))
+	wantAll(t, firstScreen(page), "disk, % cpu, % A 30→ 30 20→ 20", "disk, % B 40→ 40")
+}

@@ -2,6 +2,7 @@ package report
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -133,12 +134,8 @@ func sizeUnit(resource *model.Resource, value float64) (unit string, perUnit flo
 }
 
 // peakOf returns the level of the hottest machine, under these loads, in the pool and resource of h.
-func (v *view) peakOf(h result.Hottest, loads model.Matrix) (peak float64) {
+func (v *view) peakOf(h result.Hottest, loads model.Matrix) float64 {
 	r := v.p.ResourceNamed(h.Resource)
-	for _, pool := range only(v.pools, func(p *pool) bool { return p.name == h.Pool }) {
-		for _, m := range pool.machines {
-			peak = max(peak, v.level(loads, m, r))
-		}
-	}
-	return peak
+	pool := v.pools[slices.IndexFunc(v.pools, func(p *pool) bool { return p.name == h.Pool })]
+	return v.level(loads, v.fullest(pool.machines, loads, r), r)
 }

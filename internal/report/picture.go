@@ -9,6 +9,7 @@ import (
 
 	"github.com/sra/sra/constraints"
 	"github.com/sra/sra/internal/report/page"
+	"github.com/sra/sra/internal/result"
 	"github.com/sra/sra/model"
 )
 
@@ -22,8 +23,7 @@ func (v *view) overview() (*page.Picture, *page.Section) {
 			return all, nil
 		}
 	}
-	all.Gauges = v.gaugeNames()
-	pools := top(v.pools, all.ScreenColumns(), func(p *pool) float64 { return p.highest })
+	pools := top(v.pools, page.ScreenColumns(len(v.gauges)), func(p *pool) float64 { return p.highest })
 	brief := v.picture(pools, v.briefRows)
 	if slices.ContainsFunc(pools, func(p *pool) bool { return len(p.machines) > page.ScreenRows }) {
 		brief.Note += " A row of several machines shows the fullest of them."
@@ -37,13 +37,19 @@ func (v *view) overview() (*page.Picture, *page.Section) {
 	return brief, &page.Section{Title: "Every machine", Picture: all}
 }
 
-func (v *view) picture(pools []*pool, rows func([]model.MachineID) []page.Row) *page.Picture {
-	picture := &page.Picture{Gauges: v.gaugeNames()}
+func (v *view) picture(pools []*pool, rows func(machines []model.MachineID, gauges []int) []page.Row) *page.Picture {
+	picture := &page.Picture{}
 	if slices.ContainsFunc(v.gauges, func(r int) bool { return v.p.Resources[r].BalanceOnly }) {
 		picture.Note = relativeNote
 	}
 	for _, pool := range pools {
-		group := page.Group{Rows: rows(v.fullestFirst(pool.machines))}
+		gauges := only(v.gauges, func(r int) bool {
+			return r == v.gauges[0] || slices.ContainsFunc(pool.peaks, func(h result.Hottest) bool { return h.Resource == v.p.Resources[r].Name })
+		})
+		group := page.Group{Rows: rows(v.fullestFirst(pool.machines), gauges)}
+		for _, r := range gauges {
+			group.Gauges = append(group.Gauges, v.gauge(r)+", %")
+		}
 		if len(v.pools) > 1 {
 			group.Title, group.Detail = name(pool.name), v.poolCost(pool)
 		}
@@ -85,26 +91,19 @@ func (v *view) pictured() []int {
 	return first(resources, summaryResources)
 }
 
-func (v *view) gaugeNames() (names []string) {
-	for _, r := range v.gauges {
-		names = append(names, v.gauge(r)+", %")
-	}
-	return names
-}
-
 // fullestFirst sorts machines by the first resource of the picture, as they start.
 func (v *view) fullestFirst(machines []model.MachineID) []model.MachineID {
 	level := func(m model.MachineID) float64 { return v.level(v.Replay.Before, m, v.gauges[0]) }
 	return slices.SortedStableFunc(slices.Values(machines), func(a, b model.MachineID) int { return cmp.Compare(level(b), level(a)) })
 }
 
-func (v *view) machineRows(machines []model.MachineID) (rows []page.Row) {
+func (v *view) machineRows(machines []model.MachineID, gauges []int) (rows []page.Row) {
 	for _, m := range machines {
 		row := page.Row{Name: v.label(v.p.Machines[m].ID), Tag: v.Replay.Role(m)}
 		if row.Name != v.machine(m) {
 			row.FullName = v.machine(m)
 		}
-		for _, r := range v.gauges {
+		for _, r := range gauges {
 			row.Bars = append(row.Bars, v.bar(m, r))
 		}
 		rows = append(rows, row)
@@ -114,42 +113,44 @@ func (v *view) machineRows(machines []model.MachineID) (rows []page.Row) {
 
 // briefRows fits any number of sorted machines into one column. It names the first, and the hottest
 // in each resource before and after. The others stand in bands of equal size.
-func (v *view) briefRows(machines []model.MachineID) []page.Row {
+func (v *view) briefRows(machines []model.MachineID, gauges []int) []page.Row {
 	const named, bands = 10, page.ScreenRows - 10
 	if len(machines) <= page.ScreenRows {
-		return v.machineRows(machines)
+		return v.machineRows(machines, gauges)
 	}
 	var hottest []model.MachineID
-	for _, r := range v.gauges {
+	for _, r := range gauges {
 		for _, loads := range []model.Matrix{v.Replay.Before, v.Replay.After} {
-			hottest = append(hottest, slices.MaxFunc(machines, func(a, b model.MachineID) int { return cmp.Compare(v.level(loads, a, r), v.level(loads, b, r)) }))
+			hottest = append(hottest, v.fullest(machines, loads, r))
 		}
 	}
 	leading := top(machines, named, func(m model.MachineID) float64 { return float64(min(0, slices.Index(hottest, m))) })
 	rest := only(machines, func(m model.MachineID) bool { return !slices.Contains(leading, m) })
-	rows := v.machineRows(leading)
+	rows := v.machineRows(leading, gauges)
 	for i := range bands {
-		rows = append(rows, v.band(rest[i*len(rest)/bands:(i+1)*len(rest)/bands]))
+		rows = append(rows, v.band(rest[i*len(rest)/bands:(i+1)*len(rest)/bands], gauges))
 	}
 	return rows
 }
 
 // band gives some machines one row, with their highest levels, and the marks of the fullest.
-func (v *view) band(machines []model.MachineID) page.Row {
+func (v *view) band(machines []model.MachineID, gauges []int) page.Row {
 	if len(machines) == 1 {
-		return v.machineRows(machines)[0]
+		return v.machineRows(machines, gauges)[0]
 	}
-	row := page.Row{Name: "the next " + page.Count(len(machines)), Band: true, Bars: make([]*page.Bar, len(v.gauges))}
-	for i, r := range v.gauges {
-		fullest := func(loads model.Matrix) *page.Bar {
-			return v.bar(slices.MaxFunc(machines, func(a, b model.MachineID) int { return cmp.Compare(v.level(loads, a, r), v.level(loads, b, r)) }), r)
-		}
-		if before, after := fullest(v.Replay.Before), fullest(v.Replay.After); before != nil && after != nil {
+	row := page.Row{Name: "the next " + page.Count(len(machines)), Band: true, Bars: make([]*page.Bar, len(gauges))}
+	for i, r := range gauges {
+		before, after := v.bar(v.fullest(machines, v.Replay.Before, r), r), v.bar(v.fullest(machines, v.Replay.After, r), r)
+		if before != nil && after != nil {
 			after.Before, after.OverBefore = before.Before, before.OverBefore
 			row.Bars[i] = after
 		}
 	}
 	return row
+}
+
+func (w words) fullest(machines []model.MachineID, loads model.Matrix, r int) model.MachineID {
+	return slices.MaxFunc(machines, func(a, b model.MachineID) int { return cmp.Compare(w.level(loads, a, r), w.level(loads, b, r)) })
 }
 
 // commonDomain returns what follows the host in most machines' names, as in ip-10-0-3-17.ec2.internal.

@@ -17,7 +17,7 @@ type pool struct {
 	name     string
 	machines []model.MachineID
 	peaks    []result.Hottest // by resource
-	highest  float64          // of the peaks, before or after
+	highest  float64          // share of a capacity, before or after
 	moves    int
 	copied   int64
 	seconds  float64 // until its last move has ended, if there is a schedule
@@ -32,7 +32,10 @@ func (v *view) sumUpPools() []*pool {
 	}
 	for _, h := range v.Metrics.Hottest {
 		pool := byName[h.Pool]
-		pool.peaks, pool.highest = append(pool.peaks, h), max(pool.highest, h.Before.Percent, h.After.Percent)
+		pool.peaks = append(pool.peaks, h)
+		if h.Base == result.OfCapacity {
+			pool.highest = max(pool.highest, h.Before.Percent, h.After.Percent)
+		}
 	}
 	for row, move := range slices.Concat(v.Plan.Waves...) {
 		pool := pools[v.p.Machines[move.To].Pool]
@@ -63,7 +66,7 @@ func (v *view) poolCost(p *pool) string {
 	if p.seconds > 0 {
 		text += ", in " + page.Duration(p.seconds)
 	}
-	for _, h := range highest(p.peaks, 1) {
+	for _, h := range highest(only(p.peaks, func(h result.Hottest) bool { return h.Base == result.OfCapacity }), 1) {
 		text = fmt.Sprintf("peak %s %s → %s; %s", name(h.Resource), page.Percent(h.Before.Percent), page.Percent(h.After.Percent), text)
 	}
 	return text

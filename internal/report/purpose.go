@@ -35,11 +35,15 @@ func (v *view) purpose() string {
 	add(repaired(constraints.RulePool), "moves", "shard", " into the right pool")
 	add(relieved, "brings", "machine", " back under the "+limit)
 	add(repaired(constraints.RuleConflict, constraints.RuleHost, constraints.RuleZone, constraints.RuleIndexSpread), "separates copies that are too close in", "place", "")
-	if repaired(constraints.RuleMachineCount, constraints.RuleIndexCount) > 0 {
-		aims = append(aims, "evens out shard counts")
+	var evened []string
+	if !m.Options.RepairOnly {
+		evened = first(v.cooled(), summaryResources)
 	}
-	if cooled := v.cooled(); len(cooled) > 0 && !m.Options.RepairOnly {
-		aims = append(aims, "evens out "+and(first(cooled, summaryResources)))
+	if repaired(constraints.RuleMachineCount, constraints.RuleIndexCount) > 0 {
+		evened = append(evened, "shard counts")
+	}
+	if len(evened) > 0 {
+		aims = append(aims, "evens out "+and(evened))
 	}
 	add(m.Promotions, "promotes", "replica", "")
 	if m.Options.Survive != "" {

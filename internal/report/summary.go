@@ -88,7 +88,7 @@ func (in *Input) Summary(width int) string {
 	for _, warning := range v.warnings() {
 		sentence(warning)
 	}
-	for _, assumption := range m.Assumptions {
+	for _, assumption := range v.assumptions() {
 		sentence("Assumed: " + assumption)
 	}
 	for _, note := range v.otherNotes() {

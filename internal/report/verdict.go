@@ -66,6 +66,12 @@ func (v *view) verdict() (text string, tone page.Tone) {
 // unchecked matches how an import begins an assumption that a plan's safety depends on.
 var unchecked = regexp.MustCompile(`^([\w' ]+) (?:was|were) not checked`)
 
+// assumptions has those that the verdict names first.
+func (v *view) assumptions() []string {
+	others := slices.DeleteFunc(slices.Clone(v.Metrics.Assumptions), unchecked.MatchString)
+	return append(only(v.Metrics.Assumptions, unchecked.MatchString), others...)
+}
+
 // faults returns what the plan does wrong, as clauses with the plan for their subject.
 func (v *view) faults() (faults []string) {
 	m := v.Metrics

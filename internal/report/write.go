@@ -14,6 +14,7 @@ import (
 const (
 	mostPictured  = 600 // machines
 	mostRows      = 200 // of machines, violations or resources
+	mostAssumed   = 5   // on the first screen
 	mostMoves     = 1000
 	mostResources = 6   // as columns of a table
 	longestName   = 100 // in characters
@@ -25,8 +26,11 @@ func (in *Input) WriteHTML(w io.Writer) error {
 	v, source := in.view(), &in.Metrics.Source
 	document := &page.Document{
 		Title: "Rebalance plan for " + name(cmp.Or(source.Dir, source.Shards)), Subtitle: v.cluster(), Purpose: v.purpose(),
-		Warnings: shortened(v.warnings()), Assumptions: shortened(v.Metrics.Assumptions), Figures: v.figures(), Notes: shortened(v.otherNotes()),
+		Warnings: shortened(v.warnings()), Figures: v.figures(), Notes: shortened(v.otherNotes()),
 	}
+	assumptions := shortened(v.assumptions())
+	document.Assumptions = first(assumptions, mostAssumed)
+	document.MoreAssumptions = assumptions[len(document.Assumptions):]
 	for _, from := range v.adjustment() {
 		document.Purpose += " It starts from " + from.text + "."
 	}

@@ -26,10 +26,12 @@ type Document struct {
 	Tone        Tone
 	Warnings    []string // within the verdict
 	Assumptions []string // on which the verdict rests
-	Figures     []Figure
-	Picture     *Picture
-	Notes       []string
-	Sections    []Section
+	// MoreAssumptions are folded away, so that the picture stays on the first screen.
+	MoreAssumptions []string
+	Figures         []Figure
+	Picture         *Picture
+	Notes           []string
+	Sections        []Section
 }
 
 // Figure is a headline number.

@@ -4,7 +4,6 @@ import "slices"
 
 // Picture shows how full some machines are, before and after, with a row of bars for each.
 type Picture struct {
-	Gauges []string // what the bars of a row measure
 	Groups []Group
 	Legend []Mark // each kind of mark once
 	Note   string
@@ -13,6 +12,7 @@ type Picture struct {
 // Group is a set of rows under one heading.
 type Group struct {
 	Title, Detail string
+	Gauges        []string // what the bars of a row measure
 	Rows          []Row
 }
 
@@ -51,9 +51,9 @@ const (
 // ScreenRows is how many rows of a picture fit under the verdict on a laptop's screen.
 const ScreenRows = 24
 
-// ScreenColumns returns how many columns of rows fit beside each other on a laptop's screen.
-func (p *Picture) ScreenColumns() int {
-	if len(p.Gauges) > 2 {
+// ScreenColumns returns how many columns, of rows with so many bars, fit beside each other on a laptop's screen.
+func ScreenColumns(gauges int) int {
+	if gauges > 2 {
 		return 3
 	}
 	return 4
@@ -61,11 +61,12 @@ func (p *Picture) ScreenColumns() int {
 
 // FitsScreen reports whether the whole picture can be seen at once.
 func (p *Picture) FitsScreen() bool {
-	columns := 0
+	columns, gauges := 0, 0
 	for _, group := range p.Groups {
 		columns += len(group.Columns())
+		gauges = max(gauges, len(group.Gauges))
 	}
-	return columns <= p.ScreenColumns()
+	return columns <= ScreenColumns(gauges)
 }
 
 // Columns deals the rows out to as few columns as keep within ScreenRows, all about as long.
@@ -88,16 +89,12 @@ func (p *Picture) RowHeight() int {
 	return height
 }
 
-// Scale returns the percentage that fills a bar: 100, unless some level is higher.
-func (p *Picture) Scale() float64 {
+// Scale returns the percentage that fills a bar of a gauge: 100, unless some level is higher.
+func (g Group) Scale(gauge int) float64 {
 	scale := 100.0
-	for _, group := range p.Groups {
-		for _, row := range group.Rows {
-			for _, bar := range row.Bars {
-				if bar != nil {
-					scale = max(scale, bar.Before, bar.After)
-				}
-			}
+	for _, row := range g.Rows {
+		if bar := row.Bars[gauge]; bar != nil {
+			scale = max(scale, bar.Before, bar.After)
 		}
 	}
 	return scale

@@ -36,9 +36,10 @@ type partMove struct {
 	done int64 // of slicesPerMove
 }
 
-// NewSavings starts with the forced moves of a plan. The limits are those of the planner.
-func NewSavings(limits *constraints.Limits, options *model.Options, ends []model.MachineID) *Savings {
-	p := limits.Problem
+// NewSavings starts with the forced moves of a plan. It goes by the planner's cost, forecast and all.
+func NewSavings(p *model.Problem, options *model.Options, ends []model.MachineID) *Savings {
+	p = p.Ahead(options)
+	limits := constraints.NewLimits(p, options.PlanningRules())
 	x := &Savings{
 		limits: limits, cost: model.NewCost(limits.Measure, options), homes: p.Homes(), asked: math.Inf(1),
 		sent: make([]int64, len(p.Machines)), received: make([]int64, len(p.Machines)),

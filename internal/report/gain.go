@@ -63,7 +63,7 @@ func (v *view) gain() *page.Section {
 	byTime.Labels = byData.Labels
 	section := &page.Section{Title: "Gain against cost", Charts: []page.Chart{byData}, Tables: []page.Table{table}, Paragraphs: []string{
 		"What less copying would reach. Add a point's flag to the same command to get its plan. " +
-			"The points are estimates from the parts of this plan that gain most, and the real plan often ends a little cooler and takes somewhat longer.",
+			"The points are estimates from the parts of this plan that gain most, so the real plan may end several points cooler or hotter.",
 	}}
 	if v.Schedule != nil {
 		section.Charts = append(section.Charts, byTime)
@@ -80,9 +80,8 @@ func (v *view) cheaperOptions() []option {
 	if all == 0 || v.Metrics.Moves < leastMoves {
 		return nil
 	}
-	limits := *v.Limits
-	limits.Problem = v.Replay.Ending.Problem // promotions copy nothing, so every budget has them
-	savings := diagnose.NewSavings(&limits, &v.Metrics.Options, v.Replay.Placement)
+	// Promotions copy nothing, so every budget has them.
+	savings := diagnose.NewSavings(v.Replay.Ending.Problem, &v.Metrics.Options, v.Replay.Placement)
 	optional := float64(all - savings.Forced)
 	if optional < leastOptional*float64(all) {
 		return nil

@@ -109,6 +109,7 @@ func (r Replies) Parse() (*Cluster, error) {
 	}
 	c.Indexes, c.Routing, c.Stats = state.Metadata.Indices, state.routing(), stats.stats()
 	indexStats.addTo(c.Stats)
+	c.Stats.joinSizes(c.Routing)
 	maps.DeleteFunc(nodes.Nodes, func(_ string, node *Node) bool { return node == nil })
 	for id, node := range nodes.Nodes {
 		node.ID = id
@@ -154,7 +155,7 @@ func (c *Cluster) checkWhole(all map[string]*Node, files fileNames) error {
 			}
 			started = started || held.Active() && c.Indexes[shard.Index].State == "open"
 		}
-		sized = sized || c.Sized(shard)
+		sized = sized || c.Routing.Shards[shard].Sized()
 	}
 	if started && !sized {
 		return fmt.Errorf("%s has the size of no shard; ask with level=shards, or add %s, the reply to GET /_stats?level=shards", files.stats, indexStatsFile)

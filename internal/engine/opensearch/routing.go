@@ -43,6 +43,8 @@ type Copy struct {
 	Target  string `json:"relocating_node"`
 	// SearchOnly marks a replica that only OpenSearch's search nodes hold.
 	SearchOnly bool `json:"searchOnly"`
+	// Store is nil unless a node has reported the size. Only a Cluster has any.
+	Store *Store `json:"-"`
 	// Lack says why the copy is unassigned or initializing.
 	Lack struct {
 		Reason   string `json:"reason"`
@@ -87,6 +89,24 @@ func (c Copies) At(node string) (Copy, bool) {
 
 // InFlight reports whether any of them is.
 func (c Copies) InFlight() bool { return slices.ContainsFunc(c, Copy.InFlight) }
+
+// Sized reports whether a node has reported the size of any of them.
+func (c Copies) Sized() bool {
+	return slices.ContainsFunc(c, func(c Copy) bool { return c.Store != nil })
+}
+
+// Size returns the bytes of one of them. A copy that is not whole yet, or that has moved since the
+// routing table was read, has the size of the largest that is known. It is 0 if none is.
+func (c Copies) Size(held *Copy) int64 {
+	size := held.Store.Size()
+	if size > 0 && held.Active() {
+		return size
+	}
+	for i := range c {
+		size = max(size, c[i].Store.Size())
+	}
+	return max(0, size)
+}
 
 // Member is a node as the cluster state lists it.
 type Member struct {

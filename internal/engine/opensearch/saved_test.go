@@ -61,7 +61,7 @@ func TestDiagnosticsBundleIsReadAsItComes(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if shard := (Shard{Index: "logs"}); c.Size(shard, c.Routing.Shards[shard][0]) != 227 || !c.ManagerRead {
+			if shard := (Shard{Index: "logs"}); c.Routing.Shards[shard][0].Store.Size() != 227 || !c.ManagerRead {
 				t.Errorf("in %q, zipped %v: got %+v", dir, zipped, c)
 			}
 		}

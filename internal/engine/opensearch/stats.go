@@ -1,7 +1,7 @@
 package opensearch
 
 import (
-	"slices"
+	"cmp"
 	"time"
 )
 
@@ -18,10 +18,11 @@ type Disk struct {
 // NodeStats are taken on one node at one moment.
 type NodeStats struct {
 	Time     time.Time
-	Disk            // of all its data paths
-	Paths    []Disk // each of them
-	Translog int64  // bytes, of all its copies
-	Copies   map[Shard]CopyStats
+	Disk                         // of all its data paths
+	Paths    []Disk              // each of them
+	Translog int64               // bytes, of all its copies
+	Stored   int64               // bytes: the sum of their sizes
+	Copies   map[Shard]CopyStats // nil for _cat, which has the sizes in its routing table
 	// These are 0 if the reply lacks them.
 	CPU          float64 // percent
 	Memory, Heap int64   // bytes
@@ -30,17 +31,17 @@ type NodeStats struct {
 	ForecastWriteLoad float64
 }
 
-// Stored returns the sum of the sizes of the node's copies.
-func (s NodeStats) Stored() (bytes int64) {
-	for _, held := range s.Copies {
-		bytes += held.Bytes()
-	}
-	return bytes
-}
-
 // Store is a copy's files.
 type Store struct {
 	Bytes int64 `json:"size_in_bytes"`
+}
+
+// Size returns 0 for nil.
+func (s *Store) Size() int64 {
+	if s == nil {
+		return 0
+	}
+	return s.Bytes
 }
 
 // CopyStats hold a copy's size, and counters that start at 0 whenever it arrives on a node.
@@ -55,14 +56,6 @@ type CopyStats struct {
 		Writes int64 `json:"index_total"`
 		Millis int64 `json:"index_time_in_millis"`
 	}
-}
-
-// Bytes returns the copy's size, or 0 if it has none.
-func (s CopyStats) Bytes() int64 {
-	if s.Store == nil {
-		return 0
-	}
-	return s.Store.Bytes
 }
 
 type statsReply struct {
@@ -134,22 +127,17 @@ func (r *indexStatsReply) addTo(stats Stats) {
 	}
 }
 
-// Sized reports whether a node has reported the size of some copy of shard.
-func (c *Cluster) Sized(shard Shard) bool {
-	return slices.ContainsFunc(c.Routing.Shards[shard], func(held Copy) bool {
-		return c.Stats[held.Node].Copies[shard].Store != nil || c.Stats[held.Target].Copies[shard].Store != nil
-	})
-}
-
-// Size returns the bytes of a copy of shard. A copy that is not whole yet, or that has moved since
-// the routing table was read, has the size of the largest that is known. It is 0 if none is.
-func (c *Cluster) Size(shard Shard, held Copy) int64 {
-	size := c.Stats[held.Node].Copies[shard].Bytes()
-	if size > 0 && held.Active() {
-		return size
+// joinSizes gives each copy in the routing table the size that its node has reported.
+func (s Stats) joinSizes(routing *Routing) {
+	for shard, copies := range routing.Shards {
+		for i, held := range copies {
+			copies[i].Store = cmp.Or(s[held.Node].Copies[shard].Store, s[held.Target].Copies[shard].Store)
+		}
 	}
-	for _, other := range c.Routing.Shards[shard] {
-		size = max(size, c.Stats[other.Node].Copies[shard].Bytes(), c.Stats[other.Target].Copies[shard].Bytes())
+	for id, node := range s {
+		for _, held := range node.Copies {
+			node.Stored += held.Store.Size()
+		}
+		s[id] = node
 	}
-	return max(0, size)
 }

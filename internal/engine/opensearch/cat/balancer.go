@@ -12,7 +12,7 @@ import (
 func (r *reader) findBalancer() {
 	weights := api.DefaultWeights()
 	inCopies := func(n *node) float64 {
-		return float64(n.copies) + weights.Of(n.stored+n.stats.ForecastGrowth, n.stats.ForecastWriteLoad)/weights.PerCopy
+		return float64(n.copies) + weights.Of(n.stats.Stored+n.stats.ForecastGrowth, n.stats.ForecastWriteLoad)/weights.PerCopy
 	}
 	switch {
 	case r.weighsBytes() && r.even(inCopies):
@@ -63,4 +63,4 @@ func (r *reader) even(copies func(*node) float64) bool {
 
 const farBehind = 0.75
 
-func (n *node) fill() float64 { return float64(n.stored) / float64(n.stats.Total) }
+func (n *node) fill() float64 { return float64(n.stats.Stored) / float64(n.stats.Total) }

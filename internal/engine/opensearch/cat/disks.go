@@ -51,7 +51,7 @@ func (r *reader) measureDisks() error {
 			}
 		}
 		var err error
-		n.stats.Disk, err = estimateDisk(sizes, n.row.cell("disk.percent"), n.stored)
+		n.stats.Disk, err = estimateDisk(sizes, n.row.cell("disk.percent"), n.stats.Stored)
 		if err != nil {
 			return n.row.errorf("node %q %v", n.Name, err)
 		}
@@ -60,7 +60,7 @@ func (r *reader) measureDisks() error {
 		n.stats.ForecastWriteLoad, _ = strconv.ParseFloat(n.row.cell("write_load.forecast"), 64)
 		count, _ := strconv.Atoi(n.row.cell("shards"))
 		listed, reported = listed+n.listed, reported+count
-		stored, indexed, total = stored+n.stored, indexed+sizes["disk.indices"].least, total+n.stats.Total
+		stored, indexed, total = stored+n.stats.Stored, indexed+sizes["disk.indices"].least, total+n.stats.Total
 	}
 	if stored/2 > total {
 		return fmt.Errorf("%s has %d bytes of shards, and %s only %d of disk; ask for both with bytes=b", r.source.Shards, stored, r.source.Allocation, total)

@@ -36,9 +36,8 @@ type node struct {
 	number int // from 0
 	row    row // of _cat/allocation
 	stats  api.NodeStats
-	copies int   // once those in flight have landed
-	listed int   // copies; one in flight counts at both ends, as in _cat/allocation
-	stored int64 // bytes, by _cat/shards
+	copies int // once those in flight have landed
+	listed int // copies; one in flight counts at both ends, as in _cat/allocation
 }
 
 func (r *reader) assume(format string, args ...any) {
@@ -124,7 +123,7 @@ func (r *reader) leaveOutCaches() {
 		used, err := parseSize(n.row.cell("disk.used"))
 		tiers := strings.Join(n.Tiers(), "+")
 		ambiguous := tiers == "data_content" || tiers == "data_warm" || tiers == "data_content+data_warm"
-		return ambiguous && err == nil && n.stored > 2*used.most
+		return ambiguous && err == nil && n.stats.Stored > 2*used.most
 	}
 	// A cluster with no node of the role "data" is not an OpenSearch.
 	if slices.ContainsFunc(r.data, isGeneric) {

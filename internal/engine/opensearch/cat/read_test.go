@@ -65,7 +65,7 @@ func describe(c *api.Cluster) string {
 	for shard, all := range c.Routing.Shards {
 		for _, held := range all {
 			role := map[bool]string{true: "p", false: "r"}[held.Primary]
-			copies = append(copies, fmt.Sprintf("%s %s %s>%s %d", shard, role, held.Node, held.Target, c.Size(shard, held)))
+			copies = append(copies, fmt.Sprintf("%s %s %s>%s %d", shard, role, held.Node, held.Target, all.Size(&held)))
 		}
 	}
 	slices.Sort(copies)

@@ -37,9 +37,6 @@ func (r *reader) readShards() error {
 		r.assume("the file %s has no column prirep, so the first copy of each shard is taken for its primary", r.source.Shards)
 	}
 	r.cluster.Routing.Shards = make(map[api.Shard]api.Copies, len(rows)/2)
-	for _, n := range r.nodes {
-		n.stats.Copies = make(map[api.Shard]api.CopyStats, len(rows)/len(r.nodes))
-	}
 	for _, row := range rows {
 		if err := r.addCopy(row, marked); err != nil {
 			return err
@@ -96,29 +93,33 @@ func (r *reader) addCopy(from row, marked bool) error {
 	if slices.ContainsFunc(copies, func(c api.Copy) bool { return c.Primary && held.Primary || c.Node != "" && c.Node == held.Node }) {
 		return from.errorf("this copy of %s is listed twice; give one reply of one cluster", shard)
 	}
-	if copies == nil {
-		copies = make(api.Copies, 0, 2)
-	}
-	r.cluster.Routing.Shards[shard] = append(copies, held)
-	if held.Node == "" {
-		return nil
-	}
-	source, target := r.nodes[held.Node], r.nodes[held.Destination()]
-	target.copies++
-	source.listed++
-	if source != target {
-		target.listed++
-	}
-	if holders := r.holders[shard.Index]; !slices.Contains(holders, target) {
-		r.holders[shard.Index] = append(holders, target)
-	}
-	if cell := from.cell("store"); cell != "" {
+	if cell := from.cell("store"); cell != "" && held.Node != "" {
 		size, err := parseBytes(cell)
 		if err != nil {
 			return from.errorf("store: %v", err)
 		}
-		source.stored += size
-		source.stats.Copies[shard] = api.CopyStats{Store: &api.Store{Bytes: size}}
+		held.Store = &api.Store{Bytes: size}
+	}
+	if copies == nil {
+		copies = make(api.Copies, 0, 2)
+	}
+	r.cluster.Routing.Shards[shard] = append(copies, held)
+	if held.Node != "" {
+		r.count(shard.Index, &held)
 	}
 	return nil
+}
+
+// count adds a copy to the figures of its nodes.
+func (r *reader) count(index string, held *api.Copy) {
+	source, target := r.nodes[held.Node], r.nodes[held.Destination()]
+	source.stats.Stored += held.Store.Size()
+	source.listed++
+	target.copies++
+	if source != target {
+		target.listed++
+	}
+	if holders := r.holders[index]; !slices.Contains(holders, target) {
+		r.holders[index] = append(holders, target)
+	}
 }

@@ -76,9 +76,9 @@ func (b *builder) addCopies(skipEverywhere bool) {
 		group := p.AddGroup(model.Group{Name: shard.String()})
 		for position := range copies {
 			c := &copies[position]
-			c.index, c.size = ix, b.cluster.Size(shard, *c.Copy)
+			c.index, c.size = ix, c.siblings.Size(c.Copy)
 			size := c.size
-			if size == 0 && b.cluster.Sized(shard) {
+			if size == 0 && c.siblings.Sized() {
 				size = 1 // even an empty copy is refused by a node above the low watermark
 			}
 			entry := model.Shard{ID: copyID(p.Groups[group].Name, position), Home: b.Home(c.Destination()), Group: group, Primary: c.Primary && position == 0}
@@ -102,7 +102,7 @@ func copyID(shard string, position int) string {
 func (b *builder) requireSizes() error {
 	var unsized []string
 	for _, c := range b.copies {
-		if c.size == 0 && c.Active() && c.index.State == "open" && !b.cluster.Sized(c.shard) {
+		if c.Active() && c.index.State == "open" && !c.siblings.Sized() {
 			unsized = append(unsized, c.shard.String())
 		}
 	}

@@ -15,7 +15,7 @@ func (b *builder) findSharedDisks() {
 	volumes := make([]importing.Volume, len(b.Nodes))
 	for m, node := range b.Nodes {
 		stats := b.cluster.Stats[node.ID]
-		volumes[m] = importing.Volume{Place: address(node), Total: stats.Total, Free: stats.Available, Held: stats.Stored()}
+		volumes[m] = importing.Volume{Place: address(node), Total: stats.Total, Free: stats.Available, Held: stats.Stored}
 		for _, path := range stats.Paths {
 			volumes[m].Place += path.Mount
 		}
@@ -124,7 +124,7 @@ func (b *builder) bytesHeld() (held, leaving []int64) {
 	held, leaving = make([]int64, len(b.Machines)), make([]int64, len(b.Machines))
 	for _, c := range b.copies {
 		if m := b.Problem.Shards[c.id].Home; m != model.Unassigned && c.InFlight() {
-			held[m] += b.cluster.Stats[c.Destination()].Copies[c.shard].Bytes() // what has arrived
+			held[m] += b.cluster.Stats[c.Destination()].Copies[c.shard].Store.Size() // what has arrived
 		}
 		if m, known := b.Machines[c.Node]; known && c.Active() {
 			held[m] += c.size

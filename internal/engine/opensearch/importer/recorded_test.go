@@ -195,8 +195,9 @@ func TestRepliesThatDoNotFitAreRefused(t *testing.T) {
 func TestMissingSizesAreAnErrorUnlessTheIndexIsClosed(t *testing.T) {
 	without := func(index string) *api.Cluster {
 		cluster := recorded(t)
-		for _, node := range cluster.Stats {
-			delete(node.Copies, api.Shard{Index: index})
+		copies := cluster.Routing.Shards[api.Shard{Index: index}]
+		for i := range copies {
+			copies[i].Store = nil
 		}
 		return cluster
 	}

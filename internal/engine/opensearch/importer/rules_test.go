@@ -202,7 +202,7 @@ func TestNodesOnOneDiskShareIt(t *testing.T) {
 	}
 	delete(cluster.Routing.Shards, api.Shard{Index: "wide"}) // it has more copies than there are hosts
 	d1, d2 := cluster.Stats[cluster.Nodes[0].ID], cluster.Stats[cluster.Nodes[1].ID]
-	d1.Available = d1.Total - d1.Stored() - d2.Stored()
+	d1.Available = d1.Total - d1.Stored - d2.Stored
 	d2.Available = d1.Available
 	cluster.Stats[cluster.Nodes[0].ID], cluster.Stats[cluster.Nodes[1].ID] = d1, d2
 	p := mustImport(t, cluster, free).Problem

@@ -17,7 +17,7 @@ const (
 	MaxResources = 1024
 )
 
-// Format is the way that tables are stored. A *Format is a flag's value.
+// Format is the way that tables are stored.
 type Format = table.Format
 
 // The formats.

@@ -26,7 +26,7 @@ type applyFlags struct {
 }
 
 func newApplyCommand() *cobra.Command {
-	f := applyFlags{caps: execute.DefaultCaps(), options: execute.DefaultOptions()}
+	f := applyFlags{options: execute.DefaultOptions()}
 	cmd := &cobra.Command{
 		Use:   "apply DIR --url URL",
 		Short: "Carry a plan out on an OpenSearch, Elasticsearch or SolrCloud cluster",
@@ -50,9 +50,6 @@ no pause and has no exclusion. If it is stopped, run it again to resume, or with
 			return arguments("DIR")(cmd, args)
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := f.checkCaps(cmd); err != nil {
-				return err
-			}
 			if f.status || f.print { // they may be run beside the job that holds the folder
 				f.dir = ""
 			}
@@ -68,9 +65,9 @@ no pause and has no exclusion. If it is stopped, run it again to resume, or with
 	f.addFlags(flags)
 	flags.StringVar(&f.dir, "dir", "", "keep an audit log and metrics.prom in `FOLDER`")
 	flags.BoolVar(&f.print, "print", false, "only print the bodies for the reroute API, one a line; needs no cluster")
-	flags.DurationVar(&f.options.Window, "window", 0, "start no copy that would not end within this time, and leave the rest to the next run")
-	flags.IntVar(&f.caps.Total, "max-concurrent", f.caps.Total, "keep at most `N` copies in flight; by default as the plan was timed")
-	flags.IntVar(&f.caps.PerNode, "max-per-node", f.caps.PerNode, "keep at most `N` copies in flight to or from one node; by default as the plan was timed")
+	flags.Var(timeFlag{value: &f.options.Window}, "window", "start no copy that would not end within this time, and leave the rest to the next run")
+	flags.Var(countFlag{&f.caps.Total}, "max-concurrent", "keep at most `N` copies in flight; by default as the plan was timed")
+	flags.Var(countFlag{&f.caps.PerNode}, "max-per-node", "keep at most `N` copies in flight to or from one node; by default as the plan was timed")
 	cmd.MarkFlagsOneRequired("url", "print")
 	cmd.MarkFlagsMutuallyExclusive("yes", "status", "print")
 	cmd.MarkFlagsMutuallyExclusive("abort", "status", "print")
@@ -82,26 +79,9 @@ func (f *applyFlags) addFlags(flags *pflag.FlagSet) {
 	flags.BoolVarP(&f.yes, "yes", "y", false, "do not ask for confirmation")
 	flags.BoolVar(&f.status, "status", false, "only report what is done and what is left")
 	flags.BoolVar(&f.abort, "abort", false, "only undo what an earlier run left in the cluster; needs no plan")
-	flags.DurationVar(&f.options.Stall, "stall-timeout", f.options.Stall, "wait this long for a copy that makes no progress, or for a node that is away")
+	flags.Var(timeFlag{value: &f.options.Stall}, "stall-timeout", "wait this long for a copy that makes no progress, or for a node that is away")
 	addJSONFlag(flags, &f.asJSON)
 	addConnectionFlags(flags, &f.connection)
-}
-
-// checkCaps leaves a cap that was not given to the plan.
-func (f *applyFlags) checkCaps(cmd *cobra.Command) error {
-	switch {
-	case f.caps.Total < 1 || f.caps.PerNode < 1:
-		return usagef("--max-concurrent and --max-per-node need 1 or more")
-	case f.options.Window <= 0 && cmd.Flags().Changed("window"):
-		return usagef("--window needs a positive duration")
-	}
-	if !cmd.Flags().Changed("max-concurrent") {
-		f.caps.Total = 0
-	}
-	if !cmd.Flags().Changed("max-per-node") {
-		f.caps.PerNode = 0
-	}
-	return nil
 }
 
 func (f *applyFlags) run(cmd *cobra.Command, dir string) error {

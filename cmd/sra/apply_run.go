@@ -16,9 +16,6 @@ import (
 
 // keepingJournal does a job, and records it in the folder of --dir unless it only looks.
 func (f *applyFlags) keepingJournal(cmd *cobra.Command, job func() error) (err error) {
-	if f.options.Stall <= 0 {
-		return usagef("--stall-timeout needs a positive duration")
-	}
 	f.journal, err = journal.Open(f.dir, newLogger(cmd))
 	if err != nil {
 		return err

@@ -58,7 +58,7 @@ stopped study resumes, and a changed one makes only the runs that changed.`,
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.BoolVar(&quick, "quick", false, "make shorter runs with fewer seeds, to end within 3 minutes")
-	flags.DurationVar(&scale.TimeLimit, "time-limit", scale.TimeLimit, "give each solver this long; the whole study takes time in proportion")
+	flags.Var(timeFlag{value: &scale.TimeLimit}, "time-limit", "give each solver this long; the whole study takes time in proportion")
 	flags.IntVar(&scale.Seeds, "seeds", scale.Seeds, "repeat each run with `N` seeds")
 	flags.IntVar(&scale.Threads, "threads", scale.Threads, "search on `N` threads")
 	flags.IntVar(&scale.Leaves, "leaves", scale.Leaves, "generate c1 to c8 with `N` machines")

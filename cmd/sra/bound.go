@@ -31,9 +31,6 @@ With --mps it writes the one-wave problem as an integer program instead.`,
   sra bound cluster --mps cluster.mps`,
 		Args: arguments("[SNAPSHOT]"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if cmd.Flag("time-limit").Changed && view.options.TimeLimit == 0 {
-				return usagef("--time-limit is 0; give a time above 0, or leave the flag out for no limit")
-			}
 			started := time.Now()
 			snapshot, err := view.read(cmd, optionalDir(args))
 			if err != nil {

@@ -20,8 +20,8 @@ func guardFlags(cmd *cobra.Command) {
 			_ = cmd.RegisterFlagCompletionFunc(flag.Name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp))
 		}
 		if _, done := flag.Value.(guardedValue); !done && flag.NoOptDefVal == "" {
-			if flag.DefValue == "[]" || flag.DefValue == "0s" {
-				flag.DefValue = "" // pflag no longer knows the type, and would print these in the help
+			if flag.DefValue == "[]" {
+				flag.DefValue = "" // pflag no longer knows the type, and would print this in the help
 			}
 			flag.Value = guardedValue{flag.Value}
 		}
@@ -52,10 +52,6 @@ func (g guardedValue) Set(text string) error {
 	case "float64":
 		if g.Value.Set(text) != nil {
 			return errors.New("give a number")
-		}
-	case "duration":
-		if g.Value.Set(text) != nil {
-			return errors.New("give a time with its unit, such as 90s, 10m or 1h30m")
 		}
 	default:
 		return g.Value.Set(text)

@@ -32,10 +32,11 @@ func (c choice[T]) Type() string {
 }
 
 func (c choice[T]) Set(text string) error {
-	if !slices.Contains(c.allowed, T(text)) {
+	word := T(strings.ToLower(text))
+	if !slices.Contains(c.allowed, word) {
 		return fmt.Errorf("give one of %q", c.allowed)
 	}
-	*c.value = T(text)
+	*c.value = word
 	return nil
 }
 
@@ -162,15 +163,45 @@ func (w wavesFlag) Set(text string) (err error) {
 	return nil
 }
 
-// daysFlag is a length of time that may be given in days.
-type daysFlag struct{ value *time.Duration }
+// timeFlag is a length of time, which may be given in days. Where a 0 stands for a flag that was not
+// given, the user may not type one.
+type timeFlag struct {
+	value     *time.Duration
+	mayBeZero bool
+}
 
-func (f daysFlag) String() string { return datasets.FormatDuration(*f.value) }
-func (f daysFlag) Type() string   { return "TIME" }
+func (f timeFlag) Type() string { return "TIME" }
 
-func (f daysFlag) Set(text string) (err error) {
+func (f timeFlag) String() string {
+	if *f.value == 0 {
+		return ""
+	}
+	return datasets.FormatDuration(*f.value)
+}
+
+func (f timeFlag) Set(text string) (err error) {
 	*f.value, err = datasets.ParseDuration(text)
-	return err
+	switch {
+	case err != nil:
+		return errors.New("give a time with its unit, such as 4h, 90s or 3d")
+	case *f.value == 0 && !f.mayBeZero:
+		return errors.New("give a time above 0, or leave the flag out")
+	}
+	return nil
+}
+
+// countFlag is a number from 1, whose 0 stands for a flag that was not given.
+type countFlag struct{ value *int }
+
+func (f countFlag) Type() string   { return "N" }
+func (f countFlag) String() string { return strconv.Itoa(*f.value) }
+
+func (f countFlag) Set(text string) (err error) {
+	*f.value, err = strconv.Atoi(text)
+	if err != nil || *f.value < 1 {
+		return errors.New("give a whole number, 1 or more")
+	}
+	return nil
 }
 
 // additions is the value of --add. Its uses together replace the list that was there.

@@ -25,7 +25,7 @@ func addConnectionFlags(flags *pflag.FlagSet, config *rest.Config) {
 	flags.StringVar(&config.ClientCert, "client-cert", "", "present the certificate in the PEM `FILE`")
 	flags.StringVar(&config.ClientKey, "client-key", "", "read that certificate's key from the PEM `FILE`")
 	flags.BoolVar(&config.ClearText, "clear-text", false, "allow credentials over http to another machine")
-	flags.DurationVar(&config.Timeout, "timeout", config.Timeout, "give up on one request after this long")
+	flags.Var(timeFlag{value: &config.Timeout}, "timeout", "give up on one request after this long")
 }
 
 func connect(config rest.Config) (*opensearch.Client, error) {

@@ -38,7 +38,7 @@ func (f *importFlags) flagSet() *pflag.FlagSet {
 		"keep shard counts even, so that the cluster's balancer leaves the result alone; auto does if that is on")
 	flags.BoolVar(&f.options.Promotions, "promotions", false, "also even out the leaders of Solr's NRT shards; each change fails some writes")
 	flags.StringArrayVar(&f.options.Zones, "zone", nil, "give Solr's nodes a zone, as `ZONE=NODES`; repeat it for each zone")
-	flags.DurationVar(&f.sample, "sample", 0, "balance search and indexing load too, measured over this long")
+	flags.Var(timeFlag{value: &f.sample, mayBeZero: true}, "sample", "balance search and indexing load too, measured over this long")
 	return flags
 }
 
@@ -53,9 +53,6 @@ func (f *importFlags) addFlags(cmd *cobra.Command, names ...string) {
 
 // importURL imports a live cluster of that kind into the folder f.output.dir.
 func (f *importFlags) importURL(cmd *cobra.Command, kind string, connection rest.Config) error {
-	if f.sample < 0 {
-		return usagef("--sample is %v; give a positive duration", f.sample)
-	}
 	trial, err := datasets.BeginSnapshot(f.output.dir, importing.Maker(kind)) // before the wait
 	if err != nil {
 		return err

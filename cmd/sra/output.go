@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
+	"github.com/sra/sra/datasets"
 	"github.com/sra/sra/model"
 )
 
@@ -28,6 +29,11 @@ func addOutputFlags(flags *pflag.FlagSet) {
 // addJSONFlag declares --json, for a command that can answer with printJSON.
 func addJSONFlag(flags *pflag.FlagSet, asJSON *bool) {
 	flags.BoolVar(asJSON, "json", false, "print the answer as JSON, for scripts")
+}
+
+func addFormatFlag(flags *pflag.FlagSet, format *datasets.Format) {
+	*format = datasets.Parquet
+	flags.Var(newChoice(format, datasets.Parquet, datasets.CSV), "format", "write the tables in this format")
 }
 
 // answer prints a value as JSON, or else for people.

@@ -19,7 +19,7 @@ type snapshotOutput struct {
 
 func (o *snapshotOutput) addFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVarP(&o.dir, "out", "o", "", "write the snapshot to the folder `DIR`")
-	cmd.Flags().Var(&o.format, "format", "store the tables this way")
+	addFormatFlag(cmd.Flags(), &o.format)
 	require(cmd, "out")
 }
 

@@ -52,9 +52,6 @@ was written but violations remain.`,
 		Args: arguments("[SNAPSHOT]"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			job.Source.Dir = optionalDir(args)
-			if cmd.Flag("time-limit").Changed && job.Options.TimeLimit == 0 {
-				return usagef("--time-limit is 0; give a time above 0, or leave the flag out for no limit")
-			}
 			if err := recallEarlier(cmd, given, &job); err != nil {
 				return err
 			}
@@ -90,7 +87,7 @@ func recallEarlier(cmd *cobra.Command, given typedFlags, job *planner.Job) error
 
 // addJobFlags binds the flags that rebalance has too.
 func addJobFlags(flags *pflag.FlagSet, job *planner.Job) {
-	flags.Var(&job.Format, "format", "write the result's tables in this format")
+	addFormatFlag(flags, &job.Format)
 	addRuleFlags(flags, &job.Options.Rules)
 	addTimingFlags(flags, &job.Options.Timing)
 	addSnapshotFlags(flags, &job.Source)

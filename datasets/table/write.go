@@ -29,19 +29,6 @@ func (f Format) String() string {
 	return string(f)
 }
 
-// Set parses the name of a format. With String and Type, it makes a *Format a flag's value.
-func (f *Format) Set(name string) error {
-	format := Format(strings.ToLower(name))
-	if format != Parquet && format != CSV {
-		return fmt.Errorf("give %s or %s", Parquet, CSV)
-	}
-	*f = format
-	return nil
-}
-
-// Type describes the value of a flag.
-func (*Format) Type() string { return "parquet|csv" }
-
 // NullInt is the integer that is written as a null. So are NaN and the empty text.
 const NullInt = math.MaxInt64
 

@@ -70,7 +70,8 @@ func addLike(q *model.Problem, machine model.Machine, p *model.Problem, m int) m
 }
 
 // representative orders machines so that the first few, however many, hold each pool, zone and
-// size in about its share. It sorts them by kind, and visits them in bit-reversed order.
+// size in about its share. It sorts them by kind, and then picks those at 0, 1/2, 1/4, 3/4, 1/8 and so on
+// of the list, which are the bits of a counter in reverse.
 func representative(p *model.Problem, machines []model.MachineID) []model.MachineID {
 	slices.SortStableFunc(machines, func(a, b model.MachineID) int {
 		x, y := &p.Machines[a], &p.Machines[b]

@@ -77,7 +77,12 @@ func commonShards(now, then *model.Problem) (pairs []shardPair) {
 		if order == 0 && now.Shards[s].Home != model.Unassigned && then.Shards[t].Home != model.Unassigned {
 			pairs = append(pairs, shardPair{s, t})
 		}
-		s, t = s+int(bit(order <= 0)), t+int(bit(order >= 0))
+		if order <= 0 {
+			s++
+		}
+		if order >= 0 {
+			t++
+		}
 	}
 	return pairs
 }

@@ -44,8 +44,9 @@ type places struct {
 	cordoned []model.MachineID
 }
 
-// ofIndex serves an index that lies in several pools too: the most binds all of them, and the least
-// only the pool of its first shard.
+// ofIndex returns one range for an index, even if that lies in several pools. The range's most holds on
+// every machine, so it is the largest that any pool needs. Its least holds only where the index's first
+// shard may go, so it is that pool's.
 func (e *evenCounts) ofIndex(shards []model.ShardID) model.CountRange {
 	p := e.limits.Problem
 	byPool := map[model.PoolID][]model.ShardID{}

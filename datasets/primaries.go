@@ -49,9 +49,10 @@ func (r *reader) addPrimaryDemands() {
 	}
 	primaries := p.Primaries()
 	primaryOf := func(row int) int {
-		if shard := &p.Shards[row]; shard.Primary || shard.Group == model.NoGroup {
+		switch shard := &p.Shards[row]; {
+		case shard.Primary || shard.Group == model.NoGroup:
 			return row
-		} else if primaries != nil {
+		case primaries != nil:
 			return int(primaries[shard.Group])
 		}
 		return -1

@@ -12,25 +12,18 @@ import (
 
 // numbering numbers zones or pools in the order that they are first seen.
 type numbering struct {
-	names    []string
-	numbers  map[string]int32
-	byFolded map[string]string
+	names   []string
+	numbers map[string]int32
 }
 
-// of returns the number of the name in a cell. It reports a name that differs from another only in
-// case or padding: taken for a zone of its own, it would let replicas meet in the real one.
-func (n *numbering) of(name string, t *inputTable, row int, column string) int32 {
-	if number, found := n.numbers[name]; found {
-		return number
-	}
+func (n *numbering) of(name string) int32 {
 	if n.numbers == nil {
-		n.numbers, n.byFolded = map[string]int32{}, map[string]string{}
+		n.numbers = map[string]int32{}
 	}
-	folded := fold(name)
-	if other, found := n.byFolded[folded]; found {
-		t.fault(row, column, fmt.Errorf(twinMessage, column, other))
+	if _, found := n.numbers[name]; !found {
+		n.numbers[name] = int32(len(n.names))
+		n.names = append(n.names, name)
 	}
-	n.names, n.numbers[name], n.byFolded[folded] = append(n.names, name), int32(len(n.names)), name
 	return n.numbers[name]
 }
 
@@ -57,8 +50,8 @@ func (r *reader) readMachines() {
 		for row, id := range t.keys("machine_id") {
 			machines[row] = model.Machine{
 				ID: id, Host: cellOf(host, row), Borrowed: t == r.borrowed,
-				Zone: model.ZoneID(zones.of(cellOf(zone, row), t, row, "zone")),
-				Pool: model.PoolID(r.pools.of(cellOf(pool, row), t, row, "pool")),
+				Zone: model.ZoneID(zones.of(cellOf(zone, row))),
+				Pool: model.PoolID(r.pools.of(cellOf(pool, row))),
 			}
 			if other, twice := r.machines[id]; twice && id != "" {
 				otherTable, otherRow := r.machineRow(int(other))

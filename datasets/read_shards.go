@@ -93,7 +93,7 @@ func (r *reader) readPools() {
 		case name != "" && hasUnnamed && machinePools == 1:
 			t.fault(row, "pool", errUnpooledMachines)
 		case name != "":
-			shard.Pool = model.PoolID(r.pools.of(name, t, row, "pool"))
+			shard.Pool = model.PoolID(r.pools.of(name))
 		case shard.Home != model.Unassigned:
 			shard.Pool = p.Machines[shard.Home].Pool
 		case hasUnnamed || machinePools == 1:

@@ -3,6 +3,7 @@ package datasets
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/sra/sra/model"
 )
@@ -19,14 +20,16 @@ func (r *reader) checkShardNumbers() {
 	numbered := make([]bool, len(p.Groups))
 	for g := range p.Groups {
 		name := p.Groups[g].Name
-		numbered[g] = name != "" && name[len(name)-1] <= '9' && (name[0] <= '9' || name[0]|' ' == 's') && shardNumber.MatchString(name)
+		// Two bytes rule out most of a million names, far more cheaply than the pattern.
+		plausible := name != "" && strings.IndexByte("0123456789sS", name[0]) >= 0 && name[len(name)-1] <= '9'
+		numbered[g] = plausible && shardNumber.MatchString(name)
 	}
 	switch {
 	case !slices.Contains(numbered, true):
 	case len(p.Indexes) > 1:
 		r.checkSpanningGroups(numbered)
 	default:
-		r.checkMeetingGroups(numbered)
+		r.checkCollocatedGroups(numbered)
 	}
 }
 
@@ -46,10 +49,10 @@ func (r *reader) checkSpanningGroups(numbered []bool) {
 	}
 }
 
-// checkMeetingGroups serves where no column names the indexes. A cluster keeps replicas apart, so
+// checkCollocatedGroups serves where no column names the indexes. A cluster keeps replicas apart, so
 // groups of which many copies share machines are no replicas.
-func (r *reader) checkMeetingGroups(numbered []bool) {
-	const leastMeetings, leastShare = 4, 0.25
+func (r *reader) checkCollocatedGroups(numbered []bool) {
+	const leastCollocated, leastShare = 4, 0.25
 	p := r.problem
 	var places []uint64
 	for _, shard := range p.Shards {
@@ -58,9 +61,9 @@ func (r *reader) checkMeetingGroups(numbered []bool) {
 		}
 	}
 	slices.Sort(places)
-	if meetings := len(places) - len(slices.Compact(places)); meetings >= leastMeetings && float64(meetings) >= leastShare*float64(len(places)) {
+	if collocated := len(places) - len(slices.Compact(places)); collocated >= leastCollocated && float64(collocated) >= leastShare*float64(len(places)) {
 		row := slices.IndexFunc(p.Shards, func(shard model.Shard) bool { return numbered[shard.Group] })
 		r.shards.suspect(row, "group", "looks like a shard's number, which repeats in every index: %d of %d copies share a machine with another of their group; %s",
-			meetings, len(places), shardNumberRemedy)
+			collocated, len(places), shardNumberRemedy)
 	}
 }

@@ -49,8 +49,8 @@ func (t *inputTable) checkAlias(alias, ours, finding string, belongs func(text s
 	}
 }
 
-// lackingColumns lists the optional columns that s does not have. The lack of a required one is a
-// fault of its own, and an index sets no rule without them.
+// lackingColumns lists the optional columns that t does not have, and that would set a rule if it had.
+// A required one is left out, as its lack is a fault of its own.
 func (r *reader) lackingColumns(t *inputTable) (lacking []*heading) {
 	names := slices.Concat(t.schema.texts, t.schema.numbers)
 	for _, prefix := range t.schema.prefixes {

@@ -10,7 +10,7 @@ import (
 )
 
 // checkNames finds the names that a spreadsheet has rounded, and those that differ from another only
-// in case or padding. Zones and pools are checked as they are numbered.
+// in case or padding. Taken for a zone of its own, "EU" would let replicas meet in "eu".
 func (r *reader) checkNames() {
 	machines, shards := r.machineTables(), []*inputTable{r.shards}
 	for _, t := range r.tables() {
@@ -20,14 +20,16 @@ func (r *reader) checkNames() {
 			}
 		}
 	}
-	checkTwins("machine", "machine_id", machines)
-	checkTwins("host", "host", machines)
-	checkTwins("shard", "shard_id", shards)
-	checkTwins("index", "index", shards)
+	checkSpelling("machine", "machine_id", machines)
+	checkSpelling("host", "host", machines)
+	checkSpelling("zone", "zone", machines)
+	checkSpelling("pool", "pool", slices.Concat(machines, shards))
+	checkSpelling("shard", "shard_id", shards)
+	checkSpelling("index", "index", shards)
 	if !r.source.NoConflicts {
-		checkTwins("group", "group", shards)
+		checkSpelling("group", "group", shards)
 	}
-	r.checkLabelTwins()
+	r.checkLabelSpelling()
 	r.checkHostZones()
 }
 
@@ -44,10 +46,10 @@ func (t *inputTable) checkRounded(name string) {
 
 func fold(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
 
-const twinMessage = "is nearly the %s %q; spell them alike if they are one, or else rename one"
+const spellingMessage = "is nearly the %s %q; spell them alike if they are one, or else rename one"
 
-// checkTwins reports each name of a column that folds to the same as an earlier, different one.
-func checkTwins(kind, name string, tables []*inputTable) {
+// checkSpelling reports each name of a column that differs from an earlier one only in case or padding.
+func checkSpelling(kind, name string, tables []*inputTable) {
 	cells := func(visit func(t *inputTable, row int, text string)) {
 		for _, t := range tables {
 			for row, text := range t.cells(name) {
@@ -55,8 +57,8 @@ func checkTwins(kind, name string, tables []*inputTable) {
 			}
 		}
 	}
-	// Of two twins, one is changed by folding. Only those are kept, by their hash: most
-	// snapshots have none, and some have millions.
+	// Of "Logs" and "logs", at least one differs from its folded form, so the first pass need only remember
+	// such names. Most snapshots have none. Others have millions, so it keeps their hashes, not their text.
 	seed, first := maphash.MakeSeed(), map[uint64]string{}
 	cells(func(_ *inputTable, _ int, text string) {
 		if folded := fold(text); folded != text {
@@ -75,13 +77,13 @@ func checkTwins(kind, name string, tables []*inputTable) {
 			first[key] = text
 		case fold(other) == fold(text):
 			reported[text] = true
-			t.suspect(row, name, twinMessage, kind, other)
+			t.suspect(row, name, spellingMessage, kind, other)
 		}
 	})
 }
 
-// checkLabelTwins looks at the labels that shards require, as no other has an effect.
-func (r *reader) checkLabelTwins() {
+// checkLabelSpelling looks at the labels that shards require, as no other has an effect.
+func (r *reader) checkLabelSpelling() {
 	p := r.problem
 	required := map[string]string{}
 	for _, label := range slices.Concat(p.Requirements...) {
@@ -91,7 +93,7 @@ func (r *reader) checkLabelTwins() {
 		for _, label := range p.Machines[m].Labels {
 			if other, found := required[fold(label)]; found && !slices.Contains(p.Machines[m].Labels, other) {
 				t, row := r.machineRow(m)
-				t.suspect(row, "labels", "has a label that "+twinMessage, "required label", other)
+				t.suspect(row, "labels", "has a label that "+spellingMessage, "required label", other)
 			}
 		}
 	}

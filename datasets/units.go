@@ -23,15 +23,18 @@ const (
 
 // notation is how the numbers of a column were written.
 type notation struct {
-	sizes, vague int     // cells with a unit, and those of them with a bare K or M
-	bytes        float64 // in those cells
-	leastBare    float64 // above 0, or 0 if there is none
+	sizes     int     // cells with a unit
+	clear     bool    // one of them has more than a bare K or M
+	bytes     float64 // in those cells
+	leastBare float64 // above 0, or 0 if there is none
 }
 
 func (s *notation) observe(n table.Number) {
 	switch value := n.Float(); {
 	case n.Bytes:
-		s.sizes, s.vague, s.bytes = s.sizes+1, s.vague+int(bit(n.Vague)), s.bytes+value
+		s.sizes++
+		s.bytes += value
+		s.clear = s.clear || !n.Vague
 	case value > 0:
 		s.leastBare = min(value, cmp.Or(s.leastBare, value))
 	}
@@ -78,7 +81,7 @@ func (a *resourceAmounts) settleUnit() {
 	case a.BytesPerUnit() > 0:
 	case a.Unit != "":
 		errSize = fmt.Errorf("is a size, but the resources table gives the unit %q; change one of them", a.Unit)
-	case !anyColumn(func(s notation) bool { return s.sizes > s.vague }):
+	case !anyColumn(func(s notation) bool { return s.clear }):
 		errSize = errVagueUnit
 	}
 	for _, column := range a.columns() {

@@ -34,7 +34,7 @@ const (
 // order of the slices, so package datasets sorts machines, shards and resources by name.
 type Problem struct {
 	Resources []Resource
-	Machines  []Machine // leaves and borrowed machines
+	Machines  []Machine // the cluster's own, and the borrowed ones
 	Shards    []Shard
 
 	Capacity  Matrix // per machine; of a balance-only resource only the proportions count

@@ -102,8 +102,12 @@ func renderDecimal(scale int) renderer {
 		digits := new(big.Int)
 		if kind := v.Kind(); kind == parquet.Int32 || kind == parquet.Int64 {
 			digits.SetInt64(signed(v))
-		} else if encoded := v.ByteArray(); digits.SetBytes(encoded).BitLen() == 8*len(encoded) && len(encoded) > 0 { // two's complement
-			digits.Sub(digits, new(big.Int).Lsh(big.NewInt(1), uint(8*len(encoded))))
+		} else {
+			encoded := v.ByteArray()
+			digits.SetBytes(encoded)
+			if len(encoded) > 0 && encoded[0] >= 0x80 { // negative, in two's complement
+				digits.Sub(digits, new(big.Int).Lsh(big.NewInt(1), uint(8*len(encoded))))
+			}
 		}
 		return append(text, strings.TrimSuffix(strings.TrimRight(new(big.Rat).SetFrac(digits, unit).FloatString(scale+1), "0"), ".")...)
 	}

@@ -100,8 +100,11 @@ func (t *trial) judge(at []model.MachineID, flying []model.Move, move model.Move
 		var limit int64
 		if key.rule != "" {
 			limit = int64(t.limits.Crowding(key.rule).Limit(key.subject))
-		} else if limit = t.limits.Arrival.Row(int(key.place))[key.subject]; !t.limits.Problem.Resources[key.subject].Transient {
-			limit = max(limit, t.worst[key])
+		} else {
+			limit = t.limits.Arrival.Row(int(key.place))[key.subject]
+			if !t.limits.Problem.Resources[key.subject].Transient {
+				limit = max(limit, t.worst[key])
+			}
 		}
 		if held[key] > limit {
 			return fmt.Errorf("%+v takes %+v to %d, past %d", move, key, held[key], limit)

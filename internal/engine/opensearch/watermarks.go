@@ -56,7 +56,10 @@ func (s *Settings) watermark(settings Flat, level, usual string) (Watermark, err
 	}
 	if err == nil && used >= 0 && used <= 1 {
 		w.share = 1 - used
-	} else if w.least, err = units.RAMInBytes(text); err != nil || w.least < 0 {
+	} else {
+		w.least, err = units.RAMInBytes(text)
+	}
+	if err != nil || w.least < 0 {
 		return w, fmt.Errorf("%s is %q, which is neither a share nor a size", key, text)
 	}
 	// Elasticsearch drops its default headroom once any watermark is set.

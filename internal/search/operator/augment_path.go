@@ -130,7 +130,8 @@ func (f *pathFinder) expandNext() bool {
 	if l.done {
 		return true
 	}
-	switch l.done = true; {
+	l.done = true
+	switch {
 	case n == f.goal.node:
 	case n == f.sink():
 		f.expandSink(l.moves)

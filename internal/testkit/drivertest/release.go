@@ -36,9 +36,11 @@ func newIndex(t *testing.T, engine Engine) {
 		if ceiling != nil {
 			_ = s.MustFail("node C cannot be given back: it holds shard")
 			s.Want("new:ABC")
-		} else if outcome := s.MustApply(); outcome.Moves != 2 || len(outcome.Released) != 1 {
-			t.Errorf("got %+v", outcome)
 		} else {
+			outcome := s.MustApply()
+			if outcome.Moves != 2 || len(outcome.Released) != 1 {
+				t.Errorf("got %+v", outcome)
+			}
 			s.Want("new:ABD")
 		}
 	}

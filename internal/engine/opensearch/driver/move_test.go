@@ -276,7 +276,11 @@ func TestRefusalForLackOfDiskIsRetriedForAWhile(t *testing.T) {
 		}
 		if trials > 3 {
 			_ = s.MustFail("refuses the move of big/0 from A to D: disk_threshold")
-		} else if s.Options.Grace = time.Minute; s.MustApply().Retries != 1 || len(c.Refused) != 3 {
+			continue
+		}
+		s.Options.Grace = time.Minute
+		outcome := s.MustApply()
+		if outcome.Retries != 1 || len(c.Refused) != 3 {
 			t.Errorf("the refusals were %q", c.Refused)
 		}
 	}

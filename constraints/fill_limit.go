@@ -8,15 +8,15 @@ import (
 	"github.com/sra/sra/model"
 )
 
-// leastMargin is the default fill limit, in percent, of a pool that is at most 80% full. It is the
+// LeastMargin is the default fill limit, in percent, of a pool that is at most 80% full. It is the
 // high watermark of OpenSearch and Elasticsearch, which block writes five points later.
-const leastMargin = 90
+const LeastMargin = 90
 
 // Margin returns the default fill limit of a transient resource on machine m, in percent of the whole. In a
 // fuller pool it lies halfway from the target to the usable capacity, so that there is still room to move.
 func (l *Limits) Margin(m model.MachineID, r int) float64 {
 	target := l.Measure.Target(l.Problem.Machines[m].Pool)[r]
-	return max(leastMargin, l.Measure.Whole(m, r, (target+100)/2))
+	return max(LeastMargin, l.Measure.Whole(m, r, (target+100)/2))
 }
 
 // UnderMargin reports whether resource r on machine m falls under the default fill limit, because it

@@ -73,6 +73,7 @@ func read(source Source) (*Snapshot, error) {
 	if len(r.resized) > 0 {
 		r.forgetEvenCounts()
 	}
+	r.growDemand()
 	snapshot := &Snapshot{Problem: r.problem, IgnoredColumns: r.ignoredColumns(), Load: r.loaded, Origin: origin, Assumptions: r.origin.Assumptions}
 	r.pinShards()
 	snapshot.otherPools = r.pinOtherPools()

@@ -57,6 +57,8 @@ type Source struct {
 	// Load names a table of demands by index, group or shard_id, and of capacities by machine_id. They
 	// take the place of the snapshot's own.
 	Load string `json:"load,omitempty"`
+	// Grow raises every demand by that many percent, to plan for a later day.
+	Grow float64 `json:"grow_percent,omitempty"`
 	// Add is applied after Drain, so that a new machine is never drained.
 	Add []Addition `json:"add,omitempty"`
 	// Rename maps a file's name for a column, or table.name, to ours.

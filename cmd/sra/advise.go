@@ -22,7 +22,7 @@ type adviseFlags struct {
 	cache    cacheFlags
 	out      string
 	asJSON   bool
-	shrink   shrinkFlags
+	sizing   sizingFlags
 	// forSolve holds the flags that `sra solve` has too, as they were typed.
 	forSolve typedFlags
 }
@@ -31,17 +31,19 @@ func newAdviseCommand() *cobra.Command {
 	a := &adviseFlags{question: advise.Question{Options: model.DefaultOptions(), MostBorrowed: advise.UsualMostBorrowed, MostWaves: 4, Trials: 10}}
 	cmd := &cobra.Command{
 		Use:   "advise SNAPSHOT",
-		Short: "Find how many machines are worth borrowing, or can be retired",
+		Short: "Find how many machines to borrow, to retire or to add",
 		Long: `Solve the snapshot with a few numbers of borrowed machines and waves, each picked from the
 results so far. Recommend the cheapest that meets --target, or else the knee, past which more
 gains little. Cheapest means fewest machines, then fewest waves.
 
 Machines beyond those of the exchangeable table, if there is one, are assumed to be like its own.
 
-With --shrink, find the machines of each pool that can be retired, and plan their drain.`,
+With --shrink, find the machines of each pool that can be retired, and plan their drain.
+With --grow, find the fewest to add for that much more demand, and plan how to fill them.`,
 		Example: `  sra advise my-cluster
   sra advise my-cluster --target 5% --max-waves 2
-  sra advise my-cluster --shrink --survive machine`,
+  sra advise my-cluster --shrink --survive machine
+  sra advise my-cluster --grow 30% --survive zone`,
 		Args: arguments("SNAPSHOT"),
 		RunE: func(cmd *cobra.Command, args []string) error { return a.run(cmd, args[0]) },
 	}
@@ -52,7 +54,7 @@ With --shrink, find the machines of each pool that can be retired, and plan thei
 	flags.IntVar(&q.MostBorrowed, "max-borrowed", q.MostBorrowed, "consider up to `N` machines (default a tenth of the cluster, and at least 3)")
 	flags.Lookup("max-borrowed").DefValue = ""
 	flags.IntVar(&q.MostWaves, "max-waves", q.MostWaves, "consider up to `N` waves")
-	flags.StringVar(&a.out, "out", "advice", "write the charts and the machines to borrow, or the plan of --shrink, to `DIR`")
+	flags.StringVar(&a.out, "out", "advice", "write the charts and the machines to borrow, or the plan of --shrink or --grow, to `DIR`")
 	addJSONFlag(flags, &a.asJSON)
 	a.cache.add(flags)
 	a.forSolve.declare(flags, func(shared *pflag.FlagSet) {
@@ -60,7 +62,7 @@ With --shrink, find the machines of each pool that can be retired, and plan thei
 		addRuleFlags(shared, &q.Options.Rules)
 		addSnapshotFlags(shared, &a.source)
 	}, "waves", "no-exchange", "survive") // which the advice decides
-	a.shrink.add(cmd)
+	a.sizing.add(cmd)
 	return cmd
 }
 
@@ -80,8 +82,8 @@ func (a *adviseFlags) run(cmd *cobra.Command, dir string) error {
 	if err := a.question.Validate(); err != nil {
 		return withStatus(exitUsage, err)
 	}
-	if a.shrink.asked || a.shrink.survive != "" {
-		return a.runShrink(cmd, dir)
+	if a.sizing != (sizingFlags{}) {
+		return a.runSizing(cmd, dir)
 	}
 	var found *advise.Advice
 	err = a.cache.withRunner(cmd, out, func(runner *bench.Runner) (err error) {

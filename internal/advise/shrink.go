@@ -2,7 +2,6 @@ package advise
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"sort"
 
@@ -11,22 +10,7 @@ import (
 	"github.com/sra/sra/planner"
 )
 
-// ResultFolder is where the plan of a Shrinking goes, within the folder of the advice.
-const ResultFolder = "result"
-
-// Shrinking asks which machines can be retired.
-type Shrinking struct {
-	Problem *model.Problem
-	// Job solves that problem. Each trial drains more machines, and the result of each that succeeds
-	// replaces the last, so an interrupt leaves the best so far.
-	Job     planner.Job
-	Survive string // a kind of loss that the smaller cluster must survive, or ""
-	Trials  int    // the most solves for each pool
-	// Starting, if set, is told of each trial.
-	Starting func(pool string, machines int)
-}
-
-// Retirement answers a Shrinking.
+// Retirement says which machines a cluster can do without.
 type Retirement struct {
 	Retire []string         `json:"retire"`
 	Pools  []PoolRetirement `json:"pools"`
@@ -50,7 +34,7 @@ type PoolRetirement struct {
 
 // shrinker holds the trials so far. The first retires nothing, and later ones are held to it.
 type shrinker struct {
-	Shrinking
+	Sizing
 	limits   *constraints.Limits
 	first    *constraints.Replay
 	rebuilds bool // after the first trial, there is room for the copies of every loss
@@ -59,13 +43,9 @@ type shrinker struct {
 }
 
 // Shrink retires as many machines of each pool as it finds a plan for.
-func Shrink(ctx context.Context, q Shrinking) (*Retirement, error) {
-	s := &shrinker{Shrinking: q, answer: Retirement{Retire: []string{}, Survives: true, Result: q.Job.Out}}
-	s.Job.Options.NoExchange = true // or a borrowed machine might stay in place of a retired one
-	if q.Survive != "" && !q.Job.Options.Pure {
-		s.Job.Options.Survive = q.Survive
-	}
-	s.fixMargin()
+func Shrink(ctx context.Context, q Sizing) (*Retirement, error) {
+	s := &shrinker{Sizing: q, answer: Retirement{Retire: []string{}, Survives: true, Result: q.Job.Out}}
+	s.limits = constraints.NewLimits(q.Problem, s.prepare())
 	s.Job.Accept = func(first *planner.Result) bool {
 		s.first = first.Replay
 		s.answer.Survives, s.rebuilds = s.assess(ctx, first.Replay)
@@ -91,31 +71,6 @@ func Shrink(ctx context.Context, q Shrinking) (*Retirement, error) {
 	return &s.answer, nil
 }
 
-// fixMargin makes today's margin a fill limit, of every resource that has a capacity and no limit of
-// the user's. Left to itself the margin would rise as machines go, and CPU could fill to the brim.
-func (s *shrinker) fixMargin() {
-	p, options := s.Problem, &s.Job.Options
-	today, fixed := constraints.NewLimits(p, options.Rules), map[string]float64{}
-	for r, resource := range p.Resources {
-		if !resource.BalanceOnly {
-			fixed[resource.Name] = 100
-			for m := range p.Machines {
-				fixed[resource.Name] = min(fixed[resource.Name], today.Margin(model.MachineID(m), r))
-			}
-		}
-	}
-	maps.Copy(fixed, options.FillLimit)
-	rules := options.Rules
-	rules.FillLimit = maps.Clone(fixed)
-	s.limits = constraints.NewLimits(p, rules)
-	for i, own := range p.FillLimit.Values { // the snapshot's own limits need no other
-		if name := p.Resources[i%len(p.Resources)].Name; own != model.NoLimit && options.FillLimit[name] == 0 {
-			delete(fixed, name)
-		}
-	}
-	options.FillLimit = fixed
-}
-
 // shrinkPool bisects for the longest start of the candidates' order that can go. It then gives up on
 // machines like the first that could not, and goes on with the others.
 func (s *shrinker) shrinkPool(ctx context.Context, pool string, candidates *candidates) error {
@@ -130,9 +85,7 @@ func (s *shrinker) shrinkPool(ctx context.Context, pool string, candidates *cand
 		// The solver often reaches what the sums allow, so that is tried first.
 		for count := cannot - 1; count > can && trials > 0 && ctx.Err() == nil; count = (can + cannot) / 2 {
 			trials--
-			if s.Starting != nil {
-				s.Starting(pool, count)
-			}
+			s.announce(pool, count)
 			succeeded, err := s.try(ctx, with(count))
 			if err != nil {
 				return err

@@ -16,7 +16,7 @@ import (
 // StoredPlan is the plan of a result folder. It names shards and machines by id, so that it can be
 // laid on a newer snapshot than the one it was made for.
 type StoredPlan struct {
-	Moves      []StoredMove      // by wave, then shard
+	Moves      []StoredMove      // by wave, and then as written: that order says where a replica is read from
 	Promotions []StoredPromotion // by wave
 	Resources  []string          // sorted
 	Origin     json.RawMessage   // of the snapshot, if it had one
@@ -108,7 +108,7 @@ func (plan *StoredPlan) readMoves(t *inputTable) {
 		t.requireFilled(errEmptyAmount, demandPrefix+name)
 		each(t, demandPrefix+name, (*table.Column).Number, func(row int, n table.Number) error { moves[row].Demand[r] = n.Float(); return nil })
 	}
-	slices.SortStableFunc(moves, func(a, b StoredMove) int { return cmp.Or(cmp.Compare(a.Wave, b.Wave), cmp.Compare(a.Shard, b.Shard)) })
+	slices.SortStableFunc(moves, func(a, b StoredMove) int { return cmp.Compare(a.Wave, b.Wave) })
 	plan.Moves = moves
 }
 

@@ -57,6 +57,8 @@ func TestTheLibraryAndTheCommandGiveOnePlan(t *testing.T) {
 			t.Fatalf("%v: %v\n%s", flags, err, output)
 		}
 
+		succeed(t, dir, "verify", "cluster", "result")
+
 		snapshot, err := datasets.Read(datasets.Source{Dir: filepath.Join(dir, "cluster")})
 		if err != nil {
 			t.Fatal(err)
@@ -66,10 +68,7 @@ func TestTheLibraryAndTheCommandGiveOnePlan(t *testing.T) {
 			t.Fatal(err)
 		}
 		read := progress.Locate(snapshot.Problem, &written.Plan, progress.Options{Age: progress.Same}).Rest
-		sameWave := func(a, b []model.Move) bool {
-			return len(a) == len(b) && !slices.ContainsFunc(a, func(move model.Move) bool { return !slices.Contains(b, move) })
-		}
-		if !slices.EqualFunc(read.Waves, solved.Plan.Waves, sameWave) || !slices.Equal(read.Promotions, solved.Plan.Promotions) ||
+		if !slices.EqualFunc(read.Waves, solved.Plan.Waves, slices.Equal) || !slices.Equal(read.Promotions, solved.Plan.Promotions) ||
 			*written.Stored.Metrics.DurationSeconds != solved.Schedule.Duration || written.Stored.Metrics.WithinLimits != solved.Metrics.WithinLimits {
 			t.Errorf("seed %d, %v: the command plans %+v, and the library %+v", seed, flags, read, solved.Plan)
 		}

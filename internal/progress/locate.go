@@ -136,9 +136,6 @@ func (s *Status) buildRest() {
 		}
 	}
 	s.landOtherFlights()
-	for _, wave := range s.Rest.Waves {
-		slices.SortStableFunc(wave, func(a, b model.Move) int { return cmp.Compare(a.Shard, b.Shard) })
-	}
 	for _, id := range s.plan.Returned {
 		if m, known := s.machines[id]; known && id != "" {
 			s.Rest.Returned = append(s.Rest.Returned, m)

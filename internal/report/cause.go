@@ -117,7 +117,11 @@ func (w words) obstacleName(o diagnose.Obstacle) string {
 	case diagnose.Budget, diagnose.Margin:
 		return "the " + o.Kind.Words()
 	}
-	if strings.HasSuffix(o.Name, "watermark") {
+	watermarks := o.Resource != diagnose.NoResource && w.p.HasWatermarks(o.To, o.Resource)
+	switch rule := constraints.Rule(o.Kind); {
+	case watermarks && rule == constraints.RuleCapacity:
+		return "the high watermark"
+	case watermarks && rule == o.Limit:
 		return "the " + o.Name
 	}
 	return "the " + o.Kind.Words() + " rule"

@@ -164,7 +164,7 @@ func PrintMachine(w io.Writer, e *MachineExplanation) {
 	table := page.NewTable("resource", "load", "room for arrivals", "utilization", "target")
 	for _, row := range e.Resources {
 		format := e.named(row.Resource).FormatValue
-		table.AddRow(name(row.Resource), format(row.Load), orMissing(row.Free, format), page.Percent(row.Utilization), page.Percent(row.Target))
+		table.AddRow(gauge(e.named(row.Resource)), format(row.Load), orMissing(row.Free, format), page.Percent(row.Utilization), page.Percent(row.Target))
 	}
 	table.Print(w)
 }

@@ -61,6 +61,9 @@ func PrintInspection(w io.Writer, r *Inspection) {
 func (r *Inspection) printUsage(w io.Writer) {
 	table := page.NewTable("where", "resource", "machines", "load", "usable", "target", "lowest", "mean", "peak", "on")
 	for _, row := range slices.Concat(r.Usage, r.Pools, r.Zones) {
+		if row.Machines == 0 || r.named(row.Resource).Auxiliary() {
+			continue
+		}
 		var where []string
 		if len(r.Pools) > 0 && row.Target != nil {
 			where = append(where, "pool "+name(row.Pool))
@@ -72,7 +75,7 @@ func (r *Inspection) printUsage(w io.Writer) {
 			where = []string{"all"}
 		}
 		format := r.named(row.Resource).FormatValue
-		table.AddRow(strings.Join(where, ", "), name(row.Resource), page.Count(row.Machines), format(row.Load), orMissing(row.Usable, format),
+		table.AddRow(strings.Join(where, ", "), gauge(r.named(row.Resource)), page.Count(row.Machines), format(row.Load), orMissing(row.Usable, format),
 			orMissing(row.Target, page.Percent), page.Percent(row.Lowest), page.Percent(row.Mean), page.Percent(row.Peak), page.Name(row.Fullest))
 	}
 	table.Print(w)

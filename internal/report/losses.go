@@ -16,7 +16,7 @@ import (
 func Losses(w io.Writer, p *model.Problem, outcomes []failure.Outcome, width int) {
 	const listed, shownResources = 10, 4
 	table := page.NewTable("loss of", "copies", "groups lost")
-	resources := first(failure.ByInterest(p), shownResources)
+	resources := first(only(failure.ByInterest(p), func(r int) bool { return !p.Resources[r].Auxiliary() }), shownResources)
 	for _, resource := range resources {
 		table.AddColumns("hottest "+gauge(&p.Resources[resource]), "")
 	}
@@ -74,6 +74,9 @@ func overload(p *model.Problem, worst *failure.Worst, example *failure.Outcome) 
 	for _, r := range failure.ByInterest(p) {
 		if hottest := worst.Hottest[r]; hottest.Over {
 			machine, level := model.Printable(hottest.Machine), page.Percent(hottest.Percent)+" of its "+gauge(&p.Resources[r])
+			if m, _ := p.FindMachine(hottest.Machine); p.HasWatermarks(m, r) {
+				level += " (above its high watermark)"
+			}
 			if hottest.Percent <= hottest.Before {
 				return fmt.Sprintf("%s is at %s even before any loss.", machine, level)
 			}
@@ -96,7 +99,7 @@ func rebuilds(p *model.Problem, outcomes []failure.Outcome) []string {
 	}
 	var amounts, reasons []string
 	for _, resource := range p.Resources {
-		if short := rebuild.Short[resource.Name]; short > 0 {
+		if short := rebuild.Short[resource.Name]; short > 0 && !resource.BalanceOnly {
 			amounts = append(amounts, amountOf(&resource, resource.FormatValue(short)))
 		}
 	}

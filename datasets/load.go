@@ -1,6 +1,7 @@
 package datasets
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -10,20 +11,27 @@ import (
 	"github.com/sra/sra/model"
 )
 
-// loadKeys are the columns by which a load table names shards, the narrowest first.
-var loadKeys = []string{"shard_id", "group", "index"}
+// loadKeyColumns are those by which a load table names shards, the narrowest first.
+var loadKeyColumns = []string{"shard_id", "group", "index"}
 
 // loadJoin writes the amounts of a load table into the columns of the snapshot's tables, before those
 // are read. Units, flags and checks then treat them as they do any others.
 type loadJoin struct {
 	*reader
-	keys    []loadKey // of each row; the zero value if it names no shards
-	matched []bool    // per row: it names a shard or a machine of the snapshot
-	// copies counts the shards that each key of the load table names.
-	copies map[loadKey]int
+	keys []loadKey // by number; 0 is no key
+	// shardKey and machineKey are, for each row of the load table, the numbers of its keys.
+	shardKey, machineKey []int32
+	// ofShards has, for each key column of the load table, the key of each shard.
+	ofShards [][]int32
+	// ofMachines has, for each table of machines, the key of each machine.
+	ofMachines [][]int32
 }
 
-type loadKey struct{ column, name string }
+// loadKey is a name in a key column of the load table.
+type loadKey struct {
+	column, name string
+	matches      int // the shards or machines of the snapshot that have it
+}
 
 func (r *reader) openLoad() {
 	if r.source.Load == "" {
@@ -37,101 +45,113 @@ func (r *reader) openLoad() {
 
 func (r *reader) joinLoad() {
 	t, faultsBefore := r.load, r.faults.count()
-	if t == nil {
-		return
-	}
-	demands := t.resources(demandPrefix)
+	demands, capacities := t.resources(demandPrefix), t.resources(capacityPrefix)
 	if len(demands) == 0 {
 		t.require(demandPrefix+"cpu", "; another resource serves too")
 	}
-	if !slices.ContainsFunc(loadKeys, t.has) {
+	if !slices.ContainsFunc(loadKeyColumns, t.has) {
 		t.require("index", "; group or shard_id serves too")
 	}
-	if len(t.resources(capacityPrefix)) > 0 {
+	if len(capacities) > 0 {
 		t.require("machine_id", "; a capacity needs it")
 	}
 	if r.faults.count() > faultsBefore {
 		return
 	}
-	j := loadJoin{reader: r, keys: make([]loadKey, t.Rows), matched: make([]bool, t.Rows), copies: map[loadKey]int{}}
-	j.matchShards()
-	match := &LoadMatch{}
+	j := newLoadJoin(r)
+	r.loaded = &LoadMatch{UnmatchedRows: j.unmatchedRows()}
 	for _, name := range demands {
-		match.Resources = append(match.Resources, j.joinDemand(name))
+		r.loaded.Resources = append(r.loaded.Resources, j.joinDemand(name))
 	}
-	for _, name := range t.resources(capacityPrefix) {
+	for _, name := range capacities {
 		j.joinCapacity(name)
 	}
-	match.UnmatchedRows = j.unmatchedRows()
-	r.loaded = match
 }
 
-// keyAt returns what a row has in a key column. A bad cell is reported where its table is read.
-func (t *inputTable) keyAt(column string, row int) loadKey {
-	if !t.has(column) {
-		return loadKey{}
-	}
-	name, _ := t.Columns[column].Name(row)
-	if name == "" {
-		return loadKey{}
-	}
-	return loadKey{column, name}
-}
-
-// shardKey knows an index by the cluster's name for it, where an import has split it into parts.
-func (j *loadJoin) shardKey(column string, s int) loadKey {
-	key := j.shards.keyAt(column, s)
-	if column == "index" && j.origin.isImport() {
-		key.name, _, _ = strings.Cut(key.name, PartSeparator)
-	}
-	return key
-}
-
-// matchShards gives each row the narrowest key that it has, and counts the shards under each.
-func (j *loadJoin) matchShards() {
-	for _, column := range loadKeys {
-		for row, name := range j.load.names(column) {
-			if name != "" && j.keys[row].column == "" {
-				j.keys[row] = loadKey{column, name}
-				j.copies[j.keys[row]] = 0
-			}
-		}
-		for s := 0; j.load.has(column) && s < j.shards.Rows; s++ {
-			key := j.shardKey(column, s)
-			if _, named := j.copies[key]; named {
-				j.copies[key]++
-			}
+func newLoadJoin(r *reader) *loadJoin {
+	j := &loadJoin{reader: r, keys: make([]loadKey, 1, 1+r.load.Rows), shardKey: make([]int32, r.load.Rows), machineKey: make([]int32, r.load.Rows)}
+	for _, column := range loadKeyColumns {
+		if r.load.has(column) {
+			numbers := j.numberKeys(column, j.shardKey)
+			j.ofShards = append(j.ofShards, j.match(r.shards, column, numbers))
 		}
 	}
-	for row, key := range j.keys {
-		j.matched[row] = j.copies[key] > 0
+	numbers := j.numberKeys("machine_id", j.machineKey)
+	for _, t := range r.machineTables() {
+		j.ofMachines = append(j.ofMachines, j.match(t, "machine_id", numbers))
 	}
+	return j
 }
 
-// amount is a cell of the load table.
-type amount struct {
+// numberKeys gives each row that has no key yet its name in a column, and returns the numbers of those names.
+func (j *loadJoin) numberKeys(column string, keyOfRow []int32) map[string]int32 {
+	names := j.load.names(column)
+	numbers := make(map[string]int32, len(names))
+	for row, name := range names {
+		if name == "" || keyOfRow[row] != 0 {
+			continue
+		}
+		number, known := numbers[name]
+		if !known {
+			number = int32(len(j.keys))
+			numbers[name] = number
+			j.keys = append(j.keys, loadKey{column: column, name: name})
+		}
+		keyOfRow[row] = number
+	}
+	return numbers
+}
+
+// match returns the key of each row of one of the snapshot's tables, and counts the matches.
+func (j *loadJoin) match(t *inputTable, column string, numbers map[string]int32) []int32 {
+	keyOfRow, cells := make([]int32, t.Rows), t.Columns[column]
+	mayBePart := column == "index" && j.origin.isImport()
+	for row := range t.cells(column) {
+		name, _ := cells.Name(row) // a bad cell is reported when its table is read
+		if mayBePart {
+			name, _, _ = strings.Cut(name, PartSeparator)
+		}
+		keyOfRow[row] = numbers[name]
+		j.keys[keyOfRow[row]].matches++
+	}
+	return keyOfRow
+}
+
+func (j *loadJoin) unmatchedRows() Names {
+	var names []string
+	for row := range j.load.Rows {
+		if number := cmp.Or(j.shardKey[row], j.machineKey[row]); number != 0 && j.keys[number].matches == 0 {
+			names = append(names, j.keys[number].name)
+		}
+	}
+	return namesOf(names)
+}
+
+// loadAmount is a cell of the load table.
+type loadAmount struct {
 	table.Number
-	row int
+	given bool
+	row   int32
 }
 
-// amountsBy reads a column of the load table by the key of each row. A repeated key is refused, as its
-// rows could be parts to add up or times to choose from.
-func (j *loadJoin) amountsBy(column, keyNames string, keyOf func(row int) loadKey) map[loadKey]amount {
-	amounts := map[loadKey]amount{}
+// amountsByKey reads a column of the load table. A repeated key is refused, as its rows could be parts to
+// add up or times to choose from. Only a capacity may be repeated, in the rows of its machine's shards.
+func (j *loadJoin) amountsByKey(column string, keyOfRow []int32, keyColumns string) []loadAmount {
+	amounts := make([]loadAmount, len(j.keys))
+	errNoKey := errors.New("is in a row that has no " + keyColumns + "; give one, or remove the row")
 	each(j.load, column, (*table.Column).Number, func(row int, n table.Number) error {
-		key := keyOf(row)
-		earlier, repeated := amounts[key]
+		key, earlier := &j.keys[keyOfRow[row]], &amounts[keyOfRow[row]]
 		switch {
-		case key.column == "":
-			return errors.New("is in a row that has no " + keyNames + "; give one, or remove the row")
+		case keyOfRow[row] == 0:
+			return errNoKey
 		case n.Vague:
 			return errVagueUnit
-		case repeated && key.column == "machine_id" && earlier.Number == n: // each shard's row may repeat its machine
-		case repeated:
+		case !earlier.given:
+			*earlier = loadAmount{n, true, int32(row)}
+		case key.column != "machine_id" || earlier.Number != n:
 			return fmt.Errorf("is a second amount for the %s %q, after %s; give one row for each, with the sum of its parts",
-				key.column, key.name, j.load.place(earlier.row))
+				key.column, key.name, j.load.place(int(earlier.row)))
 		}
-		amounts[key] = amount{n, row}
 		return nil
 	})
 	return amounts
@@ -139,44 +159,40 @@ func (j *loadJoin) amountsBy(column, keyNames string, keyOf func(row int) loadKe
 
 func (j *loadJoin) joinDemand(name string) LoadResource {
 	column, faultsBefore := demandPrefix+name, j.faults.count()
-	amounts := j.amountsBy(column, "index, group or shard_id", func(row int) loadKey { return j.keys[row] })
+	amounts := j.amountsByKey(column, j.shardKey, "index, group or shard_id")
 	found := LoadResource{Name: name, New: !j.shards.has(column)}
 	found.NoCapacity = found.New && !j.load.has(capacityPrefix+name) && !j.own.has(capacityPrefix+name)
-	keyColumns := slices.DeleteFunc(slices.Clone(loadKeys), func(key string) bool { return !j.load.has(key) })
 	var without []string
 	j.replace(j.shards, column, func(s int) (table.Number, bool) {
-		for _, keyColumn := range keyColumns {
-			key := j.shardKey(keyColumn, s)
-			if total, given := amounts[key]; given {
+		for _, keyOf := range j.ofShards {
+			if total := &amounts[keyOf[s]]; total.given {
 				found.Shards++
-				return total.Share(j.copies[key]), true
+				return total.Share(j.keys[keyOf[s]].matches), true
 			}
 		}
-		without = append(without, j.shards.keyAt("shard_id", s).name)
+		without = append(without, j.shards.Columns["shard_id"].Text(s))
 		return table.Number{}, found.New
 	})
 	found.ShardsWithout = namesOf(without)
 	if found.Shards == 0 && j.faults.count() == faultsBefore && !j.source.isRecorded("load") {
-		j.faults.addf(j.load.Path, "gives %s to no shard; %s", model.Printable(j.load.Columns[column].Header), j.mismatch(column))
+		j.faults.addf(j.load.Path, "gives %s to no shard; %s", model.Printable(j.load.Columns[column].Header), j.mismatch(amounts))
 	}
 	return found
 }
 
-// mismatch says why a demand column reached no shard.
-func (j *loadJoin) mismatch(column string) string {
-	for row, text := range j.load.cells(column) {
-		if text == "" {
-			continue
-		}
-		key := j.keys[row]
-		for _, theirs := range j.shards.cells(key.column) {
-			if theirs != "" {
-				return fmt.Sprintf("its column %s has names such as %.60q, and the snapshot's such as %.60q", key.column, key.name, theirs)
-			}
-		}
-		return "the snapshot's shards have no " + key.column
+// mismatch says why the amounts of a column reached no shard.
+func (j *loadJoin) mismatch(amounts []loadAmount) string {
+	first := slices.IndexFunc(amounts, func(amount loadAmount) bool { return amount.given })
+	if first < 0 {
+		return "the column is empty"
 	}
-	return "the column is empty"
+	key := j.keys[first]
+	for _, theirs := range j.shards.cells(key.column) {
+		if theirs != "" {
+			return fmt.Sprintf("its column %s has names such as %.60q, and the snapshot's such as %.60q", key.column, key.name, theirs)
+		}
+	}
+	return "the snapshot's shards have no " + key.column
 }
 
 func (j *loadJoin) joinCapacity(name string) {
@@ -185,40 +201,24 @@ func (j *loadJoin) joinCapacity(name string) {
 		j.load.require(demandPrefix+name, "; "+model.Printable(column)+" needs it")
 		return
 	}
-	amounts := j.amountsBy(column, "machine_id", func(row int) loadKey { return j.load.keyAt("machine_id", row) })
+	amounts := j.amountsByKey(column, j.machineKey, "machine_id")
 	var without []string
-	for _, t := range j.machineTables() {
+	for i, t := range j.machineTables() {
 		isNew := !t.has(column)
 		j.replace(t, column, func(m int) (table.Number, bool) {
-			key := t.keyAt("machine_id", m)
-			capacity, given := amounts[key]
-			if given && j.keys[capacity.row].column == "" {
-				j.matched[capacity.row] = true
-			} else if !given && isNew {
-				without = append(without, key.name)
+			capacity := amounts[j.ofMachines[i][m]]
+			if isNew && !capacity.given {
+				without = append(without, t.Columns["machine_id"].Text(m))
 			}
-			return capacity.Number, given
+			return capacity.Number, capacity.given
 		})
 	}
-	if lacking := namesOf(without); lacking.Count > 0 {
+	if len(without) > 0 {
 		j.faults.addf(j.load.Path, "gives no %s to %d of the machines, such as %.60q; give each a row with its machine_id, or remove the column to balance the load with no limit",
-			model.Printable(column), lacking.Count, lacking.First[:min(lacking.Count, 3)])
+			model.Printable(column), len(without), without[:min(len(without), 3)])
 	}
 }
 
 func (j *loadJoin) replace(t *inputTable, column string, number func(row int) (table.Number, bool)) {
 	j.faults.add(t.SetNumbers(column, column+" with --load", number))
-}
-
-func (j *loadJoin) unmatchedRows() Names {
-	var names []string
-	for row, key := range j.keys {
-		if key.column == "" {
-			key = j.load.keyAt("machine_id", row)
-		}
-		if !j.matched[row] && key.name != "" {
-			names = append(names, key.name)
-		}
-	}
-	return namesOf(names)
 }

@@ -99,11 +99,18 @@ func (r *reader) readHeaders() bool {
 		}
 	}
 	before := r.faults.count()
-	r.joinLoad()
-	if r.faults.count() > before {
-		return false
+	r.requireKeys()
+	if r.load != nil && r.faults.count() == before {
+		r.joinLoad()
 	}
-	hasResources, before := r.readResources(), r.faults.count()
+	rowsReadable := r.faults.count() == before
+	if r.load != nil && !rowsReadable {
+		return false // the flags may name a resource that it would have brought
+	}
+	return r.readResources() && rowsReadable
+}
+
+func (r *reader) requireKeys() {
 	for _, t := range present(r.own, r.borrowed, r.shards) {
 		t.require("machine_id", "")
 	}
@@ -114,7 +121,6 @@ func (r *reader) readHeaders() bool {
 	if r.own.Rows == 0 {
 		r.faults.addf(r.own.Path, "has no rows; list the machines of the cluster")
 	}
-	return hasResources && r.faults.count() == before
 }
 
 func checkDir(source *Source) error {

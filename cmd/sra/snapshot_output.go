@@ -2,13 +2,11 @@ package main
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/sra/sra/datasets"
-	"github.com/sra/sra/internal/report/page"
-	"github.com/sra/sra/model"
+	"github.com/sra/sra/internal/report"
 )
 
 // snapshotOutput is where and how a command writes the snapshot that it makes.
@@ -31,9 +29,6 @@ func (o *snapshotOutput) write(cmd *cobra.Command, snapshot *datasets.Snapshot) 
 	if err := datasets.WriteSnapshot(o.dir, snapshot, o.format); err != nil {
 		return err
 	}
-	p := snapshot.Problem
-	borrowed := len(p.Borrowed())
-	_, err := fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s: %d shards on %d machines, %d exchangeable, %s.\n",
-		model.Printable(o.dir), len(p.Shards), len(p.Machines)-borrowed, borrowed, page.Counted(len(p.Resources), "resource"))
-	return err
+	report.Written(cmd.OutOrStdout(), o.dir, snapshot.Problem)
+	return nil
 }

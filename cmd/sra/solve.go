@@ -114,7 +114,7 @@ func solve(cmd *cobra.Command, job *planner.Job, asJSON bool) error {
 	if asJSON {
 		err = printJSON(cmd, m)
 	} else {
-		_, err = fmt.Fprintf(cmd.OutOrStdout(), "%sThe plan and report.html are in %s\n", result.Report.Summary(terminalWidth(os.Stdout)), model.Printable(job.Out))
+		result.Report.PrintSummary(cmd.OutOrStdout(), job.Out, terminalWidth(os.Stdout))
 	}
 	if err == nil && len(m.Violations) > 0 {
 		return exitViolations

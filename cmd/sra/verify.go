@@ -44,6 +44,7 @@ sizes. The options that made the plan apply again; a flag replaces one.`,
 				return withStatus(exitUsage, err)
 			}
 			found.Notes = append(found.Notes, result.TableNotes(source, found.Safe)...)
+			report.WordDrift(found.Drift)
 			if err := answer(cmd, asJSON, found, report.PrintVerification); err != nil || found.Safe {
 				return err
 			}

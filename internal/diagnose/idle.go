@@ -16,7 +16,7 @@ type Idle struct {
 
 // idleMachines looks at the cluster's own active machines. Each kind of them takes a pass over the shards.
 func (c *Cluster) idleMachines() (idle []Idle) {
-	const mostKinds = 32
+	const mostWork = 32_000_000 // kinds times shards
 	var kinds [][]model.MachineID
 	known := map[string]int{}
 	for m := range c.machineCount() {
@@ -30,7 +30,7 @@ func (c *Cluster) idleMachines() (idle []Idle) {
 		}
 		kinds[known[key]] = append(kinds[known[key]], m)
 	}
-	for _, machines := range kinds[:min(len(kinds), mostKinds)] {
+	for _, machines := range kinds[:min(len(kinds), mostWork/(1+len(c.p.Shards)))] {
 		refusal, takes := c.takesAny(machines[0])
 		if takes {
 			continue

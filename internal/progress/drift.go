@@ -1,10 +1,8 @@
 package progress
 
 import (
-	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/sra/sra/model"
 )
@@ -13,8 +11,17 @@ import (
 type Change struct {
 	Kind    string   `json:"kind"`
 	Count   int      `json:"count"`
-	IDs     []string `json:"ids"` // the first few
-	Message string   `json:"message"`
+	IDs     []string `json:"ids"`     // the first few
+	Message string   `json:"message"` // written by package report
+
+	Largest *Resize `json:"-"` // of ShardsResized: the one that is most points of the mean machine
+}
+
+// Resize is a change in one demand of a shard, in the snapshot's unit.
+type Resize struct {
+	Shard    string
+	Resource *model.Resource
+	From, To float64
 }
 
 // The kinds of change.
@@ -42,7 +49,7 @@ func compare(planned, now *model.Problem, end []model.MachineID, moved []model.S
 	changes := []Change{}
 	for _, kind := range []string{ShardsResized, ShardsMoved, ShardsAppeared, ShardsVanished, MachinesChanged, MachinesAppeared, MachinesVanished} {
 		if change := d.changes[kind]; change != nil {
-			changes = append(changes, d.word(change))
+			changes = append(changes, *change)
 		}
 	}
 	return changes
@@ -53,7 +60,6 @@ type drift struct {
 	resources    []int // for each resource of now, its position in planned, or -1
 	changes      map[string]*Change
 
-	largest       string // the change of size that is most points of the mean machine
 	largestPoints float64
 }
 
@@ -66,25 +72,6 @@ func (d *drift) note(kind, id string) {
 	if change.Count <= namedIDs {
 		change.IDs = append(change.IDs, id)
 	}
-}
-
-func (d *drift) word(change *Change) Change {
-	names := make([]string, len(change.IDs))
-	for i, id := range change.IDs {
-		names[i] = model.Printable(id)
-	}
-	if change.Count > len(names) {
-		names = append(names, "...")
-	}
-	things, verb, _ := strings.Cut(change.Kind, "_")
-	if change.Count == 1 {
-		things = strings.TrimSuffix(things, "s")
-	}
-	change.Message = fmt.Sprintf("%d %s %s: %s", change.Count, things, verb, strings.Join(names, ", "))
-	if change.Kind == ShardsResized {
-		change.Message += "; most of all " + d.largest
-	}
-	return *change
 }
 
 // difference returns by how much an amount of resource r has changed, in the snapshot's unit. The
@@ -111,9 +98,7 @@ func (d *drift) compareShards(end []model.MachineID, moved []model.ShardID) {
 			d.note(ShardsAppeared, id)
 			continue
 		}
-		if d.resized(then, model.ShardID(s), perUnit) {
-			d.note(ShardsResized, id)
-		}
+		d.compareSizes(then, model.ShardID(s), perUnit)
 		if !inPlan[model.ShardID(s)] && MachineID(d.now, end[s]) != MachineID(d.planned, d.planned.Shards[then].Home) {
 			d.note(ShardsMoved, id)
 		}
@@ -125,7 +110,7 @@ func (d *drift) compareShards(end []model.MachineID, moved []model.ShardID) {
 	}
 }
 
-func (d *drift) resized(then, s model.ShardID, perUnit []float64) bool {
+func (d *drift) compareSizes(then, s model.ShardID, perUnit []float64) {
 	resized := false
 	for r, amount := range d.now.Demand.Row(int(s)) {
 		if d.resources[r] < 0 {
@@ -136,13 +121,16 @@ func (d *drift) resized(then, s model.ShardID, perUnit []float64) bool {
 		if difference == 0 {
 			continue
 		}
-		resized = true
-		if points := difference / d.now.Resources[r].Value(1) * perUnit[r]; d.largest == "" || points > d.largestPoints {
-			d.largestPoints, d.largest = points, fmt.Sprintf("%s, from %s to %s %s", d.now.ShardName(s),
-				d.planned.Resources[d.resources[r]].Format(was), d.now.Resources[r].Format(amount), d.now.ResourceName(r))
+		if !resized {
+			resized = true
+			d.note(ShardsResized, d.now.Shards[s].ID)
+		}
+		resource, change := &d.now.Resources[r], d.changes[ShardsResized]
+		if points := difference / resource.Value(1) * perUnit[r]; change.Largest == nil || points > d.largestPoints {
+			d.largestPoints = points
+			change.Largest = &Resize{d.now.Shards[s].ID, resource, d.planned.Resources[d.resources[r]].Value(was), resource.Value(amount)}
 		}
 	}
-	return resized
 }
 
 func (d *drift) compareMachines(returned []string) {

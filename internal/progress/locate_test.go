@@ -1,6 +1,7 @@
 package progress
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strconv"
@@ -226,11 +227,14 @@ func TestCompare(t *testing.T) {
 	now := testcluster.Parse("A{a=40.5, c=5, r2=3 group=g} B{b=62, new=1, r1=4 group=g} C[cordon]{} D[drain]{} F{} X[borrowed]{}")
 	var got []string
 	for _, change := range compare(planned, now, now.Homes(), nil, []string{"X"}) {
-		got = append(got, change.Message)
+		got = append(got, fmt.Sprint(change.Kind, change.IDs))
+		if largest := change.Largest; largest != nil {
+			got = append(got, fmt.Sprintf("%s %s %v %v", largest.Shard, largest.Resource.Name, largest.From, largest.To))
+		}
 	}
 	want := []string{
-		"2 shards resized: a, b; most of all b, from 60 to 62 disk", "1 shard moved: c", "1 shard appeared: new", "1 shard vanished: old",
-		"1 machine changed: C", "1 machine appeared: F", "1 machine vanished: E",
+		"shards_resized[a b]", "b disk 60 62", "shards_moved[c]", "shards_appeared[new]", "shards_vanished[old]",
+		"machines_changed[C]", "machines_appeared[F]", "machines_vanished[E]",
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q", got)

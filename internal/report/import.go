@@ -7,11 +7,19 @@ import (
 
 	"github.com/sra/sra/datasets"
 	"github.com/sra/sra/internal/engine/importing"
+	"github.com/sra/sra/internal/report/page"
 	"github.com/sra/sra/model"
 )
 
 // handOver tells how to stop Elasticsearch's balancer from weighing anything but counts.
 const handOver = "to hand the job to sra, set cluster.routing.allocation.balance.disk_usage and cluster.routing.allocation.balance.write_load to 0"
+
+// Written says what the snapshot in dir holds.
+func Written(w io.Writer, dir string, p *model.Problem) {
+	borrowed := len(p.Borrowed())
+	fmt.Fprintf(w, "Wrote %s: %d shards on %d machines, %d exchangeable, %s.\n",
+		model.Printable(dir), len(p.Shards), len(p.Machines)-borrowed, borrowed, page.Counted(len(p.Resources), "resource"))
+}
 
 // Import prints what kind of plan an import asks for, what it did and what it assumed.
 func Import(w io.Writer, imported *importing.Imported) {

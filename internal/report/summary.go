@@ -2,10 +2,10 @@ package report
 
 import (
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
-	"github.com/sra/sra/constraints"
 	"github.com/sra/sra/internal/report/page"
 	"github.com/sra/sra/model"
 )
@@ -16,7 +16,6 @@ const (
 	summaryBounds    = 3
 	summaryChanges   = 5
 	summaryResources = 3
-	summaryProblems  = 10
 )
 
 // field is a labelled line of the summary.
@@ -40,6 +39,11 @@ func (v *view) fields() []field {
 		v.borrowed(),
 		[]field{{"Snapshot", page.Counted(m.Machines, "machine") + ", " + page.Counted(m.Shards, "shard")}, {"Search", fmt.Sprintf("%s, %.1f s, stopped: %s", m.Algorithm, m.Seconds.Total, m.Stopped)}},
 	)
+}
+
+// PrintSummary writes the Summary of the result in dir, and where that is.
+func (in *Input) PrintSummary(w io.Writer, dir string, width int) {
+	fmt.Fprintf(w, "%sThe plan and report.html are in %s\n", in.Summary(width), model.Printable(dir))
 }
 
 // Summary returns the text for a terminal that has that many columns.
@@ -77,14 +81,7 @@ func (in *Input) Summary(width int) string {
 	text.WriteString("\n")
 	verdict, _ := v.verdict()
 	sentence(verdict)
-	problems := v.problems()
-	shown := first(problems, summaryProblems)
-	for _, problem := range shown {
-		text.WriteString("  " + problem.Message + "\n")
-	}
-	if more := constraints.CountViolations(problems[len(shown):]); more > 0 {
-		text.WriteString("  and " + page.Count(more) + " more\n")
-	}
+	printViolations(&text, v.problems())
 	for _, warning := range v.warnings() {
 		sentence(warning)
 	}

@@ -4,11 +4,31 @@ import (
 	"fmt"
 	"io"
 	"strconv"
+	"strings"
 
 	"github.com/sra/sra/constraints"
 	"github.com/sra/sra/internal/progress"
 	"github.com/sra/sra/internal/report/page"
 )
+
+// WordDrift writes the message of each change, as in "2 shards resized: a, b; most of all b, from 60 to 62 disk".
+func WordDrift(drift []progress.Change) {
+	for i, change := range drift {
+		var names []string
+		for _, id := range change.IDs {
+			names = append(names, name(id))
+		}
+		if change.Count > len(names) {
+			names = append(names, "...")
+		}
+		things, verb, _ := strings.Cut(change.Kind, "s_")
+		drift[i].Message = page.Counted(change.Count, things) + " " + verb + ": " + strings.Join(names, ", ")
+		if most := change.Largest; most != nil {
+			format := most.Resource.FormatValue
+			drift[i].Message += fmt.Sprintf("; most of all %s, from %s to %s", name(most.Shard), format(most.From), amountOf(most.Resource, format(most.To)))
+		}
+	}
+}
 
 // PrintVerification writes the answer of sra verify for a terminal.
 func PrintVerification(w io.Writer, r *progress.Report) {

@@ -43,7 +43,8 @@ func Growth(w io.Writer, g *advise.Growth, width int) {
 	if g.Interrupted {
 		fmt.Fprintln(w, "The search was interrupted, so fewer may do.")
 	}
-	fmt.Fprintf(w, "\n%sThe plan and report.html are in %s\n", g.Plan.Report.Summary(width), model.Printable(g.Result))
+	fmt.Fprintln(w)
+	g.Plan.Report.PrintSummary(w, g.Result, width)
 }
 
 // tooFew says why a smaller number of machines will not do.

@@ -7,7 +7,6 @@ import (
 
 	"github.com/sra/sra/internal/advise"
 	"github.com/sra/sra/internal/report/page"
-	"github.com/sra/sra/model"
 )
 
 // Retirement writes which machines can go, and the summary of their drain, for a terminal of that width.
@@ -33,5 +32,6 @@ func Retirement(w io.Writer, r *advise.Retirement, width int) {
 	if r.Interrupted {
 		fmt.Fprintln(w, "The search was interrupted, so more may be possible.")
 	}
-	fmt.Fprintf(w, "\n%sThe plan and report.html are in %s\n", r.Plan.Report.Summary(width), model.Printable(r.Result))
+	fmt.Fprintln(w)
+	r.Plan.Report.PrintSummary(w, r.Result, width)
 }

@@ -9,9 +9,8 @@ import (
 // Tone colours a verdict or a figure.
 type Tone string
 
-// The tones.
+// The tones. The empty one is neutral.
 const (
-	Neutral Tone = ""
 	Good    Tone = "good"
 	Caution Tone = "caution" // good, as far as is known
 	Warning Tone = "warning"

@@ -49,7 +49,7 @@ func NewMeasure(p *Problem) *Measure {
 		if slice := p.Resources[i%width].Slice; slice != nil { // in the points of the resource that it foresees
 			stretch[i] = stretch[i-i%width+slice.Of]
 			e.target[i] = float64(demand.Values[i]) * pointsPerUnit(float64(capacity)*stretch[i])
-		} else if p.Resources[i%width].BalanceOnly {
+		} else if resource := &p.Resources[i%width]; resource.BalanceOnly && !resource.Auxiliary() {
 			stretch[i] = e.target[i] / balanceOnlyTarget
 			e.target[i] = balanceOnlyTarget * min(1, float64(demand.Values[i]))
 		}

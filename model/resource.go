@@ -35,8 +35,12 @@ func (r *Resource) Value(amount int64) float64 {
 	return float64(amount) / math.Pow10(r.Decimals)
 }
 
-// Auxiliary reports whether the resource only steers the search, and so is of no interest to a reader.
-func (r *Resource) Auxiliary() bool { return r.Weight == 0 && r.Penalty > 0 }
+// BalancerResource names the resource that stands for the weights of a cluster's own balancer.
+const BalancerResource = "balancer"
+
+// Auxiliary reports whether this is that resource. It only steers the search, and so is of no interest to a
+// reader. Though it has no limit, it is measured against its capacities, so that a point weighs the same in all pools.
+func (r *Resource) Auxiliary() bool { return r.Name == BalancerResource && r.Weight == 0 }
 
 // Allowance returns the largest amount that is not over limit.
 func (r *Resource) Allowance(limit int64) int64 {
@@ -82,6 +86,3 @@ func (x Matrix) Subtract(i int, amounts []int64) {
 func (x Matrix) Clone() Matrix {
 	return Matrix{Width: x.Width, Values: append([]int64(nil), x.Values...)}
 }
-
-// BalancerResource names the auxiliary resource that stands for the weights of a cluster's own balancer.
-const BalancerResource = "balancer"

@@ -53,8 +53,8 @@ func (c *Cluster) cause(m model.MachineID) Cause {
 // heldByBalancer reports whether trades that nothing forbids would bring that much relief, were it not for
 // the resource that stands for the weights of the cluster's own balancer.
 func (c *Cluster) heldByBalancer(trades []Trade, m model.MachineID, r int, least float64) bool {
-	weights := slices.IndexFunc(c.p.Resources, func(resource model.Resource) bool { return resource.Name == model.BalancerResource })
-	if weights < 0 || weights == r || !c.p.Resources[weights].Auxiliary() {
+	weights := slices.IndexFunc(c.p.Resources, func(resource model.Resource) bool { return resource.Auxiliary() })
+	if weights < 0 || weights == r {
 		return false
 	}
 	penalty := c.cost.Weights[weights]

@@ -109,6 +109,9 @@ func (c *Cluster) usage(areaOf func(*model.Machine) area) []Usage {
 	rows := []Usage{}
 	for _, where := range slices.SortedFunc(maps.Keys(members), byPoolAndZone) {
 		for r := range c.p.Resources {
+			if c.p.Resources[r].Auxiliary() {
+				continue
+			}
 			row := c.usageOf(members[where], r)
 			if where.pool != anyPool || len(c.p.Pools) == 1 {
 				row.Pool, row.Target = c.p.Pools[max(0, where.pool)], new(c.measure.WholeTarget(members[where], r))

@@ -21,9 +21,9 @@ const (
 	negligibleWeight = 0.01
 	// weightPenalty is the cost of each point by which a node's weight is off. It is far above what any
 	// other resource could gain by the same move.
-	weightPenalty = 1000
-	// spareRoom is how many times its weight a node has room for.
-	spareRoom = 4
+	weightPenalty = 5000
+	// spareRoom is how many times its weight a node's capacity is. The cost takes a nearly full machine for a hot one.
+	spareRoom = 20
 	// weightDecimals are kept of a weight.
 	weightDecimals = 4
 )
@@ -154,7 +154,7 @@ func (b *builder) targetWeights(t *balancer, peerSets []*peerSet, leeway float64
 }
 
 // addWeightResource gives the machines of a pool capacities in the proportions of their targets. The mean
-// capacity is the same in every pool, so that one tolerance is the leeway in all. It is too large to be a limit.
+// capacity is the same in every pool, so that one tolerance is the leeway in all.
 func (b *builder) addWeightResource(t *balancer, targets []float64, leeway float64) {
 	p, unit := b.Problem, math.Pow10(weightDecimals)
 	sums, machines := make([]float64, len(p.Pools)), make([]float64, len(p.Pools))
@@ -164,20 +164,14 @@ func (b *builder) addWeightResource(t *balancer, targets []float64, leeway float
 			machines[machine.Pool]++
 		}
 	}
-	now := make([]float64, len(p.Machines))
-	for s, shard := range p.Shards {
-		if shard.Home != model.Unassigned {
-			now[shard.Home] += t.copyWeight(model.ShardID(s))
-		}
-	}
 	shares, room := slices.Repeat([]float64{1}, len(p.Machines)), 0.0
 	for m, machine := range p.Machines {
 		if machine.State != model.Drain && targets[m] > 0 && sums[machine.Pool] > 0 {
 			shares[m] = targets[m] * machines[machine.Pool] / sums[machine.Pool]
 		}
-		room = max(room, spareRoom*max(now[m], targets[m])/shares[m])
+		room = max(room, spareRoom*targets[m]/shares[m])
 	}
 	capacity := func(m model.MachineID) int64 { return int64(shares[m] * room * unit) }
-	resource := model.Resource{Name: model.BalancerResource, Penalty: weightPenalty, Tolerance: math.Ceil(1e6*leeway/room) / 1e4, Decimals: weightDecimals}
+	resource := model.Resource{Name: model.BalancerResource, BalanceOnly: true, Penalty: weightPenalty, Tolerance: math.Ceil(1e8*leeway/room) / 1e6, Decimals: weightDecimals}
 	b.Problem.AddResource(resource, capacity, func(s model.ShardID) int64 { return int64(math.Round(t.copyWeight(s) * unit)) })
 }

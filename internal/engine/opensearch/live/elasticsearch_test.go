@@ -5,6 +5,7 @@ import (
 	"maps"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -43,6 +44,7 @@ func TestBalancerThatWeighsBytes(t *testing.T) {
 		t.Skip("only Elasticsearch weighs bytes, from 8.6")
 	}
 	const weight = `"cluster.routing.allocation.balance.disk_usage":`
+	const equalFill = 0.25 // an imbalance of bytes that only equally full disks reach; exactly equal ones have a third
 	c.load()
 	c.resize("128m", "d1", "d2")
 	defer c.resize("256m", "d1", "d2")
@@ -59,12 +61,12 @@ func TestBalancerThatWeighsBytes(t *testing.T) {
 
 	c.set(weight + "8e-8")
 	job()
-	if c.imbalance() > 0.1 || c.strays() > 2 {
-		c.Error("the plan did not keep the bytes even")
+	if c.strays() > 0 || c.imbalance() >= equalFill {
+		c.Error("the plan did not keep within the balancer's weights")
 	}
 	c.set(weight + "0")
 	job()
-	if c.strays() > 0 || c.imbalance() < 0.25 || job() > 0 {
+	if c.strays() > 0 || c.imbalance() < equalFill || job() > 0 {
 		c.Errorf("with the weight at 0, the plan did not fill the disks equally for good: %v", c.bytes())
 	}
 }
@@ -83,7 +85,8 @@ func TestPlanLastsWhileIndexesRollOver(t *testing.T) {
 		c.create(series+"-000001", 1)
 		c.must("PUT /"+series+"-000001/_alias/"+series, `{"is_write_index":true}`, nil)
 	}
-	var copied, undone int64
+	var copied, undone, returned int64
+	left := map[string]bool{} // "index/shard node", for each copy that a plan has taken off a node
 	for night := 1; night <= 5; night++ {
 		for series, third := range thirds {
 			c.write(series, map[bool]int{true: 3, false: 2}[night == 1]*third)
@@ -95,21 +98,32 @@ func TestPlanLastsWhileIndexesRollOver(t *testing.T) {
 			c.await("the manager to see the sizes", func() bool { return c.sizeAtManager(fmt.Sprintf("%s-%06d", series, night+1)) > third*blobBytes })
 		}
 		c.settle()
+		returned += c.bytesOf(slices.DeleteFunc(c.rows(), func(r row) bool { return !left[r.Index+"/"+r.Shard+" "+r.Node] }))
 		before := c.imbalance()
-		c.plan()
+		for _, move := range c.plan().Moves {
+			left[path.Dir(move.Shard)+" "+move.From] = true
+		}
 		copied += c.finish().Bytes
 		c.settle()
-		for _, r := range c.strayRows() {
-			size, err := strconv.ParseInt(r.Store, 10, 64)
-			c.check(err)
-			undone += size
+		undone += c.bytesOf(c.strayRows())
+		for _, held := range c.placement() {
+			delete(left, held)
 		}
-		t.Logf("night %d: imbalance %.3f -> %.3f; so far sra has copied %.1f MB, and the balancer %.1f MB after it",
-			night, before, c.imbalance(), float64(copied)/1e6, float64(undone)/1e6)
+		t.Logf("night %d: imbalance %.3f -> %.3f; so far sra has copied %.1f MB, the balancer %.1f MB right after it, and %.1f MB back on later days",
+			night, before, c.imbalance(), float64(copied)/1e6, float64(undone)/1e6, float64(returned)/1e6)
 	}
-	if copied == 0 || 10*undone > copied {
+	if copied == 0 || 10*(undone+returned) > copied {
 		t.Error("want some copying, and at most a tenth as much by the balancer")
 	}
+}
+
+func (c *cluster) bytesOf(rows []row) (bytes int64) {
+	for _, r := range rows {
+		size, err := strconv.ParseInt(r.Store, 10, 64)
+		c.check(err)
+		bytes += size
+	}
+	return bytes
 }
 
 func (c *cluster) weighsBytes() bool {

@@ -12,8 +12,8 @@ import (
 // for each shard that ends away from home. It is never above the cost for which it stands. The zero
 // value is the imbalance.
 type Objective struct {
-	cost   *model.Cost
-	curves []*Curve // machine × resource
+	prices []float64 // per shard, of its move
+	curves []*Curve  // machine × resource
 	width  int
 }
 
@@ -27,7 +27,10 @@ func SetCost(pools []Pool, cost *model.Cost) {
 	}
 	limits := pools[0].Limits
 	p, known := limits.Problem, map[shape]*Curve{}
-	o := Objective{cost: cost, width: len(p.Resources)}
+	o := Objective{prices: make([]float64, len(p.Shards)), width: len(p.Resources)}
+	for s := range o.prices {
+		o.prices[s] = cost.Price(model.ShardID(s))
+	}
 	for m := range model.MachineID(len(p.Machines)) {
 		for r := range p.Resources {
 			key := shape{p.Machines[m].Pool, r, cost.Curvature(m, r), limits.SafeDeviation(m, r)}
@@ -67,11 +70,11 @@ func curveOf(limits *constraints.Limits, cost *model.Cost, m model.MachineID, r 
 }
 
 // Priced reports whether the objective stands for a cost other than the imbalance.
-func (o *Objective) Priced() bool { return o.cost != nil }
+func (o *Objective) Priced() bool { return o.prices != nil }
 
 // Curve returns the cost of machine m in resource r by its deviation in points, at a weight of 1.
 func (o *Objective) Curve(m model.MachineID, r int) *Curve {
-	if o.cost == nil {
+	if !o.Priced() {
 		return absolute
 	}
 	return o.curves[int(m)*o.width+r]
@@ -79,8 +82,8 @@ func (o *Objective) Curve(m model.MachineID, r int) *Curve {
 
 // MovePrice returns the least that shard s pays if it ends away from home.
 func (o *Objective) MovePrice(s model.ShardID) float64 {
-	if o.cost == nil {
+	if !o.Priced() {
 		return 0
 	}
-	return o.cost.Price(s)
+	return o.prices[s]
 }

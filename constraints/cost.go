@@ -49,6 +49,7 @@ func (l *Limits) CostOf(options *model.Options, plan *model.Plan) float64 {
 	if options.BalancesAnyPrimaries(p) {
 		sum += cost.PrimaryCounts(options, plan.Placement(p)).Cost()
 	}
+	sum += cost.Piles().OfPlacement(p, plan.Placement(p))
 	return sum + l.CostOfPeaks(cost, end, kept)
 }
 

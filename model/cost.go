@@ -37,6 +37,7 @@ type Cost struct {
 	measure    *Measure
 	shares     []float64 // pool × resource, or nil: see Share
 	meanPrice  float64
+	pileRate   float64   // see Piles: the price for each point of a shard's size
 	unitPrices []float64 // per resource: of a unit that is copied
 	bottleneck float64   // seconds: the longest that a machine must send or receive to reach the target
 
@@ -57,7 +58,9 @@ func NewCost(measure *Measure, options *Options) *Cost {
 	}
 	if !options.Pure {
 		c.Convex, c.meanPrice = true, options.MinGain*measure.meanSize
+		c.pileRate = pilePrice * options.MinGain
 		if options.RepairOnly {
+			c.pileRate *= repairPileShare
 			c.meanPrice = cmp.Or(c.meanPrice, measure.meanSize)
 			c.weighForRepair(&options.Rules)
 		}
@@ -102,11 +105,11 @@ func (c *Cost) findBottleneck() {
 	}
 }
 
-// Curvature returns the factor on the square of the excess of machine m in resource r. It is higher on
-// a large machine, where a surplus makes fewer points and would otherwise pile up.
+// Curvature returns the factor on the square of the excess of machine m in resource r. It is in proportion
+// to the machine's size. A surplus then costs least where it leaves all machines equally full.
 func (c *Cost) Curvature(m MachineID, r int) float64 {
 	if perUnit := c.measure.PerUnit(m)[r]; c.Convex && perUnit > 0 {
-		return curvature * max(1, c.measure.meanUnit[r]/perUnit)
+		return curvature * c.measure.meanUnit[r] / perUnit
 	}
 	return 0
 }

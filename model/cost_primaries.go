@@ -26,13 +26,13 @@ func (c *Cost) OfPromotion() float64 {
 type PrimaryCounts struct {
 	problem *Problem
 	options *Options
-	held    map[primaryTally]int32
+	held    map[machineIndex]int32
 	// pairCosts is the cost of a pair, per index. That of NoIndex is for any two primaries.
 	pairCosts []float64
 }
 
-// primaryTally names the primaries of an index on a machine or, with NoIndex, all of them.
-type primaryTally struct {
+// machineIndex names the shards of an index on a machine or, with NoIndex, all of them.
+type machineIndex struct {
 	machine MachineID
 	index   IndexID
 }
@@ -40,7 +40,7 @@ type primaryTally struct {
 // PrimaryCounts returns the counts of the cluster in which shard s is on at[s].
 func (c *Cost) PrimaryCounts(options *Options, at []MachineID) *PrimaryCounts {
 	p := c.measure.problem
-	counts := &PrimaryCounts{problem: p, options: options, held: map[primaryTally]int32{}, pairCosts: make([]float64, len(p.Indexes))}
+	counts := &PrimaryCounts{problem: p, options: options, held: map[machineIndex]int32{}, pairCosts: make([]float64, len(p.Indexes))}
 	copies := make([]float64, len(p.Indexes))
 	for s := range ShardID(len(p.Shards)) {
 		if p.Shards[s].Primary {
@@ -72,7 +72,7 @@ func (c *PrimaryCounts) indexesOf(s ShardID, list []IndexID) []IndexID {
 }
 
 // Held returns the number of an index's primaries on machine m or, with NoIndex, of all.
-func (c *PrimaryCounts) Held(index IndexID, m MachineID) int32 { return c.held[primaryTally{m, index}] }
+func (c *PrimaryCounts) Held(index IndexID, m MachineID) int32 { return c.held[machineIndex{m, index}] }
 
 // Add counts shard s as one more primary on machine m, or with a sign of -1 as one fewer. It returns
 // the change in the cost.
@@ -81,7 +81,7 @@ func (c *PrimaryCounts) Add(s ShardID, m MachineID, sign int32) (change float64)
 		return 0
 	}
 	for _, index := range c.indexesOf(s, make([]IndexID, 0, 2)) {
-		tally := primaryTally{m, index}
+		tally := machineIndex{m, index}
 		before := c.held[tally]
 		c.held[tally] = before + sign
 		change += float64(c.pairCosts[index] * float64(pairs(before+sign)-pairs(before)))

@@ -10,6 +10,8 @@ import (
 const (
 	// halfWeight is the cost, in median costs, at which a machine has half the most weight.
 	halfWeight = 6
+	// usualPricedCost is in points: a machine that costs a few is not worth extra moves.
+	usualPricedCost = 1
 	// weightMemory is the weight of the earlier rounds in a machine's running cost.
 	weightMemory = 0.8
 	// weightFade is the last share of an anneal, over which the true costs return.
@@ -25,12 +27,18 @@ type adaptiveWeights struct {
 	running []float64 // per machine: its recent cost
 	shares  []float64 // per machine: for state.Penalty.Weights
 	sample  []float64
-	held    []bool // per machine: it has the most weight whatever its cost
+	// usualCost is the least that the median counts as. Within a tolerance it is 0, and any cost would seem high.
+	usualCost float64
+	held      []bool // per machine: it has the most weight whatever its cost
 }
 
 func newAdaptiveWeights(st *state.State) *adaptiveWeights {
 	machines := len(st.Problem.Machines)
-	return &adaptiveWeights{st: st, held: make([]bool, machines), running: make([]float64, machines), shares: make([]float64, machines)}
+	s := &adaptiveWeights{st: st, held: make([]bool, machines), running: make([]float64, machines), shares: make([]float64, machines)}
+	if st.Cost.MeanPrice() > 0 {
+		s.usualCost = usualPricedCost
+	}
+	return s
 }
 
 // update sets the shares, given the most and how much of the anneal is left. It returns the median
@@ -53,7 +61,7 @@ func (s *adaptiveWeights) update(most, left float64) (median float64) {
 	for m, cost := range s.running {
 		s.shares[m] = most
 		if !s.held[m] {
-			s.shares[m] *= cost / (cost + float64(halfWeight*median))
+			s.shares[m] *= cost / (cost + float64(halfWeight*max(median, s.usualCost)))
 		}
 	}
 	return median

@@ -58,12 +58,18 @@ func (b Budget) times(work float64, p *model.Problem) Budget {
 // forCost returns the budget of the bound on the cost. With over two resources it needs the linear
 // relaxation, which takes longer: a move serves all resources at once, and no pair shows that.
 func (b Budget) forCost(p *model.Problem) Budget {
-	const mostSteps = 4e9 // at an effort of 1; at a million shards, twice as many add 3%
-	work := 1.0
 	if lagrange.Planes(p) > 1 {
-		work = 3
+		return b.times(3, p)
 	}
-	return b.times(min(work, mostSteps/Budget{Effort: 1}.steps(p)), p)
+	return b
+}
+
+// forPriced returns the budget before a search in which moves have a price. That search is short, and so
+// must its bounds be. Their prices also settle sooner, most of all where a machine has many shards.
+func (b Budget) forPriced(p *model.Problem) Budget {
+	const leastSteps, stepsPerMachine, stepsPerShard, mostSteps = 1.5e7, 7e4, 350, 1e9 // at an effort of 1
+	steps := min(leastSteps+stepsPerMachine*float64(len(p.Machines))+stepsPerShard*float64(len(p.Shards)), mostSteps)
+	return b.times(min(1, steps/Budget{Effort: 1}.steps(p)), p)
 }
 
 // steps returns the work that the budget allows without a time limit. Small problems get more for

@@ -31,6 +31,7 @@ func Certify(ctx context.Context, p *model.Problem, options *model.Options) (c C
 		c.Cost = c.Imbalance
 		return c
 	}
+	budget = budget.forPriced(p)
 	c.Imbalance = minimum(ctx, pools, budget.times(probe, p)).Value
 	if c.Imbalance > 0 {
 		c.Imbalance = max(c.Imbalance, minimum(ctx, pools, budget).Value)

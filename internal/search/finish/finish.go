@@ -12,7 +12,7 @@ import (
 // nearlyDone is the share of a search from which it counts as having run its course.
 const nearlyDone = 0.97
 
-// spreadPasses bounds the passes that spread the indexes. Later ones find little.
+// spreadPasses bounds the passes that spread the primaries. Later ones find little.
 const spreadPasses = 8
 
 // Run finishes the better of the state and the incumbent.
@@ -24,12 +24,6 @@ func Run(s *search.Search) (*model.Solution, error) {
 		return nil, fmt.Errorf("%w: found no room for %d shards on the machines to return; allow more waves or a larger budget", model.ErrQuota, stranded)
 	}
 	Tidy(s)
-	if !s.Options.Pure && len(st.Problem.Indexes) > 1 && !s.Pace.Overdue() {
-		spread := operator.NewSpread(s)
-		for pass := 0; pass < spreadPasses && spread.Pass(); pass++ {
-			operator.NewCompact(s).Pass()
-		}
-	}
 	if !s.Options.Promotes(st.Problem) && s.Options.BalancesAnyPrimaries(st.Problem) {
 		spread := operator.NewSpreadPrimaries(s)
 		for pass := 0; pass < spreadPasses && spread.Pass(); pass++ {

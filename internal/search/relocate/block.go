@@ -14,7 +14,8 @@ import (
 type machine struct {
 	id       model.MachineID
 	zone     model.ZoneID
-	cost     float32 // of its balances, without that of their tolerances
+	cost     float32 // of its balances, without that of their tolerances, and of its piles
+	emphasis float64 // the factor on its costs
 	balances []estimate.Balance
 }
 
@@ -55,6 +56,7 @@ type worker struct {
 	byID     []*machine // nil outside the block
 	arrivals []offer    // the shards that move to a machine of the block, sorted by the first axis
 
+	candidates  []candidate
 	trade, best trade   // of the step: the one under way, and the best so far
 	limit       float32 // the change in cost that the next trade has to beat
 
@@ -62,6 +64,7 @@ type worker struct {
 	flow    []float32 // what the trade under way takes from a to b
 	rests   []float32 // the least that the two can cost on the later axes
 	nothing []float32 // all 0
+	perUnit []float32 // the penalty on what moves; empty if there is none
 
 	tries, gains, evaluations int64
 	_                         [state.CacheLine]byte
@@ -69,10 +72,14 @@ type worker struct {
 
 func (w *worker) open(block *search.Block, settings *Settings) {
 	w.block, w.settings, w.arrivals = block, settings, w.arrivals[:0]
+	w.perUnit = w.perUnit[:0]
+	for k := 0; k < len(w.axes) && settings.Penalty.PerUnit != nil; k++ {
+		w.perUnit = append(w.perUnit, float32(settings.Penalty.PerUnit[w.axes[k].Resource]/w.axes[k].Unit))
+	}
 	w.machines = slices.Grow(w.machines[:0], len(block.Machines))[:len(block.Machines)]
 	for i, id := range block.Machines {
 		m := &w.machines[i]
-		m.id, m.zone, w.byID[id] = id, w.st.Problem.Machines[id].Zone, m
+		m.id, m.zone, w.byID[id] = id, w.catalog.zones[id], m
 		w.weigh(m)
 		for _, o := range w.st.Incoming(id) {
 			if o.In(w.st.Waves()) {
@@ -93,13 +100,13 @@ func (w *worker) close() {
 }
 
 func (w *worker) weigh(m *machine) {
-	emphasis := 1.0
+	m.emphasis = 1
 	if weights := w.settings.Penalty.Weights; weights != nil {
-		emphasis += weights[m.id]
+		m.emphasis += weights[m.id]
 	}
-	m.balances, m.cost = m.balances[:0], 0
+	m.balances, m.cost = m.balances[:0], float32(m.emphasis*w.st.PileCost(m.id))
 	for k := range w.axes {
-		b := w.axes[k].Weigh(w.st, m.id, emphasis)
+		b := w.axes[k].Weigh(w.st, m.id, m.emphasis)
 		m.balances, m.cost = append(m.balances, b), m.cost+b.Cost(b.Deviation)
 	}
 	w.block.Edit.Work += int64(len(w.axes)) * workPerBalance
@@ -112,15 +119,7 @@ func (w *worker) offerOf(s model.ShardID, m *machine) offer {
 	for wave > 0 && st.At(wave-1, s) == m.id {
 		wave--
 	}
-	o := offer{shard: s, row: w.catalog.rowOf[s], at: m, origin: st.At(max(0, wave-1), s), wave: int32(wave), zone: m.zone}
-	o.price, o.key = w.catalog.price(o.row), w.catalog.demands(o.row)[0]
-	if o.origin != model.Unassigned {
-		o.zone, o.surcharge = st.Problem.Machines[o.origin].Zone, o.price*model.CrossZonePrice
-	}
-	if penalty := &w.settings.Penalty; penalty.PerUnit != nil || penalty.PerMove != 0 {
-		o.price += float32(penalty.On(1, st.Problem.Demand.Row(int(s))))
-	}
-	return o
+	return w.newOffer(s, w.catalog.rowOf[s], m, st.At(max(0, wave-1), s), wave)
 }
 
 // own returns the shard of a row of machine m, unless it leaves.
@@ -129,7 +128,25 @@ func (w *worker) own(m *machine, row int32) (offer, bool) {
 	if !o.Stays(0, w.st.Waves()) {
 		return offer{}, false
 	}
-	return w.offerOf(o.Shard, m), true
+	return w.newOffer(o.Shard, row, m, m.id, 0), true
+}
+
+func (w *worker) newOffer(s model.ShardID, row int32, at *machine, origin model.MachineID, wave int) offer {
+	c := w.catalog
+	o := offer{shard: s, row: row, key: c.demands(row)[0], at: at, origin: origin, wave: int32(wave), price: c.price(row) + w.penalty(row)}
+	if origin != model.Unassigned {
+		o.zone, o.surcharge = c.zones[origin], float32(c.price(row)*model.CrossZonePrice)
+	}
+	return o
+}
+
+// penalty returns the shadow prices of a move of a row.
+func (w *worker) penalty(row int32) float32 {
+	penalty := float32(w.settings.Penalty.PerMove)
+	for k, rate := range w.perUnit {
+		penalty += float32(rate * w.catalog.demands(row)[k])
+	}
+	return penalty
 }
 
 // follow brings the block up to the trade that has just been made.

@@ -18,9 +18,10 @@ type catalog struct {
 	rowOf  []int32 // per shard
 	// occupant is, per row, the place of its shard among the occupants of its home.
 	occupant []int32
-	ofIndex  [][]int32 // per index with a count range: its rows, in order
-	cheapest []float32 // per machine: the least price of its shards
-	limited  []int     // the resources that some machine has a limit on
+	ofIndex  [][]int32      // per index with a count range: its rows, in order
+	cheapest []float32      // per machine: the least price of its shards
+	zones    []model.ZoneID // per machine
+	limited  []int          // the resources that some machine has a limit on
 }
 
 func newCatalog(st *state.State, axes []estimate.Axis) *catalog {
@@ -47,6 +48,7 @@ func newCatalog(st *state.State, axes []estimate.Axis) *catalog {
 	var own []keyed
 	for m := range model.MachineID(st.Machines()) {
 		c.first, c.cheapest[m], own = append(c.first, int32(len(c.occupant))), estimate.Vast, own[:0]
+		c.zones = append(c.zones, p.Machines[m].Zone)
 		occupants := st.Occupants(m)
 		for i, o := range occupants[:len(occupants)-len(st.Incoming(m))] {
 			if !p.Shards[o.Shard].Pinned {

@@ -7,32 +7,50 @@ import (
 	"github.com/sra/sra/model"
 )
 
-// miscounts reports whether a trade leaves the counts further from their ranges. It lets every trade
-// pass while one of the machines has a more urgent violation, which that trade might repair.
-func (w *worker) miscounts(t *trade) bool {
+// indexFlows lists how many shards of each index a trade takes from a to b, net.
+type indexFlows struct {
+	indexes [mostOffers]model.IndexID
+	shards  [mostOffers]int32 // under the first offer of each index
+}
+
+func (w *worker) indexFlows(t *trade) (flows indexFlows) {
+	for i := range t.size {
+		o := &t.offers[i]
+		flows.indexes[i] = w.st.Problem.Shards[o.shard].Index
+		flows.shards[slices.Index(flows.indexes[:], flows.indexes[i])] += t.direction(o)
+	}
+	return flows
+}
+
+// pileCost returns what the piles on the two machines cost after a trade.
+func (w *worker) pileCost(t *trade, flows *indexFlows) float32 {
+	onA, onB := w.st.PileCost(t.a.id), w.st.PileCost(t.b.id)
+	for i, shards := range flows.shards {
+		if shards != 0 {
+			onA += w.st.PileChange(t.a.id, flows.indexes[i], -shards)
+			onB += w.st.PileChange(t.b.id, flows.indexes[i], shards)
+		}
+	}
+	return float32(float64(t.a.emphasis*onA) + float64(t.b.emphasis*onB))
+}
+
+// heedsCounts is false while one of the machines has a more urgent violation, which a trade might repair.
+func (w *worker) heedsCounts(t *trade) bool {
+	st := w.st
+	return st.Ranged() && !st.MachineSeverity(t.a.id).BeyondCounts() && !st.MachineSeverity(t.b.id).BeyondCounts()
+}
+
+// miscounts reports whether a trade leaves the counts further from their ranges.
+func (w *worker) miscounts(t *trade, flows *indexFlows) bool {
 	st, a, b := w.st, t.a.id, t.b.id
-	if !st.Ranged() || st.MachineSeverity(a).BeyondCounts() || st.MachineSeverity(b).BeyondCounts() {
+	if !w.heedsCounts(t) {
 		return false
 	}
-	var (
-		indexes [mostOffers]model.IndexID
-		flows   [mostOffers]int32 // from a to b, under the first offer of each index
-		total   int32
-	)
-	for i := range t.size {
-		indexes[i] = st.Problem.Shards[t.offers[i].shard].Index
-		sign := int32(1)
-		if t.offers[i].at == t.b {
-			sign = -1
-		}
-		flows[slices.Index(indexes[:], indexes[i])] += sign
-		total += sign
-	}
-	change := st.CountChange(a, -total) + st.CountChange(b, total)
+	change := st.CountChange(a, -t.countFlow()) + st.CountChange(b, t.countFlow())
 	sound := st.MachineSeverity(a).None() && st.MachineSeverity(b).None()
-	for i, flow := range flows {
-		if flow != 0 && (change <= 0 || !sound) {
-			change += st.IndexCountChange(a, indexes[i], -flow) + st.IndexCountChange(b, indexes[i], flow)
+	for i, shards := range flows.shards {
+		if shards != 0 && (change <= 0 || !sound) {
+			change += st.IndexCountChange(a, flows.indexes[i], -shards) + st.IndexCountChange(b, flows.indexes[i], shards)
 			w.block.Edit.Work += state.WorkPerCount
 		}
 	}
@@ -42,17 +60,10 @@ func (w *worker) miscounts(t *trade) bool {
 // lastIndex reports whether the count ranges let one more shard of machine b join the trade. If that
 // has to make up for another of its index, it returns the index.
 func (w *worker) lastIndex(t *trade) (index model.IndexID, open bool) {
-	st, toB := w.st, int32(-1) // with that shard
-	if !st.Ranged() || st.MachineSeverity(t.a.id).BeyondCounts() || st.MachineSeverity(t.b.id).BeyondCounts() {
+	if !w.heedsCounts(t) {
 		return model.NoIndex, true
 	}
-	for i := range t.size {
-		if t.offers[i].at == t.a {
-			toB++
-		} else {
-			toB--
-		}
-	}
+	st, toB := w.st, t.countFlow()-1
 	if st.CountChange(t.a.id, -toB)+st.CountChange(t.b.id, toB) > 0 {
 		return model.NoIndex, false
 	}

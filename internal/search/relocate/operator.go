@@ -6,6 +6,7 @@ import (
 	"github.com/sra/sra/internal/search"
 	"github.com/sra/sra/internal/search/estimate"
 	"github.com/sra/sra/internal/search/state"
+	"github.com/sra/sra/model"
 )
 
 // Work, in the units of package pace.
@@ -13,9 +14,10 @@ const (
 	workPerStep     = 150
 	workPerPair     = 150
 	workPerSeen     = 12 // a shard in a range
-	workPerEstimate = 50
-	workPerLook     = 250 // at the rules
-	workPerTrade    = 600
+	workPerEstimate = 25 // and axis
+	workPerOffer    = 40
+	workPerLook     = 400 // at the rules
+	workPerTrade    = 900
 	workPerArrival  = 200
 	workPerBalance  = 40
 )
@@ -40,8 +42,10 @@ type Operator struct {
 // New returns the operator for a search.
 func New(s *search.Search) *Operator {
 	axes := estimate.NewAxes(s.State)
-	// A resource without a cost matters only to the rules.
-	axes = append(axes[:1], slices.DeleteFunc(axes[1:], func(a estimate.Axis) bool { return s.State.Cost.Weights[a.Resource] == 0 })...)
+	// A resource with neither a cost nor a budget matters only to the rules.
+	axes = append(axes[:1], slices.DeleteFunc(axes[1:], func(a estimate.Axis) bool {
+		return s.State.Cost.Weights[a.Resource] == 0 && s.State.Limits.MaxMoved[a.Resource] == model.NoLimit
+	})...)
 	o, c := &Operator{search: s}, newCatalog(s.State, axes)
 	for range s.Workers.Count() {
 		scratch := func() []float32 { return make([]float32, len(axes), len(axes)+state.CacheLine/4) }

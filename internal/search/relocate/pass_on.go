@@ -36,7 +36,7 @@ func (w *worker) passOn() {
 		}
 		if o.at != t.a && w.mayGain(o.at, w.catalog.demands(o.row), left, w.nothing) {
 			t.b = o.at
-			w.consider(o, t.price())
+			w.propose(o, t.price()+o.priceOn(t.a)-o.priceOn(t.b))
 		}
 	}
 }

@@ -1,10 +1,6 @@
 package relocate
 
-// seemsAllowed is a quick look at the rules, so that the best trade is seldom one that they forbid.
-func (w *worker) seemsAllowed(t *trade) bool {
-	w.block.Edit.Work += workPerLook
-	return w.hasRoom(t) && !w.miscounts(t) && !w.anyBarred(t)
-}
+// These are quick looks at the rules, so that the best trade is seldom one that they forbid.
 
 // anyBarred reports whether a shard of the trade may not go to the other machine at all.
 func (w *worker) anyBarred(t *trade) bool {

@@ -21,7 +21,7 @@ func (w *worker) step(threshold float64) {
 	e := w.block.Edit
 	e.Work += workPerStep
 	w.tries++
-	w.best.size, w.limit = 0, float32(threshold)
+	w.candidates, w.best.size, w.limit = w.candidates[:0], 0, float32(threshold)
 	switch draw := w.block.Rand.Float64(); {
 	case len(w.arrivals) > 0 && draw < passShare:
 		w.passOn()
@@ -30,6 +30,7 @@ func (w *worker) step(threshold float64) {
 	default:
 		w.addMove()
 	}
+	w.choose()
 	if w.best.size == 0 {
 		return
 	}

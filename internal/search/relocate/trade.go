@@ -36,6 +36,22 @@ func (t *trade) add(o offer, found bool) {
 	}
 }
 
+// direction is 1 for an offer that goes from a to b, and else -1.
+func (t *trade) direction(o *offer) int32 {
+	if o.at == t.a {
+		return 1
+	}
+	return -1
+}
+
+// countFlow returns how many shards the trade takes from a to b, net.
+func (t *trade) countFlow() (shards int32) {
+	for i := range t.size {
+		shards += t.direction(&t.offers[i])
+	}
+	return shards
+}
+
 // price returns the change in the price of the plan's moves.
 func (t *trade) price() (change float32) {
 	for i := range t.size {
@@ -49,10 +65,8 @@ func (t *trade) price() (change float32) {
 func (w *worker) sumFlow(t *trade) {
 	clear(w.flow)
 	for i := range t.size {
-		o, sign := &t.offers[i], float32(1)
-		if o.at != t.a {
-			sign = -1
-		}
+		o := &t.offers[i]
+		sign := float32(t.direction(o))
 		for k, demand := range w.catalog.demands(o.row) {
 			w.flow[k] += float32(sign * demand)
 		}

@@ -53,7 +53,7 @@ func (e *Edit) leave(m model.MachineID, s model.ShardID, w int) {
 	st := e.st
 	e.touch(m)
 	if w == st.Waves() {
-		e.Work += st.countShard(m, s, -1)
+		e.Work += st.countShard(m, s, -1) + st.countPile(m, s, -1)
 	}
 	o := st.occupant(m, s)
 	o.Layers &^= 1 << w
@@ -67,7 +67,7 @@ func (e *Edit) enter(m model.MachineID, s model.ShardID, w int) {
 	st := e.st
 	e.touch(m)
 	if w == st.Waves() {
-		e.Work += st.countShard(m, s, 1)
+		e.Work += st.countShard(m, s, 1) + st.countPile(m, s, 1)
 	}
 	if st.layersOn(m, s) != 0 {
 		st.occupant(m, s).Layers |= 1 << w

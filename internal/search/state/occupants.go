@@ -121,6 +121,7 @@ func (st *State) listOccupants() {
 		}
 	}
 	st.clearCounts()
+	clear(st.piled)
 	for i := range st.Problem.Shards {
 		s := model.ShardID(i)
 		for w := 1; w < len(st.layers); w++ {
@@ -130,8 +131,15 @@ func (st *State) listOccupants() {
 				}
 			}
 		}
-		if m := st.End(s); m != model.Unassigned {
-			st.countShard(m, s, 1)
+		home, end := st.At(0, s), st.End(s)
+		if end != model.Unassigned {
+			st.countShard(end, s, 1)
+		}
+		if end != home {
+			st.countPile(end, s, 1)
+		}
+		if end != home && home != model.Unassigned {
+			st.countPile(home, s, -1)
 		}
 	}
 }

@@ -44,7 +44,7 @@ func (st *State) scoreMachine(m model.MachineID, into *machineScore) {
 }
 
 func (st *State) costOf(m model.MachineID) float64 {
-	cost := st.Cost.OfTraffic(m, st.traffic[m].sent, st.traffic[m].received)
+	cost := st.Cost.OfTraffic(m, st.traffic[m].sent, st.traffic[m].received) + st.PileCost(m)
 	kept := st.Kept(m)
 	for r, load := range st.EndLoad(m) {
 		if kept {

@@ -44,6 +44,9 @@ type State struct {
 	class  []int32      // per machine: its index in Limits.Quotas, or -1 if it cannot pay
 	repaid model.Matrix // per quota class: the usable capacity of its closed machines
 
+	piles *model.Piles
+	piled []machinePiles // per machine
+
 	losses     losses
 	domains    domainRules
 	violations violationCounter
@@ -69,6 +72,7 @@ func New(limits *constraints.Limits, options *model.Options, returned []model.Ma
 		domains:        newDomainRules(limits),
 		candidates:     newCandidateLists(p),
 	}
+	st.piles, st.piled = st.Cost.Piles(), make([]machinePiles, len(p.Machines))
 	for c := range limits.Quotas {
 		for _, m := range limits.Quotas[c].Payers {
 			st.class[m] = int32(c)

@@ -3,7 +3,6 @@ package datasets
 import (
 	"fmt"
 	"hash/crc32"
-	"math"
 	"math/rand/v2"
 	"slices"
 	"strconv"
@@ -19,6 +18,8 @@ var (
 const (
 	// largestShard is the share of the largest machine at which a shard of ds1 to ds4 is cut off.
 	largestShard = 0.68
+	// Where there are two generations of machines, one in newOneIn is newMachine times as large as the others.
+	newOneIn, newMachine = 3, 1.5
 	// A draw whose shards find no room is made again: as it is while that has cost fewer than
 	// redrawBudget shards in all, and then with every demand shrunk a little more each time.
 	redrawBudget = 200_000
@@ -35,7 +36,7 @@ type generator struct {
 	p      *model.Problem
 }
 
-// Generate returns a cluster that breaks no rule but is placed at random. The same recipe gives the
+// Generate returns a cluster that breaks no rule but is placed with no regard to load. The same recipe gives the
 // same cluster, and its own machines and shards do not depend on ExchangeablePercent. A wrong recipe is an
 // *InputError.
 func Generate(recipe Recipe) (*model.Problem, error) {
@@ -80,9 +81,13 @@ func (g *generator) draw(shrink float64) bool {
 	g.p.Zones, g.p.Pools = placeNames("zone-", g.Zones), placeNames("pool-", g.Pools)
 	g.addMachines("leaf-", g.Machines, false)
 	g.p.Shards, g.p.Demand = make([]model.Shard, g.Shards), model.NewMatrix(g.Shards, g.Resources)
-	if g.family.indexes == 0 {
+	switch {
+	case g.family.drawIndexes != nil:
+		g.drawSearchCluster()
+		return true
+	case g.family.indexes == 0:
 		g.drawReplicas(shrink)
-	} else {
+	default:
 		g.drawIndexes(shrink)
 	}
 	return g.place()
@@ -104,6 +109,9 @@ func (g *generator) addMachines(prefix string, count int, borrowed bool) {
 			class := 1.0
 			if g.family.mixed {
 				class = machineClasses[g.random.IntN(len(machineClasses))]
+			}
+			if g.family.generations && m/g.Zones/g.Pools%newOneIn == 0 {
+				class = newMachine
 			}
 			capacity[r] = int64(class * largestMachine[r%2])
 		}
@@ -135,7 +143,6 @@ func (g *generator) drawReplicas(shrink float64) {
 // drawIndexes makes a few large groups, each of similar shards, with log-normal sizes that are
 // scaled to the family's mean utilization.
 func (g *generator) drawIndexes(shrink float64) {
-	logNormal := func(sigma float64) float64 { return math.Exp(sigma * g.random.NormFloat64()) }
 	indexes := max(g.family.indexes, g.family.indexes*g.Shards/g.family.shards, ceilDiv(8*g.Shards*g.Pools, g.Machines))
 	g.p.Groups = make([]model.Group, 1+indexes)
 	for s := range g.p.Shards {
@@ -144,15 +151,15 @@ func (g *generator) drawIndexes(shrink float64) {
 	slices.SortFunc(g.p.Shards, func(a, b model.Shard) int { return int(a.Group - b.Group) })
 	size, sizeInResource := make([]float64, 1+indexes), make([]float64, 1+indexes)
 	for i := range size {
-		size[i] = logNormal(0.45)
+		size[i] = g.logNormal(0.45)
 	}
 	demand := make([]float64, g.Shards)
 	for r := range g.Resources {
 		for i := range size {
-			sizeInResource[i] = size[i] * logNormal(0.15)
+			sizeInResource[i] = size[i] * g.logNormal(0.15)
 		}
 		for s := range demand {
-			demand[s] = sizeInResource[g.p.Shards[s].Group] * logNormal(0.05)
+			demand[s] = sizeInResource[g.p.Shards[s].Group] * g.logNormal(0.05)
 		}
 		var capacity int64
 		for m := range g.p.Machines {

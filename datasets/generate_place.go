@@ -13,11 +13,7 @@ const randomTries = 100
 // place puts each shard, largest first, on a random machine of its pool that has room and keeps its
 // group apart. It reports whether all found one. The shards of a group must be neighbours.
 func (g *generator) place() bool {
-	p := g.p
-	pools := make([][]model.MachineID, g.Pools)
-	for m := range p.Machines {
-		pools[p.Machines[m].Pool] = append(pools[p.Machines[m].Pool], model.MachineID(m))
-	}
+	p, pools := g.p, g.machinesByPool()
 	type sized struct {
 		size  float32
 		shard int32
@@ -48,6 +44,14 @@ func (g *generator) place() bool {
 		free.Subtract(int(shard.Home), demand)
 	}
 	return true
+}
+
+func (g *generator) machinesByPool() [][]model.MachineID {
+	pools := make([][]model.MachineID, g.Pools)
+	for m, machine := range g.p.Machines {
+		pools[machine.Pool] = append(pools[machine.Pool], model.MachineID(m))
+	}
+	return pools
 }
 
 // assignPools gives whole groups to the pools, each a share of the shards that matches its machines.

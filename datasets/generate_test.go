@@ -2,6 +2,7 @@ package datasets
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -50,6 +51,27 @@ func TestFamilies(t *testing.T) {
 			p = generateSound(t, Recipe{Name: name, Machines: 100, Zones: 3, Pools: 2, ExchangeablePercent: 5})
 			expect(t, "zones, pools, borrowed", []int{len(p.Zones), len(p.Pools), len(p.Borrowed())}, []int{3, 2, 5})
 		})
+	}
+}
+
+func TestSearchClustersAreSkewedAndEvenInCount(t *testing.T) {
+	for _, name := range []string{"logs", "tenants", "catalog"} {
+		p := generateSound(t, Recipe{Name: name, Machines: 30, Shards: 6000, Lasting: true, Seed: 1})
+		expect(t, "shards and zones", []int{len(p.Shards), len(p.Zones)}, []int{6000, 3})
+		expectTargets(t, p, 10, 45, 62)
+		if count := p.Machines[0].Count; count.Least < 198 || count.Most > 202 {
+			t.Errorf("%s: the machines hold %+v shards", name, count)
+		}
+		var loads []int64
+		for s := range p.Shards {
+			loads = append(loads, p.Demand.Row(s)[0])
+		}
+		slices.Sort(loads)
+		if median, top := loads[len(loads)/2], loads[len(loads)*99/100]; top < 10*median {
+			t.Errorf("%s: the median shard takes %d of cpu, and the top hundredth only %d", name, median, top)
+		}
+		generateSound(t, Recipe{Name: name, Machines: 4, Shards: 7})
+		generateSound(t, Recipe{Name: name, Machines: 20, Shards: 2000, Zones: 2, Pools: 2, Resources: 5, ExchangeablePercent: 10, Lasting: true})
 	}
 }
 

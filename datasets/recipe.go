@@ -11,7 +11,7 @@ import (
 
 // Recipe describes a generated cluster. A count of 0 asks for that of the named family.
 type Recipe struct {
-	Name                string // c1 to c8, or ds1 to ds4
+	Name                string // logs, tenants, catalog, c1 to c8, or ds1 to ds4
 	Machines            int    // not borrowed; the shards grow in proportion
 	ExchangeablePercent float64
 	Seed                uint64
@@ -20,13 +20,14 @@ type Recipe struct {
 	Resources int // beyond cpu and disk come r3, r4 and so on, drawn like those two in turn
 	Zones     int
 	Pools     int
+	Lasting   bool // keeps the counts of shards as even as they are; logs, tenants and catalog only
 }
 
 // shareRange bounds a shard's demand, as a share of the largest machine.
 type shareRange struct{ least, most float64 }
 
-// family has the sizes that Duan et al. report. They give no demands and no machine classes: ours
-// leave c1 to c8 about 75% full, and ds1 to ds4 only share the private data's sizes and means.
+// family is a kind of cluster. Those of Duan et al. have the sizes that they report, and our own demands
+// and machine classes. Those leave c1 to c8 about 75% full, and ds1 to ds4 only share the private data's sizes and means.
 type family struct {
 	machines, shards int
 	mixed            bool // machines of several sizes
@@ -35,6 +36,11 @@ type family struct {
 
 	indexes     int        // ds1 to ds4 only; the shards of an index are a group
 	utilization [2]float64 // of cpu and disk
+
+	// Search clusters only.
+	drawIndexes func(*generator) []indexDraw
+	zones       int
+	generations bool // of machines
 }
 
 var (
@@ -42,6 +48,10 @@ var (
 	large = shareRange{0.05, 0.20}
 
 	families = map[string]family{
+		"logs":    {machines: 90, shards: 45_000, zones: 3, drawIndexes: drawService, utilization: [2]float64{0.45, 0.62}},
+		"tenants": {machines: 90, shards: 45_000, zones: 3, drawIndexes: drawTenant, utilization: [2]float64{0.45, 0.62}},
+		"catalog": {machines: 90, shards: 45_000, zones: 3, drawIndexes: drawCatalog, utilization: [2]float64{0.45, 0.62}, generations: true},
+
 		"c1":  {machines: 1000, shards: 14074, demand: [2]shareRange{small, small}},
 		"c2":  {machines: 1000, shards: 6281, demand: [2]shareRange{small, large}},
 		"c3":  {machines: 1000, shards: 6285, demand: [2]shareRange{large, small}},
@@ -74,6 +84,9 @@ func (r Recipe) String() string {
 			text += fmt.Sprintf(" --%s %d", count.flag, count.value)
 		}
 	}
+	if r.Lasting {
+		text += " --lasting"
+	}
 	return text
 }
 
@@ -102,6 +115,9 @@ func (r Recipe) complete() (Recipe, family, error) {
 			faults.addf("", "--%s is %d; give 1 to %d", count.flag, count.value, count.most)
 		}
 	}
+	if r.Lasting && family.drawIndexes == nil {
+		faults.addf("", "--lasting needs shards that are placed by their counts; give logs, tenants or catalog")
+	}
 	if err := checkPercent(r.ExchangeablePercent); err != nil {
 		faults.add(err)
 	}
@@ -109,7 +125,7 @@ func (r Recipe) complete() (Recipe, family, error) {
 		return r, family, err
 	}
 	r.Machines, r.Resources = cmp.Or(r.Machines, family.machines), cmp.Or(r.Resources, 2)
-	r.Shards, r.Zones, r.Pools = cmp.Or(r.Shards, family.shardsOn(r.Machines)), cmp.Or(r.Zones, 1), cmp.Or(r.Pools, 1)
+	r.Shards, r.Zones, r.Pools = cmp.Or(r.Shards, family.shardsOn(r.Machines)), cmp.Or(r.Zones, family.zones, 1), cmp.Or(r.Pools, 1)
 	switch least := r.Pools * r.Zones * ceilDiv(replicas, r.Zones); {
 	case r.Machines < least:
 		faults.addf("", "--machines is %d; give at least %d, so that every pool and zone can keep its replicas apart", r.Machines, least)

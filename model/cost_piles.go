@@ -1,6 +1,7 @@
 package model
 
 import (
+	"math"
 	"slices"
 	"sort"
 )
@@ -18,16 +19,16 @@ const (
 // Piles prices the shards of one index that a plan heaps on a machine. They are busy at the same time and
 // are deleted together, so the balance that they bring does not last.
 //
-// A machine may end with an even share of an index, or with as many as it has now. Beyond that one more
+// A machine may end with its share of an index, by its size, or with as many as it has now. Beyond that one more
 // costs little, the second has a price, the third twice that, and so on. The snapshot itself therefore costs nothing.
 type Piles struct {
 	indexes []pileIndex
+	shares  []float64 // per machine: of its pool's room for the resource that is copied
 }
 
 type pileIndex struct {
 	homes []MachineID // of its shards, sorted
-	even  int32
-	price float64 // 0 if it cannot pile up
+	price float64     // 0 if it cannot pile up
 }
 
 // Piles returns that part of the cost.
@@ -37,11 +38,15 @@ func (c *Cost) Piles() *Piles {
 	if c.pileRate == 0 {
 		return piles
 	}
-	serving := make([]int, len(p.Pools))
-	for m := range p.Machines {
-		if p.Machines[m].Serving() {
-			serving[p.Machines[m].Pool]++
+	serving, room := make([]int, len(p.Pools)), make([]int64, len(p.Pools))
+	for m := range MachineID(len(p.Machines)) {
+		if machine := &p.Machines[m]; machine.Serving() {
+			serving[machine.Pool]++
+			room[machine.Pool] += p.Usable(m, c.Network.Copied)
 		}
+	}
+	for m := range MachineID(len(p.Machines)) {
+		piles.shares = append(piles.shares, float64(p.Usable(m, c.Network.Copied))/float64(max(1, room[p.Machines[m].Pool])))
 	}
 	members := p.ShardsBy(len(p.Indexes), func(s ShardID) int32 { return int32(p.Shards[s].Index) })
 	for i := 1; i < len(p.Indexes); i++ {
@@ -55,10 +60,9 @@ func (c *Cost) Piles() *Piles {
 			size += c.measure.Size(s)
 		}
 		slices.Sort(index.homes)
-		machines := max(1, serving[p.Shards[shards[0]].Pool])
-		index.even = int32((len(shards) + machines - 1) / machines)
+		each := max(1, float64(len(shards))/float64(max(1, serving[p.Shards[shards[0]].Pool])))
 		// One more matters less where a machine should have many.
-		index.price = c.pileRate * max(size/float64(len(shards)), c.measure.meanSize) / float64(index.even)
+		index.price = c.pileRate * max(size/float64(len(shards)), c.measure.meanSize) / each
 	}
 	return piles
 }
@@ -80,7 +84,9 @@ func (x *Piles) Of(m MachineID, index IndexID, gained int32) float64 {
 	i := &x.indexes[index]
 	first, _ := slices.BinarySearch(i.homes, m)
 	held := int32(sort.Search(len(i.homes)-first, func(n int) bool { return i.homes[first+n] > m }))
-	pile := max(0, gained-max(0, i.even-held))
+	const rounding = 1 - 1e-9
+	even := max(1, int32(math.Ceil(rounding*x.shares[m]*float64(len(i.homes)))))
+	pile := max(0, gained-max(0, even-held))
 	return float64(i.price * (float64(firstOfPile*float64(pile)) + float64(pairs(pile))))
 }
 

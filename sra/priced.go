@@ -27,7 +27,7 @@ const (
 	movePenalty, penaltyUntil = 0.3, 0.7
 	// A resource with a model.Resource.Penalty starts with softWall of its weight, and has all of it from the
 	// progress hardFrom on. At full weight it lets no heavy shard be traded for several light ones, one by one.
-	softWall, hardFrom = 0.005, 0.8
+	softWall, hardFrom = 0.0003, 0.9
 	// pricedWeight is the most adaptive weight. Without it, 8% less is copied, and the peak ends a point higher.
 	pricedWeight = 1.5
 	// The share of the work for new moves lies between these, as the machines' part of the cost does.

@@ -13,7 +13,7 @@ import (
 const (
 	// The default work for a machine of about 12 shards and 2 resources.
 	freeWorkPerMachine, pricedWorkPerMachine = 5e6, 1.2e6
-	leastWork                                = 2e8
+	leastWork                                = 3e8
 	// Past ampleWork, a priced search grows only with its root: more work would save a little copying,
 	// but not lower the peak.
 	ampleWork = 2.5e9

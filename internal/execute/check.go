@@ -121,7 +121,7 @@ func (p *Plan) locate(cluster *Cluster, plan progress.Plan, correct bool) *remai
 	live := cluster.Problem
 	plan.Rules, plan.Returned = p.rulesFor(live), nil
 	r := &remainder{
-		Status:  progress.Locate(live, &plan, progress.Options{Age: progress.Newer, InFlight: cluster.InFlight, Correct: correct}),
+		Status:  progress.Locate(live, &plan, progress.Options{Age: progress.Newer, InFlight: cluster.InFlight, Correct: correct && !p.edited}),
 		cluster: cluster, disk: live.ResourceNamed(SizeResource),
 	}
 	flying := map[model.Move]bool{}

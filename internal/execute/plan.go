@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/sra/sra/datasets"
 	"github.com/sra/sra/internal/progress"
@@ -23,6 +24,8 @@ type Plan struct {
 	borrowed []string
 	marker   marker
 	caps     Caps
+
+	edited bool // by hand, so that after/ is no longer where the moves lead
 
 	ceilingBinds func(machine, resource string) bool
 
@@ -111,8 +114,22 @@ func (p *Plan) resolve(machines []string) error {
 		}
 		p.moves = append(p.moves, Move{groups[row.Shard], ids[row.From], ids[row.To]})
 	}
+	p.edited = isEdited(p.result)
 	p.resolvePrimaries(ids)
 	return nil
+}
+
+func isEdited(result *progress.Result) bool {
+	ends := map[string]progress.Move{}
+	for _, row := range result.Moves {
+		if row.Wave > ends[row.Shard].Wave {
+			ends[row.Shard] = row
+		}
+	}
+	return len(result.Moves) != result.Stored.Metrics.Moves || slices.ContainsFunc(result.After.Shards, func(shard model.Shard) bool {
+		end, moves := ends[shard.ID]
+		return moves && end.To != progress.MachineID(result.After, shard.Home)
+	})
 }
 
 // name is the id of a node that has joined since the snapshot.

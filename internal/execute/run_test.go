@@ -2,6 +2,9 @@ package execute_test
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -101,4 +104,17 @@ func TestRestartIsWaitedForBeforeAPlanIsMade(t *testing.T) {
 	if polls != 3 || len(s.Notes) != 1 {
 		t.Errorf("after %d polls the notes are %q", polls, s.Notes)
 	}
+}
+
+// after/ still has both copies of pair moved, and a resumed run brings strayed copies to where that has them.
+func TestMoveThatWasDeletedByHandIsNotMade(t *testing.T) {
+	s := drivertest.Standard(t, newMemory)
+	s.Plan("", "pair A>C, pair B>D, tiny B>A")
+	table := filepath.Join(s.Dir, "plan.csv")
+	text, err := os.ReadFile(table)
+	s.Check(err)
+	s.Check(os.WriteFile(table, regexp.MustCompile(`.*pair@B.*\n`).ReplaceAll(text, nil), 0o666))
+	s.Interrupt(1)
+	s.MustDrop()
+	s.Want("pair:BC tiny:A")
 }

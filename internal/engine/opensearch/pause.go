@@ -13,6 +13,7 @@ import (
 const (
 	rebalanceKey      = "cluster.routing.rebalance.enable"
 	indexRebalanceKey = "index.routing.rebalance.enable"
+	concurrencyKey    = AllocationPrefix + "cluster_concurrent_rebalance"
 	// PauseKey holds a Pause as JSON, among the cluster's user-defined metadata.
 	PauseKey = "cluster.metadata.sra_pause"
 )
@@ -20,7 +21,7 @@ const (
 // pausing returns the settings that stop the balancer. An index can override the first, but not
 // the second. Neither holds back an explicit move, a new index or a lost replica.
 func pausing() Flat {
-	return Flat{rebalanceKey: "none", AllocationPrefix + "cluster_concurrent_rebalance": "0"}
+	return Flat{rebalanceKey: "none", concurrencyKey: "0"}
 }
 
 // Pause records how to undo a pause of the balancer. It is written in the same update as the pause
@@ -78,7 +79,7 @@ func (s *Settings) Resume() (Change, error) {
 }
 
 // Pause returns the change that stops the balancer for owner. It takes over an earlier pause.
-// It leaves the reserved settings alone, since either of the two will do.
+// It leaves the reserved settings alone; see CheckPause.
 func (s *Settings) Pause(owner string, reserved []string) (Change, error) {
 	change, err := s.Resume()
 	if err != nil {
@@ -156,9 +157,25 @@ func (c *Cluster) BalancerOn() (bool, error) {
 	change, err := c.Settings.Resume()
 	usual := c.Settings.With(change)
 	settings := usual.InForce()
-	on := settings[rebalanceKey] != "none"
-	for _, index := range c.Indexes {
-		on = on || index != nil && index.Settings[indexRebalanceKey] != "" && index.Settings[indexRebalanceKey] != "none"
+	on := settings[rebalanceKey] != "none" || c.selfBalanced() != ""
+	return on && settings[concurrencyKey] != "0", err
+}
+
+// selfBalanced returns the first index whose own setting turns the balancer on, or "".
+func (c *Cluster) selfBalanced() string {
+	for _, name := range slices.Sorted(maps.Keys(c.Indexes)) {
+		if index := c.Indexes[name]; index != nil && cmp.Or(index.Settings[indexRebalanceKey], "none") != "none" {
+			return name
+		}
 	}
-	return on && settings[AllocationPrefix+"cluster_concurrent_rebalance"] != "0", err
+	return ""
+}
+
+// CheckPause fails if a pause without the reserved settings would not hold for every index.
+func (c *Cluster) CheckPause(reserved []string) error {
+	if name := c.selfBalanced(); name != "" && slices.Contains(reserved, concurrencyKey) && c.Settings.InForce()[concurrencyKey] != "0" {
+		return fmt.Errorf("the balancer cannot be paused: a file of settings, such as a StackConfigPolicy, reserves %s, and the index %q sets %s; remove one of the two",
+			concurrencyKey, name, indexRebalanceKey)
+	}
+	return nil
 }

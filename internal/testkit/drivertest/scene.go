@@ -147,7 +147,7 @@ func (s *Scene) Write(snapshot *datasets.Snapshot, plan *model.Plan) {
 	s.Helper()
 	replay, err := constraints.Verify(snapshot.Problem, s.Rules, plan)
 	s.Check(err)
-	metrics, err := json.Marshal(map[string]any{"format_version": result.FormatVersion, "options": s.Rules})
+	metrics, err := json.Marshal(map[string]any{"format_version": result.FormatVersion, "moves": plan.Moves(), "options": s.Rules})
 	s.Check(err)
 	s.Check(os.Mkdir(s.Dir, 0o777))
 	s.Check(datasets.WriteResultTables(s.Dir, snapshot, plan, replay, datasets.CSV))

@@ -37,8 +37,16 @@ func (d *Driver) Preflight(ctx context.Context) error {
 	if err := d.client.Preflight(ctx); err != nil {
 		return err
 	}
-	_, _, err := d.preparePause(ctx)
-	return err
+	reserved, err := d.client.Reserved(ctx)
+	if err != nil || len(reserved) == 0 {
+		return err
+	}
+	cluster, err := d.client.Read(ctx)
+	if err != nil {
+		return err
+	}
+	_, err = cluster.Settings.Pause(d.owner, reserved)
+	return cmp.Or(err, cluster.CheckPause(reserved))
 }
 
 // Inspect reads the whole cluster.

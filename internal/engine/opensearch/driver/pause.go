@@ -8,22 +8,17 @@ import (
 	"github.com/sra/sra/internal/engine/opensearch"
 )
 
-func (d *Driver) preparePause(ctx context.Context) (settings opensearch.Settings, change opensearch.Change, err error) {
-	reserved, err := d.client.Reserved(ctx)
-	if err != nil {
-		return settings, change, err
-	}
-	settings, err = d.settings(ctx)
-	if err != nil {
-		return settings, change, err
-	}
-	change, err = settings.Pause(d.owner, reserved)
-	return settings, change, err
-}
-
 // Pause stops the balancer, and records in the same update how to start it again.
 func (d *Driver) Pause(ctx context.Context) error {
-	settings, change, err := d.preparePause(ctx)
+	reserved, err := d.client.Reserved(ctx)
+	if err != nil {
+		return err
+	}
+	settings, err := d.settings(ctx)
+	if err != nil {
+		return err
+	}
+	change, err := settings.Pause(d.owner, reserved)
 	if err != nil {
 		return err
 	}

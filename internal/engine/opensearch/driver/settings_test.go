@@ -238,7 +238,11 @@ func TestReservedSettingIsLeftAlone(t *testing.T) {
 	if _, err := s.Load().Status(t.Context(), s.Driver()); !strings.Contains(fmt.Sprint(err), "reserves both") {
 		t.Errorf("got %v", err)
 	}
-	c.Reserved = c.Reserved[:1]
+	c.Reserved, c.IndexSettings["big"]["index.routing.rebalance.enable"] = []string{limitKey}, "all"
+	if _, err := s.Load().Status(t.Context(), s.Driver()); !strings.Contains(fmt.Sprint(err), `the index "big" sets`) {
+		t.Errorf("got %v", err)
+	}
+	c.Reserved = []string{rebalanceKey}
 	s.Midway(func() {
 		if c.Persistent[limitKey] != "0" {
 			t.Errorf("the balancer is not paused under %v", c.Persistent)

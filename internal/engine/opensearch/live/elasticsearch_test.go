@@ -168,7 +168,9 @@ func TestReservedSettingDoesNotPreventThePause(t *testing.T) {
 	reserve(`"`+key+`":"3","`+rebalanceKey+`":"all"`, "3")
 	c.mustFail(c.apply("--status"), "reserves both")
 	reserve(`"`+key+`":"4"`, "4")
-	if outcome := c.finish(); len(outcome.Released) != 1 || c.settings()[rebalanceKey] != "" {
+	c.mustFail(c.apply("--status"), `the index "early" sets`)
+	reserve(`"`+rebalanceKey+`":"all"`, "")
+	if outcome := c.finish(); len(outcome.Released) != 1 || c.settings()[key] != "" {
 		c.Errorf("got %+v and the settings %v", outcome, c.settings())
 	}
 }

@@ -66,6 +66,9 @@ func (r *reader) joinLoad() {
 	for _, name := range capacities {
 		j.joinCapacity(name)
 	}
+	if !slices.Equal(demands, []string{"disk"}) {
+		r.origin.Assumptions = slices.DeleteFunc(r.origin.Assumptions, func(text string) bool { return strings.HasPrefix(text, LoadUnchecked) })
+	}
 }
 
 func newLoadJoin(r *reader) *loadJoin {

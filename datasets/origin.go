@@ -20,6 +20,9 @@ const (
 	PartSeparator = " in "  // joins the name of an index to that of the nodes which hold a part of it
 )
 
+// LoadUnchecked starts the assumption of an import that has measured no load. Source.Load lifts it.
+const LoadUnchecked = "Load was not checked"
+
 // Origin is an origin.json. It ties a snapshot, and each result made from it, to its cluster.
 type Origin struct {
 	Kind          string    `json:"kind"`

@@ -204,7 +204,7 @@ func (f countFlag) Set(text string) (err error) {
 	return nil
 }
 
-// additions is the value of --add. Its uses together replace the list that was there.
+// additions is the value of --add. Its uses together replace the list that was there, so --add= empties it.
 type additions struct {
 	list  *[]datasets.Addition
 	given []datasets.Addition
@@ -216,7 +216,7 @@ func (a *additions) String() string { return "" }
 func (a *additions) Type() string   { return "MACHINE=N" }
 
 func (a *additions) Set(text string) error {
-	for item := range strings.SplitSeq(text, ",") {
+	for item := range strings.FieldsFuncSeq(text, func(c rune) bool { return c == ',' }) {
 		parts := additionForm.FindStringSubmatch(item)
 		if parts == nil {
 			return fmt.Errorf("%q is not a machine and a number, such as node-1=3", item)

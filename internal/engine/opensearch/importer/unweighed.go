@@ -5,6 +5,7 @@ import (
 
 	"github.com/docker/go-units"
 
+	"github.com/sra/sra/datasets"
 	api "github.com/sra/sra/internal/engine/opensearch"
 	"github.com/sra/sra/model"
 )
@@ -26,7 +27,7 @@ func (b *builder) noteUnweighed() {
 			continue
 		}
 		if stats.CPU >= busyCPU && b.cluster.Earlier == nil {
-			b.Assumptions.Add("load was not checked, so a plan may add to nodes whose CPU is already busy", fmt.Sprintf("%s (%.0f%%)", machine.ID, stats.CPU))
+			b.Assumptions.Add(datasets.LoadUnchecked+", so without --load a plan may add to nodes whose CPU is already busy", fmt.Sprintf("%s (%.0f%%)", machine.ID, stats.CPU))
 		}
 		if stats.Heap > 0 && 2*stats.Heap <= largestHeap[machine.Pool] {
 			b.Assumptions.Add("heap was not checked, so a plan fills nodes that have at most half the heap of their peers like the rest",

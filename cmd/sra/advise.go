@@ -1,11 +1,6 @@
 package main
 
 import (
-	"regexp"
-	"slices"
-	"strconv"
-	"strings"
-
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
@@ -97,7 +92,7 @@ func (a *adviseFlags) run(cmd *cobra.Command, dir string) error {
 	if err != nil {
 		return err
 	}
-	command := a.solveCommand(dir, borrowed, found.Recommended.Waves)
+	command := advice.SolveCommand(dir, a.forSolve.words(), borrowed, found.Recommended.Waves)
 	if err := advice.Page(found, out, dir, command); err != nil {
 		return err
 	}
@@ -110,24 +105,3 @@ func (a *adviseFlags) run(cmd *cobra.Command, dir string) error {
 	advice.Borrowing(cmd.OutOrStdout(), found, command, out.Path(advise.PageFile))
 	return nil
 }
-
-// solveCommand repeats a trial, which borrowed the machines in a table or, if that is "", none.
-func (a *adviseFlags) solveCommand(dir, borrowed string, waves int) string {
-	words := append([]string{"sra", "solve", dir}, a.forSolve.words()...)
-	if borrowed == "" {
-		words = append(words, "--no-exchange")
-	} else {
-		words = slices.DeleteFunc(words, func(word string) bool { return strings.HasPrefix(word, "--exchangeable=") })
-		words = append(words, "--exchangeable", borrowed)
-	}
-	words = append(words, "--waves", strconv.Itoa(waves), "--out", "result")
-	for i, word := range words {
-		if !plainWord.MatchString(word) {
-			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(words, " ")
-}
-
-// plainWord matches what a shell takes literally.
-var plainWord = regexp.MustCompile(`^[\w./=,:%+@-]+$`)

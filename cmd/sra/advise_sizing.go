@@ -13,6 +13,7 @@ import (
 	"github.com/sra/sra/internal/advise"
 	"github.com/sra/sra/internal/failure"
 	"github.com/sra/sra/internal/report/advice"
+	"github.com/sra/sra/internal/report/meter"
 	"github.com/sra/sra/internal/report/page"
 	"github.com/sra/sra/model"
 	"github.com/sra/sra/planner"
@@ -70,12 +71,12 @@ func (a *adviseFlags) runSizing(cmd *cobra.Command, dir string) error {
 
 func (a *adviseFlags) shrink(cmd *cobra.Command, q advise.Sizing) error {
 	bar := startProgress(cmd)
-	bar.update("solving with every machine", unknownShare, "")
+	bar.Update("solving with every machine", meter.Unknown, "")
 	q.Starting = func(pool string, machines int) {
-		bar.update("trying", unknownShare, strings.TrimSpace("to retire "+page.Counted(machines, "more machine")+" "+model.Escape(pool, "")))
+		bar.Update("trying", meter.Unknown, strings.TrimSpace("to retire "+page.Counted(machines, "more machine")+" "+model.Escape(pool, "")))
 	}
 	retirement, err := advise.Shrink(cmd.Context(), q)
-	bar.stop()
+	bar.Stop()
 	if err != nil {
 		return err
 	}
@@ -89,10 +90,10 @@ func (a *adviseFlags) shrink(cmd *cobra.Command, q advise.Sizing) error {
 func (a *adviseFlags) grow(cmd *cobra.Command, q advise.Sizing) error {
 	bar := startProgress(cmd)
 	q.Starting = func(_ string, machines int) {
-		bar.update("trying", unknownShare, "to add "+page.Counted(machines, "machine"))
+		bar.Update("trying", meter.Unknown, "to add "+page.Counted(machines, "machine"))
 	}
 	growth, err := advise.Grow(cmd.Context(), q, *a.sizing.grow)
-	bar.stop()
+	bar.Stop()
 	if err != nil {
 		return err
 	}

@@ -67,11 +67,11 @@ func (f *applyFlags) carryOut(cmd *cobra.Command, plan *execute.Plan, driver exe
 	signal.Notify(brokenPipe, syscall.SIGPIPE)
 	defer signal.Stop(brokenPipe)
 	bar := startProgress(cmd)
-	defer bar.stop()
-	f.options.Note = bar.notef
+	defer bar.Stop()
+	f.options.Note = bar.Notef
 	f.options.Observe = func(p execute.Progress) {
 		f.journal.Observe(p)
-		bar.update("copying", float64(p.Copied)/float64(max(1, p.Bytes)), live.Progress(p))
+		bar.Update("copying", float64(p.Copied)/float64(max(1, p.Bytes)), live.Progress(p))
 	}
 	// A run can take hours, and a dropped terminal must end it as cleanly as an interrupt.
 	ctx, stop := cmd.Context(), func() {}

@@ -43,10 +43,10 @@ func (c *cacheFlags) withRunner(cmd *cobra.Command, out bench.Folder, work func(
 		return withStatus(exitUsage, err)
 	}
 	bar, log := startProgress(cmd), newLogger(cmd)
-	defer bar.stop()
+	defer bar.Stop()
 	runner := &bench.Runner{Cache: cache, Fresh: c.fresh}
 	runner.Starting = func(step bench.Step) {
-		bar.update(fmt.Sprintf("run %d of %d", step.Number, step.Of), float64(step.Number-1)/float64(step.Of), step.Name)
+		bar.Update(fmt.Sprintf("run %d of %d", step.Number, step.Of), float64(step.Number-1)/float64(step.Of), step.Name)
 	}
 	runner.Observe = func(step bench.Step) {
 		log.Info("run", "name", step.Name, "cached", step.Cached, "imbalance", step.Outcome.Imbalance, "key", step.Outcome.Key)
@@ -54,7 +54,7 @@ func (c *cacheFlags) withRunner(cmd *cobra.Command, out bench.Folder, work func(
 	if err := work(runner); err != nil {
 		return err
 	}
-	bar.notef("%s made, %s from the cache (%s)", page.Counted(runner.Made, "run"), page.Count(runner.Reused), c.dir)
+	bar.Notef("%s made, %s from the cache (%s)", page.Counted(runner.Made, "run"), page.Count(runner.Reused), c.dir)
 	return nil
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/sra/sra/internal/bound"
 	"github.com/sra/sra/internal/bound/mip"
 	"github.com/sra/sra/internal/report"
+	"github.com/sra/sra/internal/report/meter"
 	"github.com/sra/sra/model"
 )
 
@@ -55,8 +56,8 @@ With --mps it writes the one-wave problem as an integer program instead.`,
 
 func proveBound(cmd *cobra.Command, p *model.Problem, options *model.Options, started time.Time) *report.Bound {
 	bar := startProgress(cmd)
-	defer bar.stop()
-	bar.update("bounding", unknownShare, "")
+	defer bar.Stop()
+	bar.Update("bounding", meter.Unknown, "")
 	proven := &report.Bound{ImbalanceBefore: model.NewMeasure(p).ImbalanceBefore()}
 	if result := bound.Compute(cmd.Context(), p, options.PlanningRules(), bound.Thorough(options, time.Since(started))); !result.Infeasible {
 		proven.LowerBound = &result.Value
@@ -79,8 +80,8 @@ func writeProgram(cmd *cobra.Command, path string, p *model.Problem, rules model
 	}
 	defer file.Cleanup() //nolint:errcheck // only a temporary file could be left
 	bar := startProgress(cmd)
-	defer bar.stop()
-	bar.update("writing", unknownShare, "")
+	defer bar.Stop()
+	bar.Update("writing", meter.Unknown, "")
 	if err := mip.Write(cmd.Context(), file, p, rules); err != nil {
 		return fmt.Errorf("writing %s: %w", path, err)
 	}

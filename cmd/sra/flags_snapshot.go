@@ -8,6 +8,7 @@ import (
 
 	"github.com/sra/sra/datasets"
 	"github.com/sra/sra/internal/report"
+	"github.com/sra/sra/internal/report/meter"
 )
 
 // addSnapshotFlags binds the flags that say where a snapshot's tables are, and override what they hold.
@@ -38,15 +39,15 @@ func parsePoints(text string) (float64, error) { return parseNumber(strings.Trim
 // readSnapshot reads the snapshot in dir, with the overrides of source, and shows progress meanwhile.
 func readSnapshot(cmd *cobra.Command, source datasets.Source, dir string) (*datasets.Snapshot, error) {
 	bar := startProgress(cmd)
-	defer bar.stop()
-	bar.update("reading", unknownShare, "")
+	defer bar.Stop()
+	bar.Update("reading", meter.Unknown, "")
 	source.Dir = dir
 	snapshot, err := datasets.Read(source)
 	if err != nil {
 		return nil, err
 	}
 	for _, note := range report.OverrideNotes(&snapshot.Source, snapshot.Load) {
-		bar.notef("%s", note)
+		bar.Notef("%s", note)
 	}
 	return snapshot, nil
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/sra/sra/internal/engine/solr"
 	solrimporter "github.com/sra/sra/internal/engine/solr/importer"
 	"github.com/sra/sra/internal/report"
+	"github.com/sra/sra/internal/report/meter"
 )
 
 // importFlags are those of an import from a cluster, of any engine.
@@ -60,16 +61,16 @@ func (f *importFlags) importURL(cmd *cobra.Command, kind string, connection rest
 	trial.Discard()
 
 	bar := startProgress(cmd)
-	bar.update("asking the cluster", unknownShare, "")
+	bar.Update("asking the cluster", meter.Unknown, "")
 	if f.sample > 0 {
-		bar.update("measuring load for "+f.sample.String(), unknownShare, "")
+		bar.Update("measuring load for "+f.sample.String(), meter.Unknown, "")
 	}
 	ask := f.askOpenSearch
 	if kind == datasets.Solr {
 		ask = f.askSolr
 	}
 	imported, err := ask(cmd.Context(), connection)
-	bar.stop()
+	bar.Stop()
 	if err != nil {
 		return err
 	}

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/sra/sra/datasets"
+	"github.com/sra/sra/internal/report/meter"
 	"github.com/sra/sra/model"
 )
 
@@ -64,6 +65,14 @@ func newLogger(cmd *cobra.Command) *slog.Logger {
 	default:
 		return slog.New(slog.DiscardHandler)
 	}
+}
+
+func startProgress(cmd *cobra.Command) *meter.Bar {
+	quiet := cmd.Flag("quiet").Value.String() == "true"
+	if logging(cmd) {
+		return meter.Start(newLogger(cmd), quiet)
+	}
+	return meter.Start(nil, quiet)
 }
 
 // profiled does work, under the profiler if --cpu-profile asks for it.

@@ -179,8 +179,8 @@ func (f *rebalanceFlags) awaitRestart(cmd *cobra.Command) error {
 		return nil
 	}
 	bar := startProgress(cmd)
-	defer bar.stop()
-	f.options.Note = bar.notef
+	defer bar.Stop()
+	f.options.Note = bar.Notef
 	return execute.AwaitRestart(cmd.Context(), f.driver, f.options)
 }
 

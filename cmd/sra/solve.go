@@ -10,6 +10,7 @@ import (
 
 	"github.com/sra/sra/constraints"
 	"github.com/sra/sra/internal/progress"
+	"github.com/sra/sra/internal/report/meter"
 	"github.com/sra/sra/internal/report/page"
 	"github.com/sra/sra/model"
 	"github.com/sra/sra/planner"
@@ -100,10 +101,10 @@ func solve(cmd *cobra.Command, job *planner.Job, asJSON bool) error {
 	log := newLogger(cmd)
 	log.Info("started", "version", planner.Version(), "snapshot", job.Source.Paths(), "out", job.Out)
 	bar := startProgress(cmd)
-	job.Notify = func(message string) { bar.notef("%s", message) }
+	job.Notify = func(message string) { bar.Notef("%s", message) }
 	job.Options.Observe = func(progress model.Progress) { showSearch(bar, progress) }
 	result, err := job.Run(cmd.Context())
-	bar.stop()
+	bar.Stop()
 	if err != nil {
 		return err
 	}
@@ -122,11 +123,11 @@ func solve(cmd *cobra.Command, job *planner.Job, asJSON bool) error {
 	return err
 }
 
-func showSearch(bar *progressBar, progress model.Progress) {
+func showSearch(bar *meter.Bar, progress model.Progress) {
 	switch progress.Phase {
 	case planner.PhaseRead, planner.PhaseBound, planner.PhaseSearch, planner.PhaseVerify, planner.PhaseWrite:
-		bar.update(progress.Phase, unknownShare, "")
+		bar.Update(progress.Phase, meter.Unknown, "")
 	default:
-		bar.update(planner.PhaseSearch, progress.Done, fmt.Sprintf("imbalance %s, %s", page.Points(progress.Imbalance), page.Counted(progress.Moves, "move")))
+		bar.Update(planner.PhaseSearch, progress.Done, fmt.Sprintf("imbalance %s, %s", page.Points(progress.Imbalance), page.Counted(progress.Moves, "move")))
 	}
 }

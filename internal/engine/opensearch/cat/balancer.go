@@ -15,10 +15,10 @@ func (r *reader) findBalancer() {
 		return float64(n.copies) + weights.Of(n.stats.Stored+n.stats.ForecastGrowth, n.stats.ForecastWriteLoad)/weights.PerCopy
 	}
 	switch {
-	case r.weighsBytes() && r.even(inCopies):
+	case r.weighsBytes() && r.even(slices.DeleteFunc(slices.Clone(r.data), isFull), inCopies):
 		weights.Set(r.cluster.Settings.Defaults)
 		r.assume("the cluster is taken to be Elasticsearch 8.6 or later, with its balancer on and at its default weights")
-	case !r.even(func(n *node) float64 { return float64(n.copies) }):
+	case !r.even(r.data, func(n *node) float64 { return float64(n.copies) }):
 		r.cluster.Settings.Defaults["cluster.routing.rebalance.enable"] = "none"
 		r.assume("like nodes differ in their numbers of shards, so the cluster's balancer is taken to be off")
 	}
@@ -32,9 +32,9 @@ func (r *reader) weighsBytes() bool {
 
 // even reports whether like nodes are within a copy and a twentieth of each other. It leaves out the
 // nodes that have just joined: those are far behind two or more others, and their disks are far emptier.
-func (r *reader) even(copies func(*node) float64) bool {
+func (r *reader) even(among []*node, copies func(*node) float64) bool {
 	alike := map[[2]string][]*node{}
-	for _, n := range r.data {
+	for _, n := range among {
 		kind := [2]string{n.Attributes[r.tier], n.Attributes[r.zone]}
 		alike[kind] = append(alike[kind], n)
 	}
@@ -60,6 +60,9 @@ func (r *reader) even(copies func(*node) float64) bool {
 	}
 	return true
 }
+
+// isFull reports whether a node is so near its low watermark that the balancer may have had to leave it light.
+func isFull(n *node) bool { return 5*n.stats.Available < n.stats.Total }
 
 const farBehind = 0.75
 

@@ -62,7 +62,7 @@ func (r *reader) measureDisks() error {
 		listed, reported = listed+n.listed, reported+count
 		stored, indexed, total = stored+n.stats.Stored, indexed+sizes["disk.indices"].least, total+n.stats.Total
 	}
-	if stored/2 > total {
+	if stored/2 > max(total, indexed) {
 		return fmt.Errorf("%s has %d bytes of shards, and %s only %d of disk; ask for both with bytes=b", r.source.Shards, stored, r.source.Allocation, total)
 	}
 	if listed < reported {

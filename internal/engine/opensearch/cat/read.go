@@ -1,6 +1,7 @@
 package cat
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -71,10 +72,8 @@ func (r *reader) readAllocation() error {
 		if name == "" || r.nodes[name] != nil {
 			return row.errorf("the node name %q is blank or is listed twice; each node needs a name of its own", name)
 		}
-		member := &api.Node{ID: name, Name: name, IP: row.cell("ip"), Host: row.cell("host"), Roles: []string{genericRole}, Attributes: map[string]string{}}
-		if strings.ContainsAny(member.IP, "xX*") { // masked, as Amazon's service does, so it shows no common host
-			member.IP, member.Host = "", ""
-		}
+		member := &api.Node{ID: name, Name: name, Roles: []string{genericRole}, Attributes: map[string]string{}}
+		setAddress(member, row)
 		setRoles(member, row)
 		r.nodes[name] = &node{Node: member, row: row, number: len(r.nodes)}
 	}
@@ -109,6 +108,7 @@ func byName(x, y *node) int { return x.Compare(y.Node) }
 // describe takes a row of _cat/nodes. A cell that is blank, or too large to be true, stays unknown.
 func (n *node) describe(from row) {
 	n.Version = from.cell("version")
+	setAddress(n.Node, from)
 	setRoles(n.Node, from)
 	n.stats.CPU, _ = strconv.ParseFloat(from.cell("cpu"), 64)
 	n.stats.Heap, _ = parseBytes(from.cell("heap.max"))
@@ -145,6 +145,13 @@ const genericRole = "data"
 
 var roleOfLetter = map[rune]string{
 	'd': genericRole, 'h': "data_hot", 'w': "data_warm", 'c': "data_cold", 'f': "data_frozen", 's': "data_content", 'm': "master",
+}
+
+// setAddress takes the first that a file has. A masked one, as Amazon's service prints, shows no common host.
+func setAddress(node *api.Node, from row) {
+	if node.IP == "" && !strings.ContainsAny(from.cell("ip"), "xX*") {
+		node.IP, node.Host = from.cell("ip"), cmp.Or(node.Host, from.cell("host"))
+	}
 }
 
 // setRoles prefers the full names, which only OpenSearch prints: its letters mean other roles.

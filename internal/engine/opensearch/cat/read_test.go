@@ -193,7 +193,7 @@ func TestBadFilesAreRefusedWithTheirCause(t *testing.T) {
 // Nearly empty disks of one size show the same figures. Only a true address makes them one disk.
 func TestMaskedAddressIsNoHost(t *testing.T) {
 	for address, want := range map[string]int64{"x.x.x.x": 100 << 30, "10.0.0.1": 50 << 30} {
-		c, _ := mustRead(t, "i 0 p 1gb a\ni 0 r 1gb b\n", strings.ReplaceAll("node ip du dt\na IP 6gb 100gb\nb IP 6gb 100gb\n", "IP", address))
+		c, _ := mustRead(t, strings.ReplaceAll("i 0 p 1gb IP a\ni 0 r 1gb IP b\n", "IP", address), "node du dt\na 6gb 100gb\nb 6gb 100gb\n")
 		imported, err := importer.Import(c, importing.Options{})
 		if err != nil {
 			t.Fatal(err)
@@ -254,6 +254,18 @@ func TestZonesAndBalancerAreInferredFromThePlacement(t *testing.T) {
 		if on, _ := c.BalancerOn(); on != want {
 			t.Errorf("with %q the balancer is on: %v", more, on)
 		}
+	}
+}
+
+// The small disk is full, so it has fewer copies and less weight than the balancer would like.
+func TestBalancerThatWeighsBytesIsOnBesideAFullDisk(t *testing.T) {
+	var shards strings.Builder
+	for i := range 50 {
+		fmt.Fprintf(&shards, "i %d p 10gb %c\n", i, "aabbc"[i%5])
+	}
+	c, notes := mustRead(t, shards.String(), "node di dif du dt\na 200gb 200gb 200gb 1tb\nb 200gb 200gb 200gb 1tb\nc 100gb 100gb 100gb 120gb\n")
+	if on, _ := c.BalancerOn(); !on || c.Settings.InForce().Weights() != api.DefaultWeights() {
+		t.Errorf("got %v and %q", c.Settings, notes)
 	}
 }
 

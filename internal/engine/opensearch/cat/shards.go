@@ -105,15 +105,16 @@ func (r *reader) addCopy(from row, marked bool) error {
 	}
 	r.cluster.Routing.Shards[shard] = append(copies, held)
 	if held.Node != "" {
-		r.count(shard.Index, &held)
+		r.count(shard.Index, &held, from)
 	}
 	return nil
 }
 
 // count adds a copy to the figures of its nodes.
-func (r *reader) count(index string, held *api.Copy) {
+func (r *reader) count(index string, held *api.Copy, from row) {
 	source, target := r.nodes[held.Node], r.nodes[held.Destination()]
 	source.stats.Stored += held.Store.Size()
+	setAddress(source.Node, from)
 	source.listed++
 	target.copies++
 	if source != target {

@@ -1,10 +1,7 @@
 package cat
 
 import (
-	"encoding/csv"
-	"encoding/json"
 	"fmt"
-	"iter"
 	"regexp"
 	"slices"
 	"strings"
@@ -54,43 +51,6 @@ func readTable(path string, s *schema, needed ...string) ([]row, error) {
 		}
 	}
 	return rows, nil
-}
-
-// colour matches the codes that a terminal's log keeps, and that grep and jq can be told to write.
-var colour = regexp.MustCompile("\x1b\\[[0-9;?]*[a-zA-Z]")
-
-func splitLines(text string) []string {
-	if strings.Contains(text, "\x1b") {
-		text = colour.ReplaceAllString(text, "")
-	}
-	return strings.Split(strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n"), "\n")
-}
-
-// prompt matches a shell's, bare or with a command: "$", "PS C:\>", "[ops@n1 ~]# exit", "ops@n1:~$ ls".
-var prompt = regexp.MustCompile(`^\s*(([^"]*[^-"])?[$#%>❯]\s*$|(\(\S+\) )?(\[\S+@[^\]]*\]|\S+@\S+:\S*)[$#] |[$❯➜] )`)
-
-// blankSurroundings empties the lines that were copied along with the reply: requests, prompts, code fences,
-// and the replies to other requests, as Kibana's console or a terminal shows several in a row.
-func (s *schema) blankSurroundings(lines []string) {
-	ours := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, s.api) })
-	foreign := false
-	for i, line := range lines {
-		request, trimmed := strings.Contains(line, "_cat/"), strings.TrimSpace(line)
-		if request {
-			foreign = ours >= 0 && !strings.Contains(line, s.api)
-		}
-		if request || foreign || strings.HasPrefix(trimmed, "```") || strings.HasPrefix(trimmed, "#") {
-			lines[i] = ""
-		}
-	}
-	for _, fromEdge := range []iter.Seq2[int, string]{slices.All(lines), slices.Backward(lines)} {
-		for i, line := range fromEdge {
-			if strings.TrimSpace(line) != "" && !prompt.MatchString(line) {
-				break
-			}
-			lines[i] = ""
-		}
-	}
 }
 
 var jsonStart = regexp.MustCompile(`^\s*(\{|\[\s*([{\]]|$))`)
@@ -157,78 +117,4 @@ func (s *schema) parseText(lines []string, l *layout, titleLines int) ([]row, er
 		}
 	}
 	return rows, nil
-}
-
-// parseCSV reads a reply that has been through a spreadsheet, or has been made a Markdown table.
-func (s *schema) parseCSV(path string, lines []string, header int, separator rune) (rows []row, err error) {
-	var l *layout
-	for i := header; i < len(lines); i++ {
-		if strings.Trim(lines[i], string(separator)+"-:\" ") == "" {
-			continue
-		}
-		reader := csv.NewReader(strings.NewReader(lines[i]))
-		reader.Comma, reader.LazyQuotes, reader.TrimLeadingSpace = separator, true, true
-		cells, err := reader.Read()
-		if err != nil {
-			return nil, fmt.Errorf("%s, line %d: %w", path, i+1, err)
-		}
-		if l == nil {
-			l = s.newLayout(path+", line", asWords(cells), false)
-			continue
-		}
-		rows, err = s.appendRow(rows, row{l, i + 1, cells})
-		if err != nil {
-			return nil, err
-		}
-	}
-	return rows, nil
-}
-
-// parseJSON reads one object at a time, as a map for each would take several times the memory of the rows.
-func (s *schema) parseJSON(path, text string) (rows []row, err error) {
-	decoder := json.NewDecoder(strings.NewReader(text))
-	decoder.UseNumber()
-	notRows := fmt.Errorf("%s is not a list of rows, as GET %s?format=json gives", path, s.api)
-	if start, _ := decoder.Token(); start != json.Delim('[') {
-		return nil, notRows
-	}
-	l, object, positions := &layout{place: path + ", row", columns: s.columns}, map[string]any{}, map[string]int{}
-	for number := 1; decoder.More(); number++ {
-		clear(object)
-		if err := decoder.Decode(&object); err != nil {
-			return nil, fmt.Errorf("%w: %w", notRows, err)
-		}
-		cells := make([]string, len(l.columns))
-		for key, value := range object {
-			if _, seen := positions[key]; !seen {
-				positions[key] = slices.IndexFunc(s.columns, func(c column) bool { return c.name == s.column(key).name })
-			}
-			if at := positions[key]; at >= 0 && value != nil {
-				cells[at] = fmt.Sprint(value)
-			}
-		}
-		rows, err = s.appendRow(rows, row{l, number, cells})
-		if err != nil {
-			return nil, err
-		}
-	}
-	if _, err := decoder.Token(); err != nil {
-		return nil, fmt.Errorf("%w: it is cut short", notRows)
-	}
-	return rows, nil
-}
-
-// appendRow checks a row whose cells were set apart in the file.
-func (s *schema) appendRow(rows []row, r row) ([]row, error) {
-	r.cells = append(r.cells, make([]string, max(0, len(r.columns)-len(r.cells)))...)
-	for i, c := range r.columns {
-		r.cells[i] = strings.TrimSpace(r.cells[i])
-		if r.cells[i] != "" && !c.admits(r.cells[i]) {
-			return nil, r.errorf("%s is %q, which %s does not print there", c.name, r.cells[i], s.api)
-		}
-	}
-	if s.pseudoNode != "" && r.cell("node") == s.pseudoNode {
-		return rows, nil
-	}
-	return append(rows, r), nil
 }

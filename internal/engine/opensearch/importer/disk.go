@@ -41,7 +41,7 @@ func (b *builder) measureDisks(planning bool) error {
 	p := b.Problem
 	held, leaving := b.bytesHeld()
 	if planning {
-		b.discountLinks(held)
+		b.discountLinks(held, low)
 	}
 	for m, node := range b.Nodes {
 		stats := b.cluster.Stats[node.ID]
@@ -80,9 +80,9 @@ func (b *builder) measureDisks(planning bool) error {
 // or a shrink, whose shards share files. Nobody knows what a departure would free there. So the node is
 // left as it is, and its copies count for their share of the bytes that are really in use.
 //
-// If every node shows an excess, the file system compresses. The copies then keep their full sizes,
-// as do those of a node that is to be emptied. That errs on the safe side.
-func (b *builder) discountLinks(held []int64) {
+// If every node shows an excess, the file system may compress. The copies then keep their full sizes, unless
+// that would make a disk look too full. So do those of a node that is to be emptied. That errs on the safe side.
+func (b *builder) discountLinks(held []int64, low api.Watermark) {
 	p := b.Problem
 	used := func(m int) int64 {
 		return b.cluster.Stats[b.Nodes[m].ID].Total - b.cluster.Stats[b.Nodes[m].ID].Available
@@ -98,7 +98,8 @@ func (b *builder) discountLinks(held []int64) {
 			linked = append(linked, m)
 		}
 	}
-	if len(linked) > 0 && len(linked) == holders {
+	looksFull := func(m int) bool { return held[m] > low.Limit(p.Capacity.Row(m)[importing.Disk]) }
+	if len(linked) > 0 && len(linked) == holders && !slices.ContainsFunc(linked, looksFull) {
 		b.Assumptions.Add("the shards add up to more than the disks have in use; they count at their full size, so the disks look fuller than they are")
 		return
 	}
@@ -107,7 +108,7 @@ func (b *builder) discountLinks(held []int64) {
 			continue
 		}
 		p.Machines[m].State = model.Cordon
-		b.Notes.Add("left as they are, as their shards share files and add up to more than the disk has in use", p.Machines[m].ID)
+		b.Assumptions.Add("these nodes are left as they are, as their shards add up to more than the disk has in use, and so must share files or be compressed", p.Machines[m].ID)
 		share := float64(used(m)) / float64(held[m])
 		for s, shard := range p.Shards {
 			if size := &p.Demand.Row(s)[importing.Disk]; int(shard.Home) == m {

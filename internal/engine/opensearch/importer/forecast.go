@@ -42,18 +42,17 @@ func (b *builder) forecast() (rolling bool) {
 		}
 	}
 	var indexes []series.Index
-	for _, name := range slices.Sorted(maps.Keys(b.indexes)) {
-		ix := b.indexes[name]
+	for _, ix := range b.sorted {
 		blocked := ix.Settings["index.blocks.write"] == "true" || ix.Settings["index.blocks.read_only"] == "true"
 		index := series.Index{
-			Name: name, Copies: ix.copies, Created: fromMillis(ix.Settings.Number("index.creation_date")), ShardSize: ix.ShardSizeForecast,
+			Name: ix.name, Copies: ix.copies, Created: fromMillis(ix.Settings.Number("index.creation_date")), ShardSize: ix.ShardSizeForecast,
 			Sealed: blocked || len(ix.RolledFor) > 0 || ix.State == "close", Busy: ix.writes > 0,
 		}
 		aliases := append(slices.Sorted(maps.Keys(ix.RolledFor)), ix.Aliases...)
 		if i := slices.IndexFunc(aliases, func(alias string) bool { return rolled[alias] }); i >= 0 {
 			index.Stream = aliases[i]
 		}
-		index.Unaliased = !b.cluster.Partial && len(aliases) == 0 && !strings.HasPrefix(name, ".ds-")
+		index.Unaliased = !b.cluster.Partial && len(aliases) == 0 && !strings.HasPrefix(ix.name, ".ds-")
 		index.Policy = ix.policy(index.Created, index.Stream)
 		indexes = append(indexes, index)
 	}

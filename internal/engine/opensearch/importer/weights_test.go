@@ -39,3 +39,25 @@ func TestPlanLastsOnUnequalDisksUnderABalancerThatWeighsBytes(t *testing.T) {
 		})
 	}
 }
+
+// The balancer has filled the small disk up to its low watermark, and would do so again.
+func TestPlanMakesNoRoomThatTheBalancerWouldFill(t *testing.T) {
+	l := layout{zones: "aaaaa", fill: 25, waves: 2}
+	for seed := range uint64(seeds) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		c := l.build(random)
+		c.Nodes[0].Disk /= 8
+		for _, held := range c.Copies {
+			held.Node = ""
+		}
+		c.Persistent[api.DiskWeightKey] = "4e-5"
+		c.Balance()
+		before := c.Used("n0")
+		l.rebalance(t, c, random)
+		after := c.Used("n0")
+		c.Balance()
+		if refill := c.Used("n0") - after; 10*before < 8*c.Nodes[0].Disk || 10*refill > before {
+			t.Errorf("seed %d: of %d bytes on the small disk, %d were in use, then %d, and the balancer added %d", seed, c.Nodes[0].Disk, before, after, refill)
+		}
+	}
+}

@@ -32,7 +32,7 @@ func (c *Cluster) cause(m model.MachineID) Cause {
 	}
 	trades, least := c.sample(m, r), usefulShare*(math.Abs(c.deviation(m, r))-c.cost.Tolerances[r])
 	best := easiest(c.sortByObstacle(trades, m, r), least)
-	if (best == nil || len(best.kinds) > 0) && c.heldByBalancer(trades, m, r, least) {
+	if free := c.withoutBalancer(trades, m, r, least); free != nil && (best == nil || len(free.kinds) < len(best.kinds)) {
 		return c.offTarget(Balancer, m, r)
 	}
 	if best == nil || len(best.kinds) > 1 {
@@ -50,18 +50,18 @@ func (c *Cluster) cause(m model.MachineID) Cause {
 	return c.blame(best, m, r)
 }
 
-// heldByBalancer reports whether trades that nothing forbids would bring that much relief, were it not for
-// the resource that stands for the weights of the cluster's own balancer.
-func (c *Cluster) heldByBalancer(trades []Trade, m model.MachineID, r int, least float64) bool {
+// withoutBalancer returns the easiest trades that would bring that much relief, were it not for the weights of
+// the cluster's own balancer. It returns nil if there are no such trades, or no such weights.
+func (c *Cluster) withoutBalancer(trades []Trade, m model.MachineID, r int, least float64) *blocked {
 	weights := slices.IndexFunc(c.p.Resources, func(resource model.Resource) bool { return resource.Auxiliary() })
 	if weights < 0 || weights == r {
-		return false
+		return nil
 	}
 	penalty := c.cost.Weights[weights]
 	c.cost.Weights[weights] = 0
 	best := easiest(c.sortByObstacle(trades, m, r), least)
 	c.cost.Weights[weights] = penalty
-	return best != nil && len(best.kinds) == 0
+	return best
 }
 
 // easiest picks among the groups that bring at least that relief: one with the fewest obstacles,

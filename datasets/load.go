@@ -166,11 +166,15 @@ func (j *loadJoin) joinDemand(name string) LoadResource {
 	found := LoadResource{Name: name, New: !j.shards.has(column)}
 	found.NoCapacity = found.New && !j.load.has(capacityPrefix+name) && !j.own.has(capacityPrefix+name)
 	var without []string
+	var change demandChange
+	old := j.shards.Columns[column]
 	j.replace(j.shards, column, func(s int) (table.Number, bool) {
 		for _, keyOf := range j.ofShards {
 			if total := &amounts[keyOf[s]]; total.given {
+				share := total.Share(j.keys[keyOf[s]].matches)
 				found.Shards++
-				return total.Share(j.keys[keyOf[s]].matches), true
+				change.add(old, s, share)
+				return share, true
 			}
 		}
 		without = append(without, j.shards.Columns["shard_id"].Text(s))
@@ -180,6 +184,7 @@ func (j *loadJoin) joinDemand(name string) LoadResource {
 	if found.Shards == 0 && j.faults.count() == faultsBefore && !j.source.isRecorded("load") {
 		j.faults.addf(j.load.Path, "gives %s to no shard; %s", model.Printable(j.load.Columns[column].Header), j.mismatch(amounts))
 	}
+	change.check(j.load, name)
 	return found
 }
 

@@ -28,9 +28,9 @@ type applyFlags struct {
 func newApplyCommand() *cobra.Command {
 	f := applyFlags{options: execute.DefaultOptions()}
 	cmd := &cobra.Command{
-		Use:   "apply DIR --url URL",
+		Use:   "apply RESULT --url URL",
 		Short: "Carry a plan out on an OpenSearch, Elasticsearch or SolrCloud cluster",
-		Long: `Carry out the plan in DIR on the cluster that its snapshot was imported from.
+		Long: `Carry out the plan in RESULT on the cluster that its snapshot was imported from.
 
 It shows what it would do, and changes nothing until you confirm. It pauses the
 cluster's balancer meanwhile, and ends by excluding the emptied nodes; Solr needs
@@ -47,7 +47,7 @@ no pause and has no exclusion. If it is stopped, run it again to resume, or with
 			if f.abort && len(args) <= 1 { // whoever adds --abort to the last command line means the same
 				return nil
 			}
-			return arguments("DIR")(cmd, args)
+			return arguments("RESULT")(cmd, args)
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if f.status || f.print { // they may be run beside the job that holds the folder
@@ -63,7 +63,7 @@ no pause and has no exclusion. If it is stopped, run it again to resume, or with
 	}
 	flags := cmd.Flags()
 	f.addFlags(flags)
-	flags.StringVar(&f.dir, "dir", "", "keep an audit log and metrics.prom in `FOLDER`")
+	flags.StringVar(&f.dir, "dir", "", "keep an audit log and metrics.prom in `DIR`")
 	flags.BoolVar(&f.print, "print", false, "only print the bodies for the reroute API, one a line; needs no cluster")
 	flags.Var(timeFlag{value: &f.options.Window}, "window", "start no copy that would not end within this time, and leave the rest to the next run")
 	flags.Var(countFlag{&f.caps.Total}, "max-concurrent", "keep at most `N` copies in flight; by default as the plan was timed")

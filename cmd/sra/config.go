@@ -150,7 +150,8 @@ func settingsIn(mapping *yaml.Node, cmd *cobra.Command) (settings []setting, err
 		key, value := pair[0], pair[1]
 		switch {
 		case !slices.Contains(known, key.Value):
-			return nil, fmt.Errorf("line %d: %q is no flag of %s; the nearest is %s", key.Line, key.Value, cmd.CommandPath(), nearest(key.Value, known))
+			meant, _ := nearest(key.Value, known)
+			return nil, fmt.Errorf("line %d: %q is no flag of %s; the nearest is %s", key.Line, key.Value, cmd.CommandPath(), meant)
 		case lines[key.Value] > 0:
 			return nil, fmt.Errorf("line %d: %s is also in line %d; give it once, with a list for several values", key.Line, key.Value, lines[key.Value])
 		case sections[key.Value] != nil:

@@ -11,12 +11,14 @@ import (
 // flagGroups are the headings of every long help, in order. A flag that is not named here is an
 // everyday one, and comes first.
 var flagGroups = []struct{ heading, flags string }{
+	{"What to import", "plan sample zone promotions"},
 	{"Limits", "max-moves fill-limit waves max-per-node max-concurrent stall-timeout"},
 	{"What to balance", "load pool pin-index spread balance-primaries no-promotions weight tolerance horizon previous min-gain"},
 	{"Tables and resources", "machines shards rename as-written no-conflicts transient balance-only copied format"},
 	{"Connection", "user password-file api-key-file token-file ca-cert tls-server-name client-cert client-key clear-text timeout"},
 	{"Search", "effort seed threads checkpoint cache fresh"},
-	{"Borrowed machines, and the paper's problem", "exchangeable no-exchange quota pure algorithm"},
+	{"Borrowed machines", "exchangeable keep no-exchange quota"},
+	{"The paper's problem", "pure algorithm"},
 }
 
 // fewFlags is the most that a help lists in one run.

@@ -19,9 +19,9 @@ func newRootCommand() *cobra.Command {
 
 Exit status: 0 done; 1 the run failed; 2 wrong usage or input; 3 a safe plan was
 written but violations remain; 4 a plan does not verify.`,
-		Example: `  sra generate c1 --out c1
-  sra solve c1 --out result
-  sra verify c1 result`,
+		Example: `  sra import opensearch --url https://search.example.com:9200 --out snapshot
+  sra solve snapshot --out result
+  sra apply result --url https://search.example.com:9200`,
 		Version:       planner.Version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,

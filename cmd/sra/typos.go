@@ -17,27 +17,33 @@ func suggestFlag(cmd *cobra.Command, err error) error {
 	if !errors.As(err, &unknown) || unknown.GetSpecifiedShortnames() != "" {
 		return err
 	}
-	const mostEdits = 2
-	typed := unknown.GetSpecifiedName()
-	var near []string
+	var names []string
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
-		shortened := strings.HasPrefix(typed, flag.Name) || strings.HasPrefix(flag.Name, typed)
-		if !flag.Hidden && (shortened || levenshtein.ComputeDistance(typed, flag.Name) <= mostEdits) {
-			near = append(near, flag.Name)
+		if !flag.Hidden {
+			names = append(names, flag.Name)
 		}
 	})
-	if near == nil {
+	meant, likely := nearest(unknown.GetSpecifiedName(), names)
+	if !likely {
 		return err
 	}
-	return fmt.Errorf("%w; did you mean --%s?", err, nearest(typed, near))
+	return fmt.Errorf("%w; did you mean --%s?", err, meant)
 }
 
-// nearest returns the name that takes the fewest edits from what was typed.
-func nearest(typed string, names []string) string {
+// nearest returns the name that is most like what was typed. It is likely the one meant if it takes
+// two edits at most, or if one of the two starts with the other.
+func nearest(typed string, names []string) (name string, likely bool) {
+	const mostEdits, unlikely = 2, 1000
 	typed = strings.ToLower(typed)
-	return slices.MinFunc(names, func(a, b string) int {
-		return levenshtein.ComputeDistance(typed, a) - levenshtein.ComputeDistance(typed, b)
-	})
+	distance := func(name string) int {
+		edits := levenshtein.ComputeDistance(typed, name)
+		if edits <= mostEdits || strings.HasPrefix(typed, name) || strings.HasPrefix(name, typed) {
+			return edits
+		}
+		return unlikely + edits
+	}
+	name = slices.MinFunc(names, func(a, b string) int { return distance(a) - distance(b) })
+	return name, distance(name) < unlikely
 }
 
 // refuseSingleDash refuses a long flag with one dash, as Go's own tools take it. pflag would read

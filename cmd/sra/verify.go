@@ -15,15 +15,15 @@ func newVerifyCommand() *cobra.Command {
 	var given typedFlags
 	var asJSON bool
 	cmd := &cobra.Command{
-		Use:   "verify SNAPSHOT DIR",
+		Use:   "verify SNAPSHOT RESULT",
 		Short: "Replay a plan, also against a newer snapshot",
-		Long: `Replay the plan in DIR under every rule, and exit 4 if it breaks one.
+		Long: `Replay the plan in RESULT under every rule, and exit 4 if it breaks one.
 
 On a newer snapshot, find which moves are done and check the rest with today's
 sizes. The options that made the plan apply again; a flag replaces one.`,
 		Example: `  sra verify cluster result
   sra verify cluster-now result --json`,
-		Args: arguments("SNAPSHOT", "DIR"),
+		Args: arguments("SNAPSHOT", "RESULT"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			result, err := progress.Open(args[1])
 			if err != nil {

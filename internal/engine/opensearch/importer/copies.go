@@ -29,8 +29,9 @@ type index struct {
 	*api.Index
 	*filter
 	name       string
-	everywhere bool // it has as many replicas as it takes to be on every node
-	written    bool // enough for its primaries to be spread
+	everywhere bool    // it has as many replicas as it takes to be on every node
+	written    bool    // enough for its primaries to be spread
+	writeLoad  float64 // that the balancer expects of each copy
 	maxPerNode int32
 	writes     int64 // between two samples
 	shards     int
@@ -155,6 +156,7 @@ func (b *builder) filterOf(ix *api.Index) *filter {
 
 func (b *builder) newIndex(name string, copies int) *index {
 	ix := &index{Index: b.cluster.Indexes[name], filter: b.filterOf(b.cluster.Indexes[name]), name: name}
+	ix.writeLoad = ix.WriteLoad()
 	ix.maxPerNode = int32(max(0, ix.Settings.Number("index.routing.allocation.total_shards_per_node")))
 	if _, most, expands := strings.Cut(ix.Settings[api.AutoExpandKey], "-"); expands {
 		// A copy on a borrowed or drained node can move to another, unless every other has one.

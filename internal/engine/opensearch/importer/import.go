@@ -59,6 +59,9 @@ func Import(cluster *api.Cluster, options importing.Options) (*importing.Importe
 			return nil, err
 		}
 	}
+	if b.Origin.Lasting {
+		b.leaveFullNodes()
+	}
 	if b.Origin.Lasting || rolling && options.Plan != importing.Free {
 		b.keepCountsEven()
 	}

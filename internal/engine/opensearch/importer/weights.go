@@ -28,6 +28,11 @@ const (
 	weightDecimals = 4
 )
 
+// furtherWeight is that of the copy's bytes and write load.
+func (c *shardCopy) furtherWeight(weights api.Weights) float64 {
+	return weights.Of(max(c.size, c.index.ShardSizeForecast), c.index.writeLoad)
+}
+
 // weigh tells the balancer of the further weights, and reports whether they matter.
 func (t *balancer) weigh() bool {
 	b := t.importer
@@ -41,9 +46,9 @@ func (t *balancer) weigh() bool {
 	}
 	t.ofCopy, t.heaviest = make([]float64, len(b.copies)), map[*index]float64{}
 	for _, ix := range b.sorted {
-		load, heaviest := ix.WriteLoad(), 0.0
+		heaviest := 0.0
 		for _, s := range ix.copies {
-			t.ofCopy[s] = t.weights.Of(max(b.copies[s].size, ix.ShardSizeForecast), load)
+			t.ofCopy[s] = b.copies[s].furtherWeight(t.weights)
 			heaviest = max(heaviest, t.ofCopy[s])
 			if m := t.placement.At[s]; m != model.Unassigned {
 				t.addWeight(s, m, 1)
@@ -85,35 +90,15 @@ func (b *builder) keepWeights(t *balancer, peerSets []*peerSet) {
 		}
 	}
 	b.addWeightResource(t, b.targetWeights(t, peerSets, leeway), leeway)
-	b.widenCounts(t, t.starved(peerSets, leeway))
+	b.widenCounts(t)
 	if slices.ContainsFunc(b.Nodes, func(n *api.Node) bool { return b.cluster.Stats[n.ID].ForecastWriteLoad > 0 }) {
 		b.Assumptions.Add("the balancer's forecasts were not checked, as _cat does not show them for each index, so it may move shards after the plan")
 	}
 }
 
-// starved lists the nodes that the balancer would add to, were their disks not nearly full.
-func (t *balancer) starved(peerSets []*peerSet, leeway float64) (starved []model.MachineID) {
-	const nearlyFull = 0.9 // of the low watermark
-	for _, set := range peerSets {
-		heaviest := 0.0
-		for _, m := range set.serving {
-			heaviest = max(heaviest, t.nodeWeight(m))
-		}
-		for _, m := range set.serving {
-			limit := t.importer.Problem.FillLimit.Row(int(m))[importing.Disk]
-			if heaviest-t.nodeWeight(m) > 2*leeway+t.weights.PerIndexCopy && float64(t.stored[m]) > nearlyFull*float64(limit) {
-				starved = append(starved, m)
-			}
-		}
-	}
-	return starved
-}
-
 // widenCounts lets a node keep the uneven number of copies that the balancer gives it. Even counts can
 // as a rule have even bytes too. So without forecasts, no count may get more uneven than it is now.
-//
-// A starved node gets no more copies. Small ones in place of large would make room, which the balancer would fill.
-func (b *builder) widenCounts(t *balancer, starved []model.MachineID) {
+func (b *builder) widenCounts(t *balancer) {
 	p := b.Problem
 	now := make([]int32, len(p.Machines))
 	for _, shard := range p.Shards {
@@ -121,18 +106,13 @@ func (b *builder) widenCounts(t *balancer, starved []model.MachineID) {
 			now[shard.Home]++
 		}
 	}
-	if starved != nil || slices.ContainsFunc(b.sorted, func(ix *index) bool { return ix.WriteLoad() > 0 || ix.ShardSizeForecast > 0 }) {
+	if slices.ContainsFunc(b.sorted, func(ix *index) bool { return ix.writeLoad > 0 || ix.ShardSizeForecast > 0 }) {
 		now = t.totals
 	}
 	for m, rested := range t.totals {
 		if count := &p.Machines[m].Count; p.Machines[m].Serving() && count.Most > 0 {
 			count.Least, count.Most = min(count.Least, max(rested, now[m])), max(count.Most, min(rested, now[m]))
 		}
-	}
-	for _, m := range starved {
-		p.Machines[m].Count.Most = t.totals[m]
-		p.Machines[m].Count.Least = min(p.Machines[m].Count.Least, t.totals[m])
-		b.Assumptions.Add("these nodes stay nearly full, as the cluster's balancer would fill any room that a plan made on them", p.Machines[m].ID)
 	}
 }
 

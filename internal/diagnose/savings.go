@@ -33,7 +33,8 @@ type Savings struct {
 // partMove takes a shard from its start straight to its end.
 type partMove struct {
 	model.Move
-	done int64 // of slicesPerMove
+	done  int64   // of slicesPerMove
+	worth float64 // of its next part, when last weighed
 }
 
 // NewSavings starts with the forced moves of a plan. It goes by the planner's cost, forecast and all.
@@ -65,20 +66,20 @@ func NewSavings(p *model.Problem, options *model.Options, ends []model.MachineID
 // changes, and the seconds for which the busiest machine has copied.
 //
 // It works in passes, of which each asks for somewhat less than the best that the last one left. That
-// gives nearly the order of taking the best each time, for a fraction of the work.
+// gives nearly the order of taking the best each time, for a fraction of the work. A part's worth mostly
+// falls as others are made, so in a large plan only some passes weigh again those that were too poor.
 func (x *Savings) Spend(budget int64) (loads model.Matrix, seconds float64) {
-	const mostPasses, relaxed = 60, 0.7
+	const mostPasses, relaxed, weighedPerPass = 60, 0.7, 10_000
+	period := 1 + len(x.pending)/weighedPerPass
 	for pass := 0; pass < mostPasses && x.copied < budget && len(x.pending) > 0; pass++ {
 		best := math.Inf(-1)
 		for i := range x.pending {
 			move := &x.pending[i]
-			for move.done < slicesPerMove && x.copied < budget {
-				worth := x.worth(move)
-				if worth < x.asked {
-					best = max(best, worth)
-					break
-				}
-				x.advance(move)
+			if pass%period == 0 || move.worth >= x.asked {
+				x.pursue(move, budget)
+			}
+			if move.done < slicesPerMove {
+				best = max(best, move.worth)
 			}
 		}
 		x.pending = slices.DeleteFunc(x.pending, func(move partMove) bool { return move.done == slicesPerMove })
@@ -90,6 +91,17 @@ func (x *Savings) Spend(budget int64) (loads model.Matrix, seconds float64) {
 		seconds = max(seconds, float64(x.cost.Network.Traffic(m, x.sent[m], x.received[m]))/x.cost.Network.Rate(m))
 	}
 	return x.loads, seconds
+}
+
+// pursue makes the parts of a move that are worth what is asked, as far as the budget goes.
+func (x *Savings) pursue(move *partMove, budget int64) {
+	for move.done < slicesPerMove && x.copied < budget {
+		move.worth = x.worth(move)
+		if move.worth < x.asked || math.IsInf(move.worth, -1) {
+			return
+		}
+		x.advance(move)
+	}
 }
 
 // next returns the next part of an amount that the move carries.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/sra/sra/constraints"
@@ -153,5 +154,23 @@ func BenchmarkOutcomeMillionShards(b *testing.B) {
 				Outcome(replay, options, &solution.Plan, false)
 			}
 		})
+	}
+}
+
+// B has gained an even share of the index and three more, and no other machine takes any. A further copy
+// would still even out the disks, but the pile that it adds to costs more than that gains.
+func TestThePriceOfAPileIsNotBlamedOnTheSearch(t *testing.T) {
+	for attribute, want := range map[string]Kind{"": Movable, " index=x": MinGain} {
+		shard := "2" + attribute + ","
+		p := testcluster.Parse("A{30 pinned," + strings.Repeat(shard, 12) + "} B{} C[cordon]{27 pinned} D[cordon]{27 pinned} E[cordon]{27 pinned} F[cordon]{27 pinned}")
+		options, plan := model.DefaultOptions(), testcluster.Plan(p, "A2>B A3>B A4>B A5>B A6>B")
+		options.MinGain = 5
+		replay, err := constraints.Verify(p, options.Rules, plan)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := Outcome(replay, options, plan, false).MainCause.Kind; got != want {
+			t.Errorf("with %q the cause is %s, want %s", attribute, got, want)
+		}
 	}
 }

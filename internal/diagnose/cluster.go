@@ -12,6 +12,7 @@ type Cluster struct {
 	options model.Options
 	measure *model.Measure
 	cost    *model.Cost
+	piles   *model.Piles
 	// The planner keeps to the given rules and to its margin. Room is reported under the given ones,
 	// and the margin is named only where it alone is in the way.
 	given, planning *constraints.Limits
@@ -24,12 +25,19 @@ type Cluster struct {
 
 	// What the plan has used. A snapshot has used nothing.
 	waves, moves   int
-	moved          []int64 // per resource
-	sent, received []int64 // per machine
+	moved          []int64           // per resource
+	sent, received []int64           // per machine
+	gained         map[indexOn]int32 // copies
 	// lastWave is the placement with which the plan's last wave starts, if no wave is left. A further
 	// move would have to join that wave, in which each machine also holds what is leaving it.
 	lastWave *constraints.Placement
 	leaving  model.Matrix
+}
+
+// indexOn names the copies of an index on one machine.
+type indexOn struct {
+	index   model.IndexID
+	machine model.MachineID
 }
 
 // Snapshot examines p as it stands. The options must be valid.
@@ -46,6 +54,9 @@ func afterPlan(replay *constraints.Replay, options model.Options, plan *model.Pl
 	homes := c.p.Homes()
 	for _, wave := range plan.Waves {
 		for _, move := range wave {
+			index := c.p.Shards[move.Shard].Index
+			c.gained[indexOn{index, move.From}]--
+			c.gained[indexOn{index, move.To}]++
 			c.received[move.To] += c.cost.Network.Size(move.Shard)
 			if sender := c.cost.Network.Sender(move, homes); sender != model.Unassigned {
 				c.sent[sender] += c.cost.Network.Size(move.Shard)
@@ -67,8 +78,9 @@ func afterPlan(replay *constraints.Replay, options model.Options, plan *model.Pl
 func newCluster(given *constraints.Limits, options model.Options, at []model.MachineID, kept []bool) *Cluster {
 	p := given.Problem
 	planning := constraints.NewLimits(p, options.PlanningRules())
+	cost := model.NewCost(planning.Measure, &options)
 	return &Cluster{
-		p: p, options: options, measure: planning.Measure, cost: model.NewCost(planning.Measure, &options),
+		p: p, options: options, measure: planning.Measure, cost: cost, piles: cost.Piles(), gained: map[indexOn]int32{},
 		given: given, planning: planning, now: constraints.NewPlacement(planning, at),
 		on:   p.ShardsBy(len(p.Machines), func(s model.ShardID) int32 { return int32(at[s]) }),
 		kept: kept, returned: make([]bool, len(p.Machines)), moved: make([]int64, len(p.Resources)),

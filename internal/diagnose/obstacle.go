@@ -164,9 +164,19 @@ func (c *Cluster) price(t Trade) (price float64) {
 	for _, half := range t.halves() {
 		move := model.Move{Shard: half.Shard, From: half.From, To: half.To}
 		size, sender := c.cost.Network.Size(half.Shard), c.cost.Network.Sender(move, c.now.At)
-		price += c.cost.OfMove(move) + c.trafficPrice(sender, size, 0) + c.trafficPrice(half.To, 0, size)
+		price += c.cost.OfMove(move) + c.trafficPrice(sender, size, 0) + c.trafficPrice(half.To, 0, size) + c.pilePrice(half)
 	}
 	return price / float64(t.Parts)
+}
+
+// pilePrice returns what it costs that the receiving machine gains another copy of the shard's index.
+func (c *Cluster) pilePrice(half Trade) float64 {
+	index := c.p.Shards[half.Shard].Index
+	if !c.piles.Priced(index) || half.Other != model.NoShard && c.p.Shards[half.Other].Index == index {
+		return 0
+	}
+	gained := c.gained[indexOn{index, half.To}]
+	return c.piles.Of(half.To, index, gained+1) - c.piles.Of(half.To, index, gained)
 }
 
 func (c *Cluster) trafficPrice(m model.MachineID, sends, receives int64) float64 {

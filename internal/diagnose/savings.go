@@ -25,7 +25,7 @@ type Savings struct {
 	pending []partMove
 	asked   float64 // the gain for each unit copied that a part must bring at present
 
-	loads          model.Matrix
+	start, loads   model.Matrix
 	copied         int64
 	sent, received []int64
 }
@@ -45,7 +45,8 @@ func NewSavings(p *model.Problem, options *model.Options, ends []model.MachineID
 		limits: limits, cost: model.NewCost(limits.Measure, options), homes: p.Homes(), asked: math.Inf(1),
 		sent: make([]int64, len(p.Machines)), received: make([]int64, len(p.Machines)),
 	}
-	x.loads = p.Loads(x.homes)
+	x.start = p.Loads(x.homes)
+	x.loads = x.start.Clone()
 	for s, to := range ends {
 		move := partMove{Move: model.Move{Shard: model.ShardID(s), From: x.homes[s], To: to}}
 		switch {
@@ -62,8 +63,8 @@ func NewSavings(p *model.Problem, options *model.Options, ends []model.MachineID
 	return x
 }
 
-// Spend goes on until that much has been copied in all. It returns the loads, which the next call
-// changes, and the seconds for which the busiest machine has copied.
+// Spend goes on until that much has been copied in all. It returns the loads, and the seconds for which
+// the busiest machine has copied.
 //
 // It works in passes, of which each asks for somewhat less than the best that the last one left. That
 // gives nearly the order of taking the best each time, for a fraction of the work. A part's worth mostly
@@ -90,14 +91,19 @@ func (x *Savings) Spend(budget int64) (loads model.Matrix, seconds float64) {
 	for m := range model.MachineID(len(x.sent)) {
 		seconds = max(seconds, float64(x.cost.Network.Traffic(m, x.sent[m], x.received[m]))/x.cost.Network.Rate(m))
 	}
-	return x.loads, seconds
+	// A part may come before the moves that make room for it. A search would send it to a machine that has room.
+	loads = x.loads.Clone()
+	for i, load := range loads.Values {
+		loads.Values[i] = min(load, max(x.start.Values[i], x.limits.Arrival.Values[i]))
+	}
+	return loads, seconds
 }
 
 // pursue makes the parts of a move that are worth what is asked, as far as the budget goes.
 func (x *Savings) pursue(move *partMove, budget int64) {
 	for move.done < slicesPerMove && x.copied < budget {
 		move.worth = x.worth(move)
-		if move.worth < x.asked || math.IsInf(move.worth, -1) {
+		if move.worth < x.asked {
 			return
 		}
 		x.advance(move)
@@ -110,9 +116,6 @@ func (move *partMove) next(amount int64) int64 { return (amount + move.done) / s
 // worth returns the fall in the cost from the next part of a move, for each unit that it copies.
 func (x *Savings) worth(move *partMove) (gain float64) {
 	for r, amount := range x.limits.Problem.Demand.Row(int(move.Shard)) {
-		if amount > 0 && x.loads.Row(int(move.To))[r]+move.next(amount) > x.limits.Arrival.Row(int(move.To))[r] {
-			return math.Inf(-1) // until other moves have made room
-		}
 		gain += x.gain(move.From, r, -move.next(amount)) + x.gain(move.To, r, move.next(amount))
 	}
 	return gain / float64(1+x.cost.Network.Size(move.Shard))

@@ -18,7 +18,7 @@ func TestSavingsEndAtThePlan(t *testing.T) {
 	}
 }
 
-// B is at its margin of disk. Its CPU would gain most from A1, but it has no room until B1 has left.
+// B is at its margin of disk. Its CPU would gain most from A1, which it has no room for until B1 has left.
 func TestSavingsFillNoMachinePastItsLimit(t *testing.T) {
 	p, options := testcluster.Parse("A{8/48,10/48} B{40/0,50/0} C{80/48}"), model.DefaultOptions()
 	savings := NewSavings(p, &options, testcluster.Plan(p, "B1>A; A1>B").Placement(p))

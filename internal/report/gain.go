@@ -91,7 +91,7 @@ func (v *view) cheaperOptions() []option {
 		label, budget := v.roundBudget(float64(savings.Forced) + share*optional)
 		if budget > options[len(options)-1].copied && budget < all {
 			loads, seconds := savings.Spend(budget)
-			options = append(options, option{label, "--max-moved " + v.resource(v.network.Copied) + "=" + label, budget, seconds, loads.Clone()})
+			options = append(options, option{label, "--max-moved " + v.resource(v.network.Copied) + "=" + label, budget, seconds, loads})
 		}
 	}
 	plan := option{label: "this plan", flag: "this plan", copied: all, loads: v.Replay.After}

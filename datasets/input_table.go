@@ -51,12 +51,11 @@ func (t *inputTable) place(row int) string {
 func (t *inputTable) has(name string) bool { return t.Columns[name] != nil }
 
 // require reports a missing column, with any remedy besides renaming another.
-func (t *inputTable) require(name, orElse string) bool {
+func (t *inputTable) require(name, orElse string) {
 	if !t.has(name) {
 		t.faults.addf(t.Path, "has no column %[1]s, only %.40[2]q; add it, or name it with --rename OLD=%[1]s%[3]s",
 			model.Printable(name), t.Headers[:min(len(t.Headers), 20)], orElse)
 	}
-	return t.has(name)
 }
 
 // resources lists the resources that have a column with a prefix.

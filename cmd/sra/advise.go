@@ -75,7 +75,7 @@ func (a *adviseFlags) run(cmd *cobra.Command, dir string) error {
 	}
 	a.question.Problem = snapshot.Problem
 	if err := a.question.Validate(); err != nil {
-		return withStatus(exitUsage, err)
+		return asUsage(err)
 	}
 	if a.sizing != (sizingFlags{}) {
 		return a.runSizing(cmd, dir)

@@ -61,7 +61,7 @@ func (a *adviseFlags) runSizing(cmd *cobra.Command, dir string) error {
 		}
 	}
 	if err := out.Prepare(); err != nil {
-		return withStatus(exitUsage, err)
+		return asUsage(err)
 	}
 	if a.sizing.shrink {
 		return a.shrink(cmd, q)

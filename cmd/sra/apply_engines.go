@@ -27,7 +27,7 @@ func connectDriver(engine string, config rest.Config, audit *slog.Logger, abando
 		client, err := solr.NewClient(config, os.Getenv)
 		options := solrdriver.DefaultOptions()
 		options.Abandon = abandon
-		return solrdriver.New(client, options), withStatus(exitUsage, err)
+		return solrdriver.New(client, options), asUsage(err)
 	}
 	return nil, usagef("the plan is for a cluster of the kind %q, which this release of sra cannot drive", engine)
 }

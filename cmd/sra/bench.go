@@ -37,7 +37,7 @@ stopped study resumes, and a changed one makes only the runs that changed.`,
 				return usagef("--leaves sizes the generated clusters; leave it out with a SNAPSHOT")
 			}
 			if err := scale.Validate(); err != nil {
-				return withStatus(exitUsage, err)
+				return asUsage(err)
 			}
 			subjects, err := batch.subjects(cmd, dirs, nil)
 			if err != nil {
@@ -49,7 +49,7 @@ stopped study resumes, and a changed one makes only the runs that changed.`,
 			}
 			if len(only) > 0 {
 				if err := study.Only(only); err != nil {
-					return withStatus(exitUsage, err)
+					return asUsage(err)
 				}
 			}
 			return batch.run(cmd, study, bench.Level{})

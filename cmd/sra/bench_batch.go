@@ -40,7 +40,7 @@ func (c *cacheFlags) withRunner(cmd *cobra.Command, out bench.Folder, work func(
 		err = out.Prepare()
 	}
 	if err != nil {
-		return withStatus(exitUsage, err)
+		return asUsage(err)
 	}
 	bar, log := startProgress(cmd), newLogger(cmd)
 	defer bar.Stop()

@@ -28,10 +28,10 @@ A solver has the whole time limit to itself: the lower bound is a run of its own
 		RunE: func(cmd *cobra.Command, dirs []string) (err error) {
 			comparison.Solvers, err = bench.ParseSolvers(solvers)
 			if err != nil {
-				return withStatus(exitUsage, err)
+				return asUsage(err)
 			}
 			if err := bench.ValidateSeeds(comparison.Seeds); err != nil {
-				return withStatus(exitUsage, err)
+				return asUsage(err)
 			}
 			comparison.Subjects, err = batch.subjects(cmd, dirs, &comparison.Options)
 			if err != nil {

@@ -69,7 +69,7 @@ func proveBound(cmd *cobra.Command, p *model.Problem, options *model.Options, st
 // writeProgram makes the file appear whole or not at all.
 func writeProgram(cmd *cobra.Command, path string, p *model.Problem, rules model.Rules) error {
 	if err := mip.Check(p, rules); err != nil {
-		return withStatus(exitUsage, err)
+		return asUsage(err)
 	}
 	if found, err := os.Lstat(path); err == nil && !found.Mode().IsRegular() {
 		return usagef("--mps %s is not a plain file, and would be replaced by one; give another name", path)

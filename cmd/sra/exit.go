@@ -23,43 +23,27 @@ const (
 
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
-// statusError is an error to print, with the status to exit with.
-type statusError struct {
-	status exitStatus
-	err    error
-}
+// usageError is one of usage or input.
+type usageError struct{ error }
 
-func (e *statusError) Error() string { return e.err.Error() }
-func (e *statusError) Unwrap() error { return e.err }
-
-// withStatus makes err, unless it is nil, end the process with status.
-func withStatus(status exitStatus, err error) error {
+// asUsage marks err as one of usage or input, unless it is nil.
+func asUsage(err error) error {
 	if err == nil {
 		return nil
 	}
-	return &statusError{status, err}
+	return usageError{err}
 }
 
-// usagef returns an error of usage or input.
-func usagef(format string, args ...any) error {
-	return withStatus(exitUsage, fmt.Errorf(format, args...))
-}
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
 func statusOf(err error) exitStatus {
-	var (
-		bare    exitStatus
-		marked  *statusError
-		input   *datasets.InputError
-		request *planner.RequestError
-	)
+	var bare exitStatus
 	switch {
 	case errors.As(err, &bare):
 		return bare
-	case errors.As(err, &marked):
-		return marked.status
 	case errors.As(err, new(*execute.StaleError)):
 		return exitUnverified
-	case errors.As(err, &input), errors.As(err, &request):
+	case errors.As(err, new(usageError)), errors.As(err, new(*datasets.InputError)), errors.As(err, new(*planner.RequestError)):
 		return exitUsage
 	default:
 		return exitFailed

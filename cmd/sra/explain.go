@@ -33,7 +33,7 @@ func newExplainCommand() *cobra.Command {
 			}
 			m, err := snapshot.Problem.SelectMachine(machine)
 			if err != nil {
-				return withStatus(exitUsage, err)
+				return asUsage(err)
 			}
 			return answer(cmd, view.asJSON, report.ExplainMachine(snapshot.Problem, cluster.Machine(m)), report.PrintMachine)
 		},

@@ -38,7 +38,7 @@ func (t typedFlags) recall(cmd *cobra.Command, result *progress.Result, job *pla
 	*job = recorded // binding a flag writes its default
 	for _, flag := range t {
 		if err := flags.Set(flag.name, flag.text); err != nil {
-			return withStatus(exitUsage, err)
+			return asUsage(err)
 		}
 	}
 	if cmd.Flag("max-utilization").Changed || cmd.Flag("fill-limit").Changed {

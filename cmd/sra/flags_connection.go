@@ -30,5 +30,5 @@ func addConnectionFlags(flags *pflag.FlagSet, config *rest.Config) {
 
 func connect(config rest.Config) (*opensearch.Client, error) {
 	client, err := opensearch.NewClient(config, os.Getenv)
-	return client, withStatus(exitUsage, err)
+	return client, asUsage(err)
 }

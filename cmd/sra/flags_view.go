@@ -34,5 +34,5 @@ func (v *snapshotView) read(cmd *cobra.Command, dir string) (*datasets.Snapshot,
 	if err != nil {
 		return nil, err
 	}
-	return snapshot, withStatus(exitUsage, v.options.Validate(snapshot.Problem))
+	return snapshot, asUsage(v.options.Validate(snapshot.Problem))
 }

@@ -43,7 +43,7 @@ NODES are names or globs, node ids, or ATTRIBUTE=VALUE.
 			}
 			cluster, err := opensearch.Load(from)
 			if err != nil {
-				return withStatus(exitUsage, err)
+				return asUsage(err)
 			}
 			return f.importRead(cmd, cluster)
 		},
@@ -81,7 +81,7 @@ NODES are names, which may hold *, or ATTRIBUTE=VALUE.`,
 			setGCPercent(importGCPercent)
 			cluster, err := cat.Read(source)
 			if err != nil {
-				return withStatus(exitUsage, err)
+				return asUsage(err)
 			}
 			return f.importRead(cmd, cluster)
 		},

@@ -80,20 +80,20 @@ func (f *importFlags) importURL(cmd *cobra.Command, kind string, connection rest
 func (f *importFlags) askSolr(ctx context.Context, connection rest.Config) (*importing.Imported, error) {
 	client, err := solr.NewClient(connection, os.Getenv)
 	if err != nil {
-		return nil, withStatus(exitUsage, err)
+		return nil, asUsage(err)
 	}
 	cluster, err := client.Read(ctx, f.sample)
 	if err != nil {
 		return nil, err
 	}
 	imported, err := solrimporter.Import(cluster, f.options)
-	return imported, withStatus(exitUsage, err)
+	return imported, asUsage(err)
 }
 
 func (f *importFlags) askOpenSearch(ctx context.Context, connection rest.Config) (*importing.Imported, error) {
 	client, err := opensearch.NewClient(connection, os.Getenv)
 	if err != nil {
-		return nil, withStatus(exitUsage, err)
+		return nil, asUsage(err)
 	}
 	var saved *folder.Stage
 	if f.save != "" { // before the wait
@@ -119,14 +119,14 @@ func (f *importFlags) askOpenSearch(ctx context.Context, connection rest.Config)
 		return nil, err
 	}
 	imported, err := importer.Import(cluster, f.options)
-	return imported, withStatus(exitUsage, err)
+	return imported, asUsage(err)
 }
 
 // importRead imports a cluster that was read from files.
 func (f *importFlags) importRead(cmd *cobra.Command, cluster *opensearch.Cluster) error {
 	imported, err := importer.Import(cluster, f.options)
 	if err != nil {
-		return withStatus(exitUsage, err)
+		return asUsage(err)
 	}
 	return f.write(cmd, imported)
 }

@@ -83,7 +83,7 @@ func profiled(cmd *cobra.Command, work func() error) error {
 	}
 	file, err := os.Create(path)
 	if err != nil {
-		return withStatus(exitUsage, err)
+		return asUsage(err)
 	}
 	err = pprof.StartCPUProfile(file)
 	if err == nil {

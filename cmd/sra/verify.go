@@ -41,7 +41,7 @@ sizes. The options that made the plan apply again; a flag replaces one.`,
 			}
 			found, err := result.Check(snapshot.Problem)
 			if err != nil {
-				return withStatus(exitUsage, err)
+				return asUsage(err)
 			}
 			found.Notes = append(found.Notes, result.TableNotes(source, found.Safe)...)
 			report.WordDrift(found.Drift)

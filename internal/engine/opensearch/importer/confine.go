@@ -34,7 +34,7 @@ func (b *builder) findStranded() {
 				inside++
 			}
 		}
-		shrinking := ix.places == 1 && (ix.filter.Require["_id"] != nil || ix.filter.Require["_name"] != nil)
+		shrinking := ix.places == 1 && (ix.Require["_id"] != nil || ix.Require["_name"] != nil)
 		full := inside > 0 && inside == ix.places && inside < len(group) && ix.places < len(b.Nodes)
 		for i := range group {
 			group[i].stranded = shrinking || full

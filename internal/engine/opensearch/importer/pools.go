@@ -42,7 +42,7 @@ func (b *builder) tierAttribute() string {
 			size += b.Problem.Demand.Row(int(s))[importing.Disk]
 		}
 		total += size
-		for _, key := range ix.filter.Keys() {
+		for _, key := range ix.Keys() {
 			if ix.places < len(b.Nodes) && b.Varies(poolBy(key)) {
 				bytes[key] += size
 			}

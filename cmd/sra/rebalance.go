@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"os"
-	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -17,14 +16,6 @@ import (
 	"github.com/sra/sra/planner"
 )
 
-const (
-	// mostPlans bounds the chase after a cluster that keeps changing.
-	mostPlans = 3
-	// plannedShare is the part of the window that a plan may fill. A run keeps a tenth in reserve, and
-	// the search takes some time too.
-	plannedShare = 0.85
-)
-
 // errOnlyPlanned ends a job whose plan no cluster can carry out.
 var errOnlyPlanned = errors.New("the plan has machines that were added")
 
@@ -34,11 +25,11 @@ type rebalanceFlags struct {
 	importer importFlags
 	job      planner.Job
 
-	engine   string
-	driver   execute.Driver  // only looks; each run has its own
-	deadline time.Time       // of the window, or zero
-	planned  *result.Metrics // of the last plan, or nil
-	previous string          // the last job's snapshot, or ""
+	engine    string
+	driver    execute.Driver // only looks; each run has its own
+	allowance *execute.Allowance
+	planned   *result.Metrics // of the last plan, or nil
+	previous  string          // the last job's snapshot, or ""
 }
 
 func newRebalanceCommand() *cobra.Command {
@@ -94,11 +85,9 @@ func (f *rebalanceFlags) rebalance(cmd *cobra.Command) error {
 	if f.asJSON {
 		cmd.SetOut(cmd.ErrOrStderr())
 	}
-	for plans := 1; ; plans++ {
+	for {
 		status, outcome, err := f.round(cmd)
-		_, stale := errors.AsType[*execute.StaleError](err)
-		again := status != nil && (stale || err == nil && outcome.WantsNewPlan(f.planned.Moves))
-		if again && plans < mostPlans && !f.status && f.spend(outcome) {
+		if outcome != nil && !f.status && f.allowance.Spend(&f.job.Options.Rules, f.planned, outcome, err) {
 			cmd.Println("\nThe cluster has changed too much for that plan, so here is another.")
 			continue
 		}
@@ -119,9 +108,7 @@ func (f *rebalanceFlags) rebalance(cmd *cobra.Command) error {
 // prepare finds the engine, checks the privileges before any time is spent, and looks for a pause.
 func (f *rebalanceFlags) prepare(cmd *cobra.Command) (err error) {
 	timing := &f.job.Options.Timing
-	if timing.Window > 0 {
-		f.deadline = time.Now().Add(timing.Window)
-	}
+	f.allowance = execute.NewAllowance(timing.Window)
 	f.caps = execute.Caps{PerNode: timing.MaxPerNode, Total: timing.MaxConcurrent}
 	f.previous = f.journal.LastSnapshot()
 	f.importer.output.format = f.job.Format
@@ -167,9 +154,7 @@ func (f *rebalanceFlags) round(cmd *cobra.Command) (*execute.Status, *execute.Ou
 	if err != nil {
 		return nil, nil, err
 	}
-	if !f.deadline.IsZero() {
-		f.options.Window = max(time.Until(f.deadline).Round(time.Second), 1)
-	}
+	f.options.Window = f.allowance.RunWindow()
 	cmd.Println()
 	return f.apply(cmd, plan)
 }
@@ -199,8 +184,8 @@ func (f *rebalanceFlags) solve(cmd *cobra.Command, folders journal.Folders) erro
 	}
 	// Solr states no speed of copying. The run then keeps the window by what it measures.
 	job.Options.Window = 0
-	if !f.deadline.IsZero() && job.Options.Timed(snapshot.Problem) {
-		job.Options.Window = max(time.Duration(plannedShare*float64(time.Until(f.deadline))).Round(time.Second), time.Second)
+	if job.Options.Timed(snapshot.Problem) {
+		job.Options.Window = f.allowance.PlanWindow()
 	}
 	job.Accept = func(r *planner.Result) bool {
 		f.planned = &r.Metrics
@@ -216,24 +201,4 @@ func (f *rebalanceFlags) solve(cmd *cobra.Command, folders journal.Folders) erro
 		return errors.New("interrupted; the plan was not applied")
 	}
 	return nil
-}
-
-// spend takes what a run has used from the budgets, and reports whether they and the window allow another plan.
-func (f *rebalanceFlags) spend(outcome *execute.Outcome) bool {
-	rules, left := &f.job.Options.Rules, f.deadline.IsZero() || time.Now().Before(f.deadline)
-	if rules.MaxMoves != model.Unlimited {
-		rules.MaxMoves -= outcome.Moves
-		left = left && rules.MaxMoves > 0
-	}
-	for _, resource := range f.planned.Resources {
-		used := resource.Moved // a run measures only bytes, so any other budget pays for the whole plan
-		if resource.Name == execute.SizeResource {
-			used = float64(outcome.Bytes)
-		}
-		if budget, set := rules.MaxMoved[resource.Name]; set && outcome.Moves > 0 {
-			rules.MaxMoved[resource.Name] = budget - used
-			left = left && budget > used
-		}
-	}
-	return left
 }

@@ -21,6 +21,7 @@
 //	flight, speed, traffic     the copies under way
 //	promote, release           what follows the last move
 //	stop, abort                a run that does not finish
+//	allowance                  whether a job plans again
 //
 // A cluster names a copy only by its group and its node, and so does this package. Nodes go by the
 // engine's ids, and "" is no node.

@@ -10,15 +10,15 @@ import (
 type Options struct {
 	// Window, unless 0, is the time within which every copy must end. What does not fit is left.
 	Window time.Duration
-	// Stall is how long a copy in flight may make no progress, and how long a node may be away, the
-	// cluster may not answer, or allocation may be frozen.
+	// Stall is how long a copy in flight may make no progress, and how long a node may be away, a
+	// lost copy may not recover, the cluster may not answer, or allocation may be frozen.
 	Stall time.Duration
 
 	Poll time.Duration // the least time between two polls
 	// Recheck is the age from which the last check of the plan no longer lets a move start.
 	Recheck time.Duration
 	// Grace is how long the cluster gets to begin a recovery, or to drop a copy from an excluded node.
-	// A lost copy or a lack of room gets that and the cluster's Lag.
+	// A lack of room gets that and the cluster's Lag.
 	Grace time.Duration
 
 	Observe func(Progress)
@@ -61,13 +61,6 @@ type Outcome struct {
 	Restored   bool      `json:"-"`               // the run has ended a pause
 	// Advice says what the balancer will do until the next run, if that matters.
 	Advice string `json:"-"`
-}
-
-// WantsNewPlan reports whether the changes in the cluster have cost a plan of that many moves so much
-// that another is worth making: a quarter of them.
-func (o *Outcome) WantsNewPlan(moves int) bool {
-	lost := len(o.Dropped) + o.TakenBack
-	return o.Finished && lost > 0 && 4*lost >= moves
 }
 
 // runner is a run under way.

@@ -121,8 +121,8 @@ func (r *runner) assess(p *Placement) (well bool, err error) {
 	}
 	w.busy = time.Now()
 	quiet := time.Since(w.unsettled)
-	if harm := p.damageSince(r.start.Placement); harm != nil && quiet > r.Grace+r.start.Lag {
-		return false, fmt.Errorf("%w, and it is not recovering", harm)
+	if harm := p.damageSince(r.start.Placement); harm != nil && quiet > r.Stall {
+		return false, fmt.Errorf("%w, and nothing has recovered for %v", harm, r.Stall)
 	} else if harm != nil || recovering != "" || quiet <= r.Grace {
 		return false, nil
 	}

@@ -330,6 +330,9 @@ func TestHarmStopsTheRun(t *testing.T) {
 		s, c := standard(t, false)
 		s.Plan("", "big A>D", "big D>C")
 		s.Options.Observe = func(execute.Progress) { harm(c) }
+		if strings.HasPrefix(reason, "shard") {
+			s.Options.Stall = 100 * time.Millisecond
+		}
 		_ = s.MustFail(reason)
 		if last := c.Sent[len(c.Sent)-1]; last.Target != "D" {
 			t.Errorf("%s: the run went on to send %+v", reason, c.Sent)

@@ -29,7 +29,11 @@ func (v *view) purpose() string {
 		return count
 	}
 	drained, filled, relieved, limit := v.machinesHelped()
-	add(len(drained), "drains", "machine", " ("+some(drained, purposeMachines)+")")
+	drains := "drains"
+	if _, left := v.count(constraints.RuleDrain); left > 0 {
+		drains = "only partly drains"
+	}
+	add(len(drained), drains, "machine", " ("+some(drained, purposeMachines)+")")
 	add(len(filled), "fills", "empty machine", " ("+some(filled, namedMachines)+")")
 	add(repaired(constraints.RuleUnassigned), "places", "unassigned shard", "")
 	add(repaired(constraints.RulePool), "moves", "shard", " into the right pool")

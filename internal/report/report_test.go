@@ -93,7 +93,7 @@ func TestPageAndSummaryStateThePlan(t *testing.T) {
 			planned: parsed("A{10} B{10} D[drain]{20,20}", "D1>A D2>B"),
 			both:    []string{"2 shards off 1 machine", "D (drained) 40.0% 0.0% 2 0"}, neither: []string{"iolation", "raises the peak"},
 		},
-		"unfinished drain": {planned: parsed("A{60} D[drain]{20,50}", "D1>A"), both: []string{"1 of 2 shards off 1 machine", "leaves 1 violation"}},
+		"unfinished drain": {planned: parsed("A{60} D[drain]{20,50}", "D1>A"), both: []string{"1 of 2 shards off 1 machine", "leaves 1 violation"}, page: []string{"only partly drains 1 machine (D)"}},
 		"overload": {
 			planned: parsed("A{60,30,30,20} B{80} C{90}", "A4>B"),
 			both:    []string{"leaves 1 violation", "A is 20 over its disk capacity"}, neither: []string{"A ends at"},

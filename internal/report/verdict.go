@@ -26,7 +26,7 @@ func (v *view) cluster() string {
 	if len(p.Pools) > 1 {
 		parts = append(parts, page.Counted(len(p.Pools), "pool"))
 	}
-	return strings.Join(append(parts, page.Counted(len(p.Resources), "resource")), " · ")
+	return strings.Join(parts, " · ")
 }
 
 // verdict is good only if the margin holds, no machine is left over its limits or idle, and the import

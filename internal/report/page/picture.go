@@ -95,6 +95,9 @@ func (g Group) Scale(gauge int) float64 {
 	for _, row := range g.Rows {
 		if bar := row.Bars[gauge]; bar != nil {
 			scale = max(scale, bar.Before, bar.After)
+			for _, mark := range bar.Marks {
+				scale = max(scale, mark.Percent)
+			}
 		}
 	}
 	return scale

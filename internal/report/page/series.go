@@ -85,14 +85,18 @@ func (c Chart) addLabels(p *plot.Plot) error {
 		return err
 	}
 	labels.Offset = vg.Point{X: 2, Y: 7}
-	for i := range labels.TextStyle {
+	last := len(c.Labels) - 1
+	next := places.XYs[last].X // where the nearest label to the right stands
+	for i := last; i >= 0; i-- {
 		style := &labels.TextStyle[i]
 		style.Font, style.Color = labelFont, Ink
-		if i > 0 && i+1 < len(c.Labels) && places.XYs[i].X-places.XYs[i-1].X < 0.1*p.X.Max && labels.Labels[i-1] != "" {
-			labels.Labels[i] = "" // it would run into the one before
+		if i < last && next-places.XYs[i].X < 0.14*p.X.Max {
+			labels.Labels[i] = "" // it would run into that one
+		} else {
+			next = places.XYs[i].X
 		}
 	}
-	labels.TextStyle[len(c.Labels)-1].XAlign = -0.7
+	labels.TextStyle[last].XAlign = -0.7
 	p.Add(labels)
 	return nil
 }

@@ -11,11 +11,11 @@ import (
 // usefulShare is the least part of a deviation that a thing must account for to be named its cause.
 const usefulShare = 0.25
 
-// cause explains the deviation of a kept machine in the resource that costs it most.
+// cause explains the deviation of a kept machine in the resource that costs it most, of those that a reader sees.
 func (c *Cluster) cause(m model.MachineID) Cause {
 	r, cost := NoResource, 0.0
 	for resource, load := range c.load(m) {
-		if own := c.cost.OfLoad(m, resource, load); own > cost+noise {
+		if own := c.cost.OfLoad(m, resource, load); own > cost+noise && !c.p.Resources[resource].Auxiliary() {
 			r, cost = resource, own
 		}
 	}
@@ -54,7 +54,7 @@ func (c *Cluster) cause(m model.MachineID) Cause {
 // the cluster's own balancer. It returns nil if there are no such trades, or no such weights.
 func (c *Cluster) withoutBalancer(trades []Trade, m model.MachineID, r int, least float64) *blocked {
 	weights := slices.IndexFunc(c.p.Resources, func(resource model.Resource) bool { return resource.Auxiliary() })
-	if weights < 0 || weights == r {
+	if weights < 0 {
 		return nil
 	}
 	penalty := c.cost.Weights[weights]

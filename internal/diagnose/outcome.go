@@ -12,7 +12,6 @@ import (
 type Diagnosis struct {
 	// MainCause accounts for most of the imbalance of the worst machines.
 	MainCause Cause
-	Worst     []MachineReport // by falling imbalance
 	// Shortfalls put numbers on the violations that remain. They add to the list of violations,
 	// and do not repeat it.
 	Shortfalls []Shortfall
@@ -28,7 +27,6 @@ type Diagnosis struct {
 
 const (
 	sampledMachines = 32 // whose causes are weighed
-	worstMachines   = 10 // that are reported
 	negligible      = 2  // points beyond the tolerance, for which a summary gives no cause
 )
 
@@ -39,22 +37,13 @@ func Outcome(replay *constraints.Replay, options model.Options, plan *model.Plan
 	d := &Diagnosis{Skewed: c.skewedIndexes(), Idle: c.idleMachines()}
 	worst := shortlist[model.MachineID]{size: sampledMachines}
 	for m := range c.machineCount() {
-		if imbalance := c.imbalance(m); imbalance > noise {
-			worst.offer(m, imbalance)
+		if c.kept[m] && c.notable(m) {
+			worst.offer(m, c.imbalance(m))
 		}
 	}
 	var notable []MachineReport
-	for i, m := range worst.items {
-		if i >= worstMachines && !c.notable(m) {
-			continue
-		}
-		report := c.Machine(m)
-		if i < worstMachines {
-			d.Worst = append(d.Worst, report)
-		}
-		if c.notable(m) {
-			notable = append(notable, report)
-		}
+	for _, m := range worst.items {
+		notable = append(notable, c.Machine(m))
 	}
 	d.MainCause = c.mainCause(notable, dropped)
 	c.explainViolations(d, replay.ViolationsAfter)

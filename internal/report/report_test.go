@@ -80,8 +80,8 @@ func TestPageAndSummaryStateThePlan(t *testing.T) {
 			summary: []string{"Copied 30 of disk (50.0% of all) Imbalance 80.00 -> 20.00 points Plan"},
 			neither: []string{"gap", "100.0%"},
 		},
-		"nearly level":   {planned: parsed("A[cap=1000]{300,201} B[cap=1000]{100} C[cap=1000]{299}", "A2>B"), both: []string{"0.20"}, neither: []string{"cause", "Worst machines"}},
-		"one huge shard": {planned: parsed("A{70} B{10,10} C{10}", ""), both: []string{"Main cause", "A1"}, page: []string{"Worst machines"}},
+		"nearly level":   {planned: parsed("A[cap=1000]{300,201} B[cap=1000]{100} C[cap=1000]{299}", "A2>B"), both: []string{"0.20"}, neither: []string{"cause"}},
+		"one huge shard": {planned: parsed("A{70} B{10,10} C{10}", ""), both: []string{"Main cause", "A1"}},
 		"pools": {
 			planned: parsed("A[pool=hot]{30,30} B[pool=hot]{} C[pool=warm]{80}", "A2>B"),
 			both:    []string{"disk in pool hot 60.0% A 30.0% A", "disk in pool warm 80.0% C 80.0% C – 80.0%"},

@@ -49,7 +49,6 @@ func (in *Input) WriteHTML(w io.Writer) error {
 		everyMachine,
 		v.changes(),
 		v.promotions(),
-		v.worst(),
 		v.moves(),
 	} {
 		if section != nil {

@@ -12,23 +12,27 @@ import (
 // present load and a few slices of the horizon. The next day has most, since later ones get plans of their own.
 const presentShare = 0.1
 
-var sliceShares = [...]float64{0.5, 0.25, 0.15} // the next day, the two after it, and the rest
+var horizonSlices = [...]struct {
+	until time.Duration
+	share float64
+}{{Day, 0.5}, {3 * Day, 0.25}, {math.MaxInt64, 0.15}}
 
-// A plan is expected to take planStretch times as long as its busiest machine must copy, and at least leastPlan.
-const planStretch, leastPlan = 2, time.Hour
+const (
+	// nearlyFull is the percentage from which a machine's highest load to come is planned for by itself.
+	nearlyFull = 80
+	// mostTurnover keeps a cluster of few, large shards from tolerating any imbalance. It is in points.
+	mostTurnover = 2
+)
 
-// Slice says that a resource stands for another over a part of the horizon. It is measured in the
-// points of that other, and has its safe level.
+// Slice says that a resource stands for another at a later time. It is measured in the points of that
+// other, and has its safe level.
 type Slice struct {
-	Of       int
-	From, To time.Duration
+	Of   int
+	Peak bool // it is the moment at which the fullest machine of each pool is fullest
 }
 
 // Foresees reports whether a plan for p goes by its forecast.
 func (o *Options) Foresees(p *Problem) bool { return o.Horizon > 0 && !o.Pure && p.HasForecast() }
-
-// nextDay is the time until the next plan. A short horizon is sliced as a long one is.
-func (o *Options) nextDay() time.Duration { return max(1, min(Day, o.Horizon/4)) }
 
 // Ahead returns the problem whose cost is that of p over the horizon, or p itself if there is nothing to
 // foresee. It has the same machines and shards, and more resources, none of which can be violated. So
@@ -43,8 +47,11 @@ func (p *Problem) Ahead(options *Options) *Problem {
 	for r, resource := range p.Resources {
 		grows := slices.ContainsFunc(p.Shards, func(s Shard) bool { return s.Forecast.ChangeOf(r) > 0 })
 		if resource.Weight > 0 && !options.RepairOnly {
-			q.Resources[r].Tolerance = max(cmp.Or(resource.Tolerance, DefaultTolerance), measure.turnover(r, options.nextDay()))
-			q.sliceHorizon(r, options, grows || resource.Transient)
+			q.Resources[r].Tolerance = max(cmp.Or(resource.Tolerance, DefaultTolerance), measure.turnover(r))
+			q.sliceHorizon(r, options.Horizon, grows || resource.Transient)
+			if grows && !resource.BalanceOnly {
+				q.addPeak(r, measure.peakTimes(r, options), presentShare*resource.Weight)
+			}
 		}
 		if grows && resource.Transient {
 			q.addRoomToGrow(r, NewCost(measure, options).likelyDuration())
@@ -53,30 +60,46 @@ func (p *Problem) Ahead(options *Options) *Problem {
 	return &q
 }
 
-// sliceHorizon shares out the weight of resource r. A load that does not build up gets only the next
-// day, since the shards that will bear it later do not exist yet.
-func (p *Problem) sliceHorizon(r int, options *Options, buildsUp bool) {
-	day, weight := options.nextDay(), p.Resources[r].Weight
-	bounds, shares := []time.Duration{0, day, 3 * day, max(4*day, options.Horizon)}, sliceShares[:]
+// sliceHorizon shares out the weight of resource r. A slice that is like the one before only adds to its
+// weight. A load that does not build up gets only the next day, since the shards that will bear it later
+// do not exist yet.
+func (p *Problem) sliceHorizon(r int, horizon time.Duration, buildsUp bool) {
 	if !buildsUp {
-		shares = []float64{1 - presentShare}
+		horizon = min(horizon, Day)
 	}
+	weight, last, from := p.Resources[r].Weight, r, time.Duration(0)
 	p.Resources[r].Weight *= presentShare
-	last := r
-	for i, share := range shares {
-		slice := &Slice{Of: r, From: bounds[i], To: bounds[i+1]}
-		demand := func(s ShardID) int64 { return p.demandOver(s, slice) }
-		if !p.hasDemand(last, demand) {
-			last = p.addSlice(slice, demand)
+	for _, slice := range horizonSlices {
+		to := min(slice.until, horizon)
+		demand := func(s ShardID) int64 { return p.demandOver(s, r, from, to) }
+		if from < to && !p.hasDemand(last, demand) {
+			last = p.addSlice(fmt.Sprint("until ", to), Slice{Of: r}, demand)
 		}
-		p.Resources[last].Weight += float64(share * weight)
+		p.Resources[last].Weight += float64(slice.share * weight)
+		from = to
 	}
+}
+
+// addPeak adds resource r as it will be in each pool at its time, unless no pool has one. A slice's mean
+// would hide that a disk passes its watermark for some hours.
+func (p *Problem) addPeak(r int, times []time.Duration, weight float64) {
+	if slices.Max(times) == 0 {
+		return
+	}
+	peak := p.addSlice("at its peak", Slice{Of: r, Peak: true}, func(s ShardID) int64 {
+		role := p.Demand.Row(int(s))[r] - p.OwnDemand(s, r)
+		if after := times[p.Shards[s].Pool]; after > 0 {
+			return max(role, p.DemandAt(s, r, after))
+		}
+		return role
+	})
+	p.Resources[peak].Weight = weight
 }
 
 // addRoomToGrow adds resource r as it will be when the plan has ended, with all shards still there.
 // It costs nothing, and limits arrivals as r does.
 func (p *Problem) addRoomToGrow(r int, duration time.Duration) {
-	room := p.addSlice(&Slice{Of: r, From: duration, To: duration}, func(s ShardID) int64 {
+	room := p.addSlice("when the plan ends", Slice{Of: r}, func(s ShardID) int64 {
 		return max(p.Demand.Row(int(s))[r], p.demandIfStaying(s, r, duration))
 	})
 	p.Resources[room].Transient = true
@@ -92,11 +115,11 @@ func (p *Problem) hasDemand(r int, demand func(ShardID) int64) bool {
 }
 
 // addSlice returns the number of the new resource.
-func (p *Problem) addSlice(slice *Slice, demand func(ShardID) int64) int {
+func (p *Problem) addSlice(when string, slice Slice, demand func(ShardID) int64) int {
 	resource, added := p.Resources[slice.Of], len(p.Resources)
-	resource.Name = fmt.Sprintf("%s from %v to %v", resource.Name, slice.From, slice.To)
+	resource.Name += " " + when
 	resource.Weight, resource.Penalty = 0, 0
-	resource.Transient, resource.BalanceOnly, resource.Slice = false, true, slice
+	resource.Transient, resource.BalanceOnly, resource.Slice = false, true, &slice
 	p.AddResource(resource, func(m MachineID) int64 { return p.Usable(m, slice.Of) }, demand)
 	for s := 0; s < len(p.Shards) && p.PrimaryDemand.Values != nil; s++ {
 		p.PrimaryDemand.Row(s)[added] = p.PrimaryDemand.Row(s)[slice.Of]
@@ -104,34 +127,49 @@ func (p *Problem) addSlice(slice *Slice, demand func(ShardID) int64) int {
 	return added
 }
 
-// demandOver returns the mean demand of shard s over a slice. A demand that rises counts at its highest,
+// demandOver returns the mean demand of shard s between two times. A demand that rises counts at its highest,
 // since a machine is judged by its worst hour. That of a primary's role counts in full.
-func (p *Problem) demandOver(s ShardID, slice *Slice) int64 {
-	f, r := p.Shards[s].Forecast, slice.Of
-	demand, own := p.Demand.Row(int(s))[r], p.OwnDemand(s, r)
+func (p *Problem) demandOver(s ShardID, r int, from, to time.Duration) int64 {
+	f, demand, own := p.Shards[s].Forecast, p.Demand.Row(int(s))[r], p.OwnDemand(s, r)
 	if f == nil {
 		return demand
 	}
-	end := slice.To
+	end := to
 	if f.Leaves(end) {
-		end = max(slice.From, f.StaysFor)
+		end = max(from, f.StaysFor)
 	}
-	until := func(moment time.Duration) float64 { return float64(moment-slice.From) / float64(slice.To-slice.From) }
+	shareUntil := func(moment time.Duration) float64 { return float64(moment-from) / float64(to-from) }
 	change := p.demandIfStaying(s, r, end) - demand
-	lost := float64(float64(own+change) * (1 - until(end)))
+	lost := float64(float64(own+change) * (1 - shareUntil(end)))
 	if change < 0 { // until then it has its present demand
-		lost += float64(float64(change) * until(max(slice.From, f.GrowsFor)))
+		lost += float64(float64(change) * shareUntil(max(from, f.GrowsFor)))
 	}
 	return max(demand-own, demand+change-int64(lost))
 }
 
-// turnover returns the points by which the departures of one day shake a machine's load in resource r,
+// peakTimes returns for each pool when growth makes a machine fullest in resource r, or 0 if it makes none nearly full.
+func (e *Measure) peakTimes(r int, options *Options) []time.Duration {
+	p := e.problem
+	times, highest := make([]time.Duration, len(p.Pools)), make([]float64, len(p.Pools))
+	limit := min(nearlyFull, cmp.Or(options.FillLimit[p.Resources[r].Name], nearlyFull))
+	for m, course := range p.Courses(p.Homes(), r, options.Horizon) {
+		peak, pool := course.Peak(), p.Machines[m].Pool
+		percent := e.Percent(MachineID(m), r, int64(peak.Load))
+		full := percent > limit || peak.Load > float64(p.FillLimit.Row(m)[r])
+		if full && peak.Load > course[0].Load && percent > highest[pool] {
+			times[pool], highest[pool] = max(1, peak.After-1), percent // before whatever leaves then
+		}
+	}
+	return times
+}
+
+// turnover returns the points by which the departures before tomorrow's plan shake a machine's load in resource r,
 // in the calmest pool. Their successors shake it as much again, so no smaller deviation is worth a move.
-func (e *Measure) turnover(r int, day time.Duration) float64 {
+func (e *Measure) turnover(r int) float64 {
 	p := e.problem
 	squares, machines := make([]float64, len(p.Pools)), make([]float64, len(p.Pools))
 	for s, shard := range p.Shards {
-		if shard.Home != Unassigned && shard.Forecast.Leaves(day) {
+		if shard.Home != Unassigned && shard.Forecast.Leaves(Day-1) {
 			points := e.Utilization(shard.Home, r, p.Demand.Row(s)[r])
 			squares[shard.Pool] += float64(points * points)
 		}
@@ -152,6 +190,3 @@ func (e *Measure) turnover(r int, day time.Duration) float64 {
 	}
 	return min(mostTurnover, slices.Min(shaken))
 }
-
-// mostTurnover keeps a cluster of few, large shards from tolerating any imbalance. It is in points.
-const mostTurnover = 2

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"time"
 )
 
 const (
@@ -41,14 +40,15 @@ type Cost struct {
 	unitPrices []float64 // per resource: of a unit that is copied
 	bottleneck float64   // seconds: the longest that a machine must send or receive to reach the target
 
-	paybacks     []float64 // per pool, or nil without a forecast: see findPaybacks
-	shortestStay time.Duration
+	overfillPrices []float64 // per resource, at a weight of 1
+	paybacks       []float64 // per pool, or nil without a forecast: see foresee
 }
 
 // NewCost returns the cost that the options ask for.
 func NewCost(measure *Measure, options *Options) *Cost {
 	p := measure.problem
 	c := &Cost{measure: measure, Tolerances: make([]float64, len(p.Resources)), Network: NewNetwork(p, &options.Timing)}
+	c.overfillPrices = slices.Repeat([]float64{overfillPrice}, len(p.Resources))
 	for r, resource := range p.Resources {
 		c.Weights = append(c.Weights, resource.Weight)
 		if !options.Pure {
@@ -67,7 +67,7 @@ func NewCost(measure *Measure, options *Options) *Cost {
 		c.priceCopying()
 		c.findBottleneck()
 		if options.Foresees(p) && !options.RepairOnly {
-			c.findPaybacks(options)
+			c.foresee()
 		}
 	}
 	return c
@@ -144,7 +144,7 @@ func (c *Cost) Overfill(r int) float64 {
 	if !c.Convex {
 		return 0
 	}
-	return overfillPrice * c.Weights[r]
+	return c.overfillPrices[r] * c.Weights[r]
 }
 
 // Price returns the points that a move of shard s within its zone must gain to be worth making.

@@ -4,18 +4,28 @@ import "time"
 
 // What a move gains ends when its shard leaves, so the shorter that stays, the more the move must gain.
 // The price holds as it is for a shard that stays for lasting, or for generations times the longest stay in
-// its pool. With a week in the hot tier, today's index pays four times the price, and last Monday's 28 times.
-const lasting, generations = 90 * Day, 4
+// its pool. With a week in the hot tier, today's index pays four times the price, and one with two days left 14 times.
+// One that is complete and gone by tomorrow pays goneByTomorrow times more again.
+const lasting, generations, goneByTomorrow, mostBrevity = 90 * Day, 4, 4, 128
 
-// findPaybacks works out, for each pool, the stay from which a move pays only its price.
-func (c *Cost) findPaybacks(options *Options) {
+// A plan is expected to take planStretch times as long as its busiest machine must copy, and at least leastPlan.
+const planStretch, leastPlan = 2, time.Hour
+
+// foresee works out, for each pool, the stay from which a move pays only its price. It also keeps the whole
+// weight of a resource on a machine that is too full, now or at its peak, though the slices have most of it.
+func (c *Cost) foresee() {
 	p := c.measure.problem
-	c.shortestStay = max(1, options.nextDay()/2)
 	c.paybacks = make([]float64, len(p.Pools))
 	for s := range p.Shards {
 		if shard := &p.Shards[s]; shard.Forecast != nil {
-			stay := max(shard.Forecast.StaysFor, options.nextDay())
-			c.paybacks[shard.Pool] = max(c.paybacks[shard.Pool], min(generations*float64(stay), float64(lasting)))
+			c.paybacks[shard.Pool] = max(c.paybacks[shard.Pool], min(generations*float64(shard.Forecast.StaysFor), float64(lasting)))
+		}
+	}
+	for r, resource := range p.Resources {
+		if slice := resource.Slice; slice != nil && slice.Peak {
+			c.overfillPrices[r] /= presentShare
+		} else if slice != nil && resource.Weight > 0 {
+			c.overfillPrices[slice.Of] += overfillPrice * resource.Weight / p.Resources[slice.Of].Weight
 		}
 	}
 }
@@ -23,10 +33,15 @@ func (c *Cost) findPaybacks(options *Options) {
 // brevity returns the factor on the price of moving shard s.
 func (c *Cost) brevity(s ShardID) float64 {
 	shard := &c.measure.problem.Shards[s]
-	if shard.Forecast == nil || shard.Forecast.StaysFor == 0 {
+	f := shard.Forecast
+	if f == nil || f.StaysFor == 0 {
 		return 1
 	}
-	return max(1, c.paybacks[shard.Pool]/float64(max(shard.Forecast.StaysFor, c.shortestStay)))
+	factor := max(1, c.paybacks[shard.Pool]/float64(f.StaysFor))
+	if f.GrowsFor == 0 && f.Leaves(Day) {
+		factor *= goneByTomorrow
+	}
+	return min(factor, mostBrevity)
 }
 
 // likelyDuration returns how long a plan is expected to run.

@@ -1,9 +1,6 @@
 package planner
 
 import (
-	"cmp"
-	"slices"
-	"sort"
 	"time"
 
 	"github.com/sra/sra/constraints"
@@ -26,124 +23,82 @@ func horizonFor(p *model.Problem, options *model.Options) time.Duration {
 // done at once. The limits are those by which it is judged.
 func forecast(replay *constraints.Replay, limits *constraints.Limits, horizon time.Duration) (list []result.Forecast) {
 	p := limits.Problem
-	with, without := make([][]result.Outlook, len(p.Resources)), make([][]result.Outlook, len(p.Resources))
+	with, without := make([][]model.Course, len(p.Resources)), make([][]model.Course, len(p.Resources))
 	for r := range p.Resources {
-		without[r] = outlooks(limits, p, p.Homes(), r, horizon)
-		with[r] = outlooks(limits, replay.Ending.Problem, replay.Placement, r, horizon)
+		without[r], with[r] = p.Courses(p.Homes(), r, horizon), replay.Ending.Problem.Courses(replay.Placement, r, horizon)
 	}
-	for pool, name := range p.Pools {
+	for pool := range model.PoolID(len(p.Pools)) {
 		for r, resource := range p.Resources {
-			if limits.Measure.Target(model.PoolID(pool))[r] > 0 && with[r][pool].Machine != "" && without[r][pool].Machine != "" {
-				list = append(list, result.Forecast{Pool: name, Resource: resource.Name, With: with[r][pool], Without: without[r][pool]})
+			g := gauge{limits: limits, resource: r, horizon: horizon}
+			for m := range model.MachineID(len(p.Machines)) {
+				if p.Machines[m].Pool == pool && limits.Measure.PerUnit(m)[r] > 0 {
+					g.machines = append(g.machines, m)
+				}
+			}
+			f := result.Forecast{Pool: p.Pools[pool], Resource: resource.Name, With: g.outlook(with[r]), Without: g.outlook(without[r])}
+			if !resource.Auxiliary() && f.With.Machine != "" && f.Without.Machine != "" {
+				f.Mean = g.mean(with[r], replay.Kept)
+				list = append(list, f)
 			}
 		}
 	}
 	return list
 }
 
-// outlooks returns that of each pool in resource r, with each shard s of p on at[s].
-func outlooks(limits *constraints.Limits, p *model.Problem, at []model.MachineID, r int, horizon time.Duration) []result.Outlook {
-	held := make([][]model.ShardID, len(p.Machines))
-	for s, m := range at {
-		if m != model.Unassigned {
-			held[m] = append(held[m], model.ShardID(s))
-		}
-	}
-	pools := make([]result.Outlook, len(p.Pools))
-	for m := range model.MachineID(len(p.Machines)) {
-		if len(held[m]) == 0 || limits.Measure.PerUnit(m)[r] == 0 {
+// gauge reads the courses of one pool's machines in one resource.
+type gauge struct {
+	limits   *constraints.Limits
+	machines []model.MachineID
+	resource int
+	horizon  time.Duration
+}
+
+func (g *gauge) moment(m model.MachineID, at model.Moment) result.Moment {
+	return result.Moment{Machine: g.limits.Problem.Machines[m].ID, Percent: g.limits.Measure.Percent(m, g.resource, int64(at.Load)), Seconds: at.After.Seconds()}
+}
+
+func (g *gauge) percent(m model.MachineID, course model.Course, step int) float64 {
+	return g.limits.Measure.Percent(m, g.resource, int64(course.At(g.horizon/courseSteps*time.Duration(step))))
+}
+
+// outlook names no machine if none holds anything.
+func (g *gauge) outlook(courses []model.Course) result.Outlook {
+	outlook := result.Outlook{Course: make([]float64, courseSteps+1)}
+	for _, m := range g.machines {
+		peak := courses[m].Peak()
+		if peak.Load == 0 {
 			continue
 		}
-		outlook, loads := &pools[p.Machines[m].Pool], newCourse(p, held[m], r, horizon)
-		level := func(at moment) result.Moment {
-			return result.Moment{Machine: p.Machines[m].ID, Percent: limits.Measure.Percent(m, r, int64(at.load)), Seconds: at.seconds}
-		}
-		peak := level(slices.MaxFunc(loads, func(a, b moment) int { return cmp.Compare(a.load, b.load) }))
-		if outlook.Machine == "" {
-			outlook.Moment, outlook.Course = peak, make([]float64, courseSteps+1)
-		} else if peak.Percent > outlook.Percent {
-			outlook.Moment = peak
+		if level := g.moment(m, peak); level.Percent > outlook.Percent {
+			outlook.Moment = level
 		}
 		for step := range outlook.Course {
-			outlook.Course[step] = max(outlook.Course[step], level(loads.at(horizon.Seconds()*float64(step)/courseSteps)).Percent)
+			outlook.Course[step] = max(outlook.Course[step], g.percent(m, courses[m], step))
 		}
-		note := func(first **result.Moment, limit int64) {
-			passing, passes := loads.passes(float64(limit))
-			if passes && (*first == nil || passing.seconds < (*first).Seconds) {
-				*first = new(level(passing))
+		notePassing := func(first **result.Moment, limits model.Matrix) {
+			passing, passes := courses[m].Passes(float64(limits.Row(int(m))[g.resource]))
+			if passes && (*first == nil || passing.After.Seconds() < (*first).Seconds) {
+				*first = new(g.moment(m, passing))
 			}
 		}
-		note(&outlook.PassesFillLimit, limits.FillLimit.Row(int(m))[r])
-		note(&outlook.PassesCapacity, limits.Capacity.Row(int(m))[r])
+		notePassing(&outlook.PassesFillLimit, g.limits.FillLimit)
+		notePassing(&outlook.PassesCapacity, g.limits.Capacity)
 	}
-	return pools
+	return outlook
 }
 
-// moment is a machine's load so long after the snapshot.
-type moment struct{ seconds, load float64 }
-
-// course is a load over the horizon: straight lines from each moment to the next. A jump is two moments at one time.
-type course []moment
-
-// newCourse sums the demands of some shards.
-func newCourse(p *model.Problem, shards []model.ShardID, r int, horizon time.Duration) course {
-	type event struct {
-		at          time.Duration
-		jump, slope float64 // the changes in the load, and in its growth a second
-	}
-	events := []event{{at: horizon}}
-	var load, slope float64
-	for _, s := range shards {
-		f, demand := p.Shards[s].Forecast, float64(p.Demand.Row(int(s))[r])
-		load += demand
-		if f == nil {
-			continue
+// mean returns the course of the kept machines together.
+func (g *gauge) mean(courses []model.Course, kept []bool) []float64 {
+	mean := make([]float64, courseSteps+1)
+	for step := range mean {
+		var sum, capacities float64
+		for _, m := range g.machines {
+			if kept[m] {
+				capacity := float64(g.limits.Problem.Capacity.Row(int(m))[g.resource])
+				sum, capacities = sum+capacity*g.percent(m, courses[m], step), capacities+capacity
+			}
 		}
-		change, grown := max(float64(f.ChangeOf(r)), -demand), f.GrowsFor
-		if f.Leaves(grown) {
-			grown = f.StaysFor
-		}
-		if change > 0 && grown > 0 {
-			rate := change / f.GrowsFor.Seconds()
-			slope, change = slope+rate, float64(rate*grown.Seconds())
-			events = append(events, event{at: grown, slope: -rate})
-		} else if change != 0 {
-			events = append(events, event{at: grown, jump: change})
-		}
-		if f.StaysFor > 0 {
-			events = append(events, event{at: f.StaysFor, jump: -demand - change})
-		}
+		mean[step] = sum / max(1, capacities)
 	}
-	// Of the jumps at one time the falls come first, so that their order makes no peak.
-	slices.SortFunc(events, func(a, b event) int { return cmp.Or(cmp.Compare(a.at, b.at), cmp.Compare(a.jump, b.jump)) })
-	moments := course{{0, load}}
-	for _, e := range events {
-		if e.at > horizon {
-			break
-		}
-		load += float64(slope * (e.at.Seconds() - moments[len(moments)-1].seconds))
-		moments = append(moments, moment{e.at.Seconds(), load}, moment{e.at.Seconds(), load + e.jump})
-		load, slope = load+e.jump, slope+e.slope
-	}
-	return moments
-}
-
-// at returns the load at a time within the horizon, after any jump at that time.
-func (c course) at(seconds float64) moment {
-	next := sort.Search(len(c), func(i int) bool { return c[i].seconds > seconds })
-	if next == len(c) {
-		return c[next-1]
-	}
-	from, to := c[next-1], c[next]
-	return moment{seconds, from.load + float64((to.load-from.load)*(seconds-from.seconds)/(to.seconds-from.seconds))}
-}
-
-// passes returns when the load first rises past a limit. One that starts above it is no news.
-func (c course) passes(limit float64) (moment, bool) {
-	next := slices.IndexFunc(c, func(at moment) bool { return at.load > limit })
-	if next <= 0 {
-		return moment{}, false
-	}
-	from, to := c[next-1], c[next]
-	return moment{from.seconds + float64((to.seconds-from.seconds)*(limit-from.load)/(to.load-from.load)), limit}, true
+	return mean
 }

@@ -72,6 +72,9 @@ func (pl *planning) schedule(ctx context.Context, c *candidate) {
 	ctx, cancel := pl.within(ctx, scheduleShare)
 	defer cancel()
 	limits, network := pl.scheduling(&c.Plan)
+	if pl.problem != pl.Problem && pl.allows(&c.Plan) { // then the order too leaves room to grow
+		limits = constraints.NewLimits(pl.problem.Promoted(c.Plan.PromotionsAfter(0)), limits.Rules)
+	}
 	c.schedule = schedule.New(ctx, limits, &c.Plan, network)
 }
 

@@ -62,6 +62,8 @@ func (in *Input) Summary(width int) string {
 	for _, bound := range v.peakBounds(summaryBounds) {
 		sentence(bound)
 	}
+	forecast := v.forecastTable(summaryPeaks)
+	forecast.Print(&text)
 	text.WriteString("\n")
 	for _, f := range v.fields() {
 		page.Field(&text, f.label, f.text)

@@ -48,6 +48,9 @@ func (v *view) verdict() (text string, tone page.Tone) {
 	default:
 		text, tone = "Safe at every step, and every machine ends within its limits.", page.Good
 	}
+	if tone != page.Warning && v.willOverfill() {
+		tone = page.Caution
+	}
 	var gaps []string
 	for _, assumption := range m.Assumptions {
 		if match := unchecked.FindStringSubmatch(assumption); match != nil {
@@ -118,7 +121,7 @@ func (v *view) warnings() []string {
 	for _, like := range first(v.Diagnosis.Idle, namedMachines) {
 		list = append(list, v.idleWarning(like))
 	}
-	return list
+	return append(list, v.forecastWarnings()...)
 }
 
 func (v *view) otherNotes() []string {

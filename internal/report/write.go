@@ -40,6 +40,7 @@ func (in *Input) WriteHTML(w io.Writer) error {
 	for _, section := range []*page.Section{
 		v.remaining(),
 		v.adjusted(),
+		v.daysToCome(),
 		v.byPool(),
 		v.gain(),
 		v.byIndex(),

@@ -79,5 +79,6 @@ func (m *Metrics) Gauges() (g Gauges) {
 		peak(r.PeakAfter/100, "resource", r.Name, "stage", "after")
 		moved(r.Moved, "resource", r.Name)
 	}
+	m.addForecast(&g)
 	return g
 }

@@ -19,7 +19,11 @@ func sourceExcess(limits *constraints.Limits, moves []model.Move) []float64 {
 	hottest := func(m model.MachineID) (resource int, points float64) {
 		points = math.Inf(-1)
 		for r, load := range loads.Row(int(m)) {
-			if above := limits.Measure.Deviation(m, r, load); above > points && p.Resources[r].Weight > 0 {
+			above := limits.Measure.Deviation(m, r, load)
+			if slice := p.Resources[r].Slice; slice != nil && slice.Peak && above > limits.SafeDeviation(m, r) {
+				above += 100 // a disk that is about to pass its limit comes before any that is merely hot
+			}
+			if above > points && p.Resources[r].Weight > 0 {
 				resource, points = r, above
 			}
 		}

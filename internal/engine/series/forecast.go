@@ -44,8 +44,12 @@ func Forecast(p *model.Problem, indexes []Index, now time.Time, notes *importing
 	}
 	running := slices.DeleteFunc(group(members, now), (*series).doubtful)
 	running = withoutStopped(running, now, notes)
-	expectGrowth(running, now, notes)
-	expectDepartures(running, notes)
+	if now.IsZero() && !seemWritten(running) {
+		expectOldestToGo(running, notes)
+	} else {
+		expectGrowth(running, now, notes)
+		expectDepartures(running, notes)
+	}
 	for _, m := range members {
 		m.followPolicy(now, notes)
 		m.write(p)
@@ -53,6 +57,21 @@ func Forecast(p *model.Problem, indexes []Index, now time.Time, notes *importing
 	matters := matter(p, running)
 	expectWrites(p, members, matters, notes)
 	return matters
+}
+
+// seemWritten tells, without a clock, a cluster that runs from one that may have stopped long ago. Either a quarter
+// of its series have just begun an index, or one has its newest in another tier than its oldest.
+func seemWritten(all []*series) bool {
+	begun := 0
+	for _, s := range all {
+		if s.newest().pool != s.members[0].pool {
+			return true
+		}
+		if s.begun() {
+			begun++
+		}
+	}
+	return 4*begun >= len(all)
 }
 
 // leastShare is the share of all data that the running series must hold to matter. The audit log of a

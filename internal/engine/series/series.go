@@ -186,9 +186,11 @@ func (s *series) doubtful() bool {
 	case s.members[0].number <= 1 || len(s.earlier) > 0:
 		return true
 	}
-	begun := newest.size < s.usual(len(s.members)-1)/2
-	return !newest.rolled && !(begun && s.alike(similarSize))
+	return !newest.rolled && (!s.begun() || !s.alike(similarSize))
 }
+
+// begun reports whether the newest member is less than half written.
+func (s *series) begun() bool { return s.newest().size < s.usual(len(s.members)-1)/2 }
 
 // age returns how long the newest member has been written, if that is known.
 func (s *series) age(now time.Time) (age time.Duration, known bool) {

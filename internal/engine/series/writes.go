@@ -10,9 +10,10 @@ import (
 const (
 	// measuredWrites is the resource of an import that has sampled the load of indexing.
 	measuredWrites = "indexing"
+	// One copy may be much of a machine's writes, and then no plan can make them even. So the busiest copy
+	// weighs at most busiestPoints, and busiestTolerance of it is tolerated, or else leastTolerance points.
+	busiestPoints, busiestTolerance, leastTolerance = 5, 0.3, 2
 )
-
-const ww, wt = 5, 0.3
 
 // expectWrites ends the write load of each index with its growth. Where no load was measured, the speed
 // of that growth stands for it.
@@ -56,7 +57,7 @@ func addWrites(p *model.Problem, members []*member) bool {
 			busiest = max(busiest, measure.Utilization(shard.Home, len(p.Resources)-1, demand[s]))
 		}
 	}
-	writes.Weight = math.Ceil(100*min(1, ww/busiest)) / 100
-	writes.Tolerance = math.Ceil(10*max(2, wt*busiest)) / 10
+	writes.Weight = math.Ceil(100*min(1, busiestPoints/busiest)) / 100
+	writes.Tolerance = math.Ceil(10*max(leastTolerance, busiestTolerance*busiest)) / 10
 	return true
 }

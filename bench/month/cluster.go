@@ -44,7 +44,7 @@ func newCluster(scenario Scenario, seed uint64) *cluster {
 	held := [2]int{hot: c.HotDays, warm: c.KeptDays - c.HotDays}
 	headroom := [2]float64{hot: 1.5, warm: 1.4}
 	if c.Archive {
-		held[warm] += days + 5
+		held[warm] += c.Days + 5
 	}
 	for tier := range c.tiers {
 		for i := range c.Nodes {

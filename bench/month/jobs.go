@@ -68,7 +68,7 @@ func plan(horizon time.Duration) func(context.Context, *cluster) error {
 		for _, move := range slices.Concat(result.Plan.Waves...) {
 			c.move(replicas[move.Shard], nodes[move.To])
 		}
-		return ctx.Err()
+		return nil
 	}
 }
 

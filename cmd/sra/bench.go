@@ -64,6 +64,6 @@ stopped study resumes, and a changed one makes only the runs that changed.`,
 	flags.IntVar(&scale.Leaves, "leaves", scale.Leaves, "generate c1 to c8 with `N` machines")
 	flags.StringSliceVar(&only, "only", nil, "run only the experiments `NAME,...`: synthetic, lookalikes, time, borrowing, size, bound; with snapshots: solvers, time, borrowing, bound")
 	batch.add(flags)
-	cmd.AddCommand(newBenchCompareCommand())
+	cmd.AddCommand(newBenchCompareCommand(), newBenchMonthCommand())
 	return cmd
 }

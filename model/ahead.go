@@ -69,15 +69,37 @@ func (p *Problem) sliceHorizon(r int, horizon time.Duration, buildsUp bool) {
 	}
 	weight, last, from := p.Resources[r].Weight, r, time.Duration(0)
 	p.Resources[r].Weight *= presentShare
+	successors := p.successors(r)
 	for _, slice := range horizonSlices {
 		to := min(slice.until, horizon)
-		demand := func(s ShardID) int64 { return p.demandOver(s, r, from, to) }
+		demand := func(s ShardID) int64 { return p.demandOver(s, r, from, to, successors[p.Shards[s].Pool]) }
 		if from < to && !p.hasDemand(last, demand) {
 			last = p.addSlice(fmt.Sprint("until ", to), Slice{Of: r}, demand)
 		}
 		p.Resources[last].Weight += float64(slice.share * weight)
 		from = to
 	}
+}
+
+// successors returns, for each pool, the demand in resource r that takes the place of a shard that has left.
+// Where counts are kept even, that is the mean of those that leave. It is 0 in a pool that is written to,
+// where the next plan chooses the successors at next to no cost.
+func (p *Problem) successors(r int) []int64 {
+	sums, counts, written := make([]int64, len(p.Pools)), make([]int64, len(p.Pools)), make([]bool, len(p.Pools))
+	for s, shard := range p.Shards {
+		if f := shard.Forecast; f != nil && f.StaysFor > 0 {
+			sums[shard.Pool] += p.OwnDemand(ShardID(s), r) + f.ChangeOf(r)
+			counts[shard.Pool]++
+			written[shard.Pool] = written[shard.Pool] || f.GrowsFor > 0
+		}
+	}
+	means := make([]int64, len(p.Pools))
+	for _, machine := range p.Machines {
+		if pool := machine.Pool; machine.Count.Most > 0 && counts[pool] > 0 && !written[pool] {
+			means[pool] = sums[pool] / counts[pool]
+		}
+	}
+	return means
 }
 
 // addPeak adds resource r as it will be in each pool at its time, unless no pool has one. A slice's mean
@@ -129,7 +151,7 @@ func (p *Problem) addSlice(when string, slice Slice, demand func(ShardID) int64)
 
 // demandOver returns the mean demand of shard s between two times. A demand that rises counts at its highest,
 // since a machine is judged by its worst hour. That of a primary's role counts in full.
-func (p *Problem) demandOver(s ShardID, r int, from, to time.Duration) int64 {
+func (p *Problem) demandOver(s ShardID, r int, from, to time.Duration, successor int64) int64 {
 	f, demand, own := p.Shards[s].Forecast, p.Demand.Row(int(s))[r], p.OwnDemand(s, r)
 	if f == nil {
 		return demand
@@ -140,7 +162,7 @@ func (p *Problem) demandOver(s ShardID, r int, from, to time.Duration) int64 {
 	}
 	shareUntil := func(moment time.Duration) float64 { return float64(moment-from) / float64(to-from) }
 	change := p.demandIfStaying(s, r, end) - demand
-	lost := float64(float64(own+change) * (1 - shareUntil(end)))
+	lost := float64(float64(own+change-successor) * (1 - shareUntil(end)))
 	if change < 0 { // until then it has its present demand
 		lost += float64(float64(change) * shareUntil(max(from, f.GrowsFor)))
 	}

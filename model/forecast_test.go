@@ -65,7 +65,7 @@ func TestSliceIsTheMeanOfItsHours(t *testing.T) {
 			if p.Shards[s].Forecast.ChangeOf(0) > 0 {
 				sum = highest * hours
 			}
-			if got := p.demandOver(s, 0, from, from+2*Day); math.Abs(float64(got)-sum/48) > 2 {
+			if got := p.demandOver(s, 0, from, from+2*Day, 0); math.Abs(float64(got)-sum/48) > 2 {
 				t.Fatalf("%+v from %v has %d, want %.0f", p.Shards[s].Forecast, from, got, sum/48)
 			}
 		}

@@ -35,8 +35,7 @@ func (r *reader) forgetEvenCounts() {
 	if !forgot {
 		return
 	}
-	r.origin.Assumptions = append(r.origin.Assumptions, "Shard counts need not stay even in a pool that --add or --drain changes. "+
-		"To keep them so, let new machines join, and drain with sra import --drain.")
+	r.origin.Assumptions = append(r.origin.Assumptions, "Shard counts need not stay even in a pool that --add changes. To keep them so, let the new machines join, and import again.")
 	if !r.origin.isImport() {
 		return
 	}

@@ -22,10 +22,6 @@ func (r *reader) overrideDrains() {
 			if machine.Borrowed {
 				continue
 			}
-			// The ranges of a lasting import, and the user's own, stay: breaking them has to show.
-			if machine.State != model.Drain && r.origin.isImport() && !r.origin.Lasting {
-				r.resized[p.Pools[machine.Pool]] = true
-			}
 			machine.State = model.Drain
 			drained++
 		}

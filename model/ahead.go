@@ -95,7 +95,7 @@ func (p *Problem) successors(r int) []int64 {
 	}
 	means := make([]int64, len(p.Pools))
 	for _, machine := range p.Machines {
-		if pool := machine.Pool; machine.Count.Most > 0 && counts[pool] > 0 && !written[pool] {
+		if pool := machine.Pool; (machine.Count.Most > 0 || p.ResourceNamed(CountResource) >= 0) && counts[pool] > 0 && !written[pool] {
 			means[pool] = sums[pool] / counts[pool]
 		}
 	}

@@ -35,12 +35,14 @@ func (r *Resource) Value(amount int64) float64 {
 	return float64(amount) / math.Pow10(r.Decimals)
 }
 
-// BalancerResource names the resource that stands for the weights of a cluster's own balancer.
-const BalancerResource = "balancer"
+// These resources stand for the weights of a cluster's own balancer, and for the counts by which it places new shards.
+const BalancerResource, CountResource = "balancer", "shard_count"
 
-// Auxiliary reports whether this is that resource. It only steers the search, and so is of no interest to a
+// Auxiliary reports whether this is one of those resources. It only steers the search, and so is of no interest to a
 // reader. Though it has no limit, it is measured against its capacities, so that a point weighs the same in all pools.
-func (r *Resource) Auxiliary() bool { return r.Name == BalancerResource && r.Weight == 0 }
+func (r *Resource) Auxiliary() bool {
+	return r.Weight == 0 && (r.Name == BalancerResource || r.Name == CountResource)
+}
 
 // Allowance returns the largest amount that is not over limit.
 func (r *Resource) Allowance(limit int64) int64 {

@@ -25,7 +25,7 @@ The clusters are daily, mixed-disks, staggered, by-size and archive.`,
 				err = bench.ValidateSeeds(seeds)
 			}
 			if err != nil {
-				return withStatus(exitUsage, err)
+				return asUsage(err)
 			}
 			if min(days, every) < 1 || days > month.MostDays {
 				return usagef("give --days from 1 to %d, and --every of 1 or more", month.MostDays)

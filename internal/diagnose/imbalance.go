@@ -53,7 +53,7 @@ func (c *Cluster) cause(m model.MachineID) Cause {
 // withoutBalancer returns the easiest trades that would bring that much relief, were it not for the weights of
 // the cluster's own balancer. It returns nil if there are no such trades, or no such weights.
 func (c *Cluster) withoutBalancer(trades []Trade, m model.MachineID, r int, least float64) *blocked {
-	weights := slices.IndexFunc(c.p.Resources, func(resource model.Resource) bool { return resource.Auxiliary() })
+	weights := c.p.ResourceNamed(model.BalancerResource)
 	if weights < 0 {
 		return nil
 	}

@@ -71,7 +71,7 @@ func (v *view) forecastWarnings() (list []string) {
 			list = append(list, "Warning: by the forecast, "+without+", unless the plan has run by then.")
 		}
 	}
-	return first(list, summaryProblems)
+	return first(list, summaryPeaks)
 }
 
 // willOverfill reports whether some machine is expected to pass a limit in spite of the plan.

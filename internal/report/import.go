@@ -3,7 +3,6 @@ package report
 import (
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/sra/sra/datasets"
 	"github.com/sra/sra/internal/engine/importing"
@@ -26,12 +25,12 @@ func Import(w io.Writer, imported *importing.Imported) {
 	origin := &imported.Origin
 	if origin.Lasting {
 		fmt.Fprintln(w, "Plans will keep shard counts even, so that the cluster's balancer leaves them alone; --plan free lifts that.")
-	} else if slices.ContainsFunc(imported.Problem.Machines, func(m model.Machine) bool { return m.Count.Most > 0 }) {
-		fmt.Fprintln(w, "Plans will keep shard counts even, as new indexes go to the nodes with the fewest; --plan free lifts that.")
+	} else if imported.Problem.ResourceNamed(model.CountResource) >= 0 {
+		fmt.Fprintln(w, "Plans will keep shard counts about even, as new indexes go to the nodes with the fewest.")
 	} else if origin.Kind == datasets.OpenSearch { // Solr has no balancer
 		fmt.Fprintln(w, "Plans may leave shard counts uneven, so keep the cluster's balancer off; --plan lasting avoids that.")
 	}
-	if slices.ContainsFunc(imported.Problem.Resources, func(r model.Resource) bool { return r.Auxiliary() }) {
+	if imported.Problem.ResourceNamed(model.BalancerResource) >= 0 {
 		fmt.Fprintln(w, "They will also keep to its weights for bytes and write load, which may leave little to gain; "+handOver+".")
 	}
 	for _, note := range imported.Notes {

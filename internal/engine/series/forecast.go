@@ -134,7 +134,11 @@ func (m *member) write(p *model.Problem) {
 }
 
 func rounded(d time.Duration) time.Duration {
-	return (d + time.Minute - 1).Truncate(time.Minute)
+	unit := time.Minute
+	if d < time.Hour {
+		unit = time.Second
+	}
+	return (d + unit - 1).Truncate(unit)
 }
 
 // scaled returns d times a factor, and at most a century.

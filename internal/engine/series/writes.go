@@ -12,7 +12,7 @@ const (
 	measuredWrites = "indexing"
 	// One copy may be much of a machine's writes, and then no plan can make them even. So the busiest copy
 	// weighs at most busiestPoints, and busiestTolerance of it is tolerated, or else leastTolerance points.
-	busiestPoints, busiestTolerance, leastTolerance = 5, 0.15, 2
+	busiestPoints, busiestTolerance, leastTolerance = 5, 0.2, 2
 )
 
 // expectWrites ends the write load of each index with its growth. Where no load was measured, the speed

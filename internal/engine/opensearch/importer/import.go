@@ -7,6 +7,7 @@ import (
 	"github.com/sra/sra/datasets"
 	"github.com/sra/sra/internal/engine/importing"
 	api "github.com/sra/sra/internal/engine/opensearch"
+	"github.com/sra/sra/internal/engine/series"
 	"github.com/sra/sra/model"
 )
 
@@ -61,9 +62,9 @@ func Import(cluster *api.Cluster, options importing.Options) (*importing.Importe
 	}
 	if b.Origin.Lasting {
 		b.leaveFullNodes()
-	}
-	if b.Origin.Lasting || rolling && options.Plan != importing.Free {
 		b.keepCountsEven()
+	} else if rolling && options.Plan != importing.Free {
+		series.KeepCountsEven(b.Problem)
 	}
 	return b.finish(), nil
 }

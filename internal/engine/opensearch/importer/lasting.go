@@ -87,9 +87,6 @@ func (b *builder) keepCountsEven() {
 		}
 	}
 	b.coverUnplaced()
-	if !b.Origin.Lasting { // the counts are even only for the sake of the next indexes
-		return
-	}
 	b.keepWeights(balancer, peerSets)
 	if b.settings[api.BalancePrefix+"prefer_primary"] == "true" {
 		b.Notes.Add("the cluster's balancer also spreads primaries, so it may move some shards after the plan")

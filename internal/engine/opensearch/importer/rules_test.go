@@ -171,9 +171,7 @@ func TestPlanLastsByDefaultOnlyWhileTheBalancerIsOn(t *testing.T) {
 	want(t, "a borrowed node's range, with 29 that have a place on 3", counts(importing.Options{Exchangeable: []string{"d4"}}), model.CountRange{Least: 9, Most: 10})
 	want(t, "a free plan's range", counts(free), model.CountRange{})
 	cluster.Settings.Transient["cluster.routing.rebalance.enable"] = "none"
-	want(t, "the range with the balancer off, for the next index's sake", counts(importing.Options{}).Most, 8)
-	cluster.Indexes["events-000003"].Settings["index.blocks.write"] = "true"
-	want(t, "the range with the balancer off and no series", counts(importing.Options{}), model.CountRange{})
+	want(t, "the range with the balancer off", counts(importing.Options{}), model.CountRange{})
 	want(t, "the range asked for", counts(importing.Options{Plan: importing.Lasting}).Most, 8)
 	cluster.Indexes["users"].Settings["index.routing.rebalance.enable"] = "all"
 	want(t, "the range with the balancer on for one index", counts(importing.Options{}).Most, 8)

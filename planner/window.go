@@ -9,13 +9,15 @@ import (
 )
 
 const (
-	// mostFittings is how many searches may try for the traffic that fills the window.
-	mostFittings = 2
-	// A plan that takes from closeBelow to closeAbove of the window leaves nothing for a further search to gain.
-	closeBelow, closeAbove = 0.9, 1.1
-	// The shares of the time that is left for the plain plan, and for a search that others may follow.
-	plainShare, fittingShare = 0.25, 0.6
+	// A schedule is taken to be idleShare longer than its busiest machine's traffic, until one has been made.
+	idleShare = 1.1
+	// The shares of the time that is left for the plain plan, and for the repair alone.
+	plainShare, repairShare = 0.25, 0.3
 )
+
+// fittingEfforts are the shares of the effort for the searches that fit a window. The first, short one learns
+// how much traffic fills it.
+var fittingEfforts = [...]float64{0.2, 0.7}
 
 // fitWindow returns the best plan whose schedule ends within the window: the plain plan if that does.
 // A window never costs a repair, so where the best plan repairs less, it starts again from the repair alone.
@@ -49,19 +51,20 @@ func (pl *planning) fitWindow(ctx context.Context) (*candidate, error) {
 	return best, nil
 }
 
-// closeIn returns the best plan that fits, of the last one found and of a few more searches, or nil. A search
+// closeIn returns the best plan that fits, of the last one found and of two more searches, or nil. A search
 // bounds only each machine's own traffic, and machines also wait for each other. So each search gets
 // the traffic with which the one before it would have filled the window.
 func (pl *planning) closeIn(ctx context.Context, options model.Options, last *candidate) (*candidate, error) {
 	best := pl.withinWindow(ctx, last)
 	options.Resume = nil // its plan may have too much traffic
-	for fittings := 1; fittings <= mostFittings && ctx.Err() == nil && last.schedule.Duration > 0; fittings++ {
-		length := last.schedule.Duration / pl.Options.Window.Seconds()
-		if options.TrafficSeconds > 0 && closeBelow <= length && length <= closeAbove && best != nil {
+	effort := options.Effort
+	for _, share := range fittingEfforts {
+		if ctx.Err() != nil || last.schedule.Duration == 0 {
 			break
 		}
-		options.TrafficSeconds = last.schedule.Bottleneck.Seconds / length
-		found, err := pl.search(ctx, options, fittingShare)
+		length := last.schedule.Duration / pl.Options.Window.Seconds()
+		options.Effort, options.TrafficSeconds = share*effort, last.schedule.Bottleneck.Seconds/length
+		found, err := pl.search(ctx, options, share)
 		if errors.Is(err, model.ErrQuota) {
 			break // so little traffic cannot pay the quota
 		} else if err != nil {
@@ -76,7 +79,7 @@ func (pl *planning) closeIn(ctx context.Context, options model.Options, last *ca
 // so far, the time that it leaves goes to balance.
 func (pl *planning) repairFirst(ctx context.Context, best *candidate) (*candidate, error) {
 	options := pl.forRepair()
-	repair, err := pl.search(ctx, options, fittingShare/2)
+	repair, err := pl.search(ctx, options, repairShare)
 	if err == nil && !pl.fits(ctx, repair) {
 		repair, err = pl.closeIn(ctx, options, repair)
 	}
@@ -88,7 +91,7 @@ func (pl *planning) repairFirst(ctx context.Context, best *candidate) (*candidat
 	}
 	options = pl.options
 	options.Resume = &model.Checkpoint{Plan: repair.Plan}
-	options.TrafficSeconds = max(repair.schedule.Bottleneck.Seconds, pl.Options.Window.Seconds()/closeAbove)
+	options.TrafficSeconds = max(repair.schedule.Bottleneck.Seconds, pl.Options.Window.Seconds()/idleShare)
 	balanced, err := pl.search(ctx, options, 1)
 	if err != nil {
 		return repair, nil //nolint:nilerr // the repair stands, even if a search cannot start from it

@@ -20,19 +20,36 @@ func (g *Graph) Needs(row int) []int32 { return g.needs.of(int32(row)) }
 // edge says that a row needs another.
 type edge struct{ row, need int32 }
 
-// graph builds the graph in which, within a wave, moves of a lower rank get the room that is free first.
-func (r rows) graph(limits *constraints.Limits, network *model.Network, rank []int32) *Graph {
-	edges := r.shardEdges(limits.Problem, network)
+// order is what any graph of a plan must keep to, whichever moves get the free room first.
+type order struct {
+	rows
+	shardEdges []edge
+	ledgers    []ledger
+}
+
+func (r rows) order(limits *constraints.Limits, network *model.Network) *order {
+	o := &order{rows: r, shardEdges: r.shardEdges(limits.Problem, network)}
 	for l := range r.ledgers(limits) {
+		own := *l
+		own.arrivals, own.departures = slices.Clone(l.arrivals), slices.Clone(l.departures)
+		o.ledgers = append(o.ledgers, own)
+	}
+	return o
+}
+
+// graph builds the graph in which, within a wave, moves of a lower rank get the room that is free first.
+func (o *order) graph(rank []int32) *Graph {
+	edges := slices.Clone(o.shardEdges)
+	for _, l := range o.ledgers {
 		for _, entries := range [][]entry{l.arrivals, l.departures} {
 			slices.SortFunc(entries, func(a, b entry) int {
-				return cmp.Or(cmp.Compare(r.waves[a.row], r.waves[b.row]), cmp.Compare(rank[a.row], rank[b.row]))
+				return cmp.Or(cmp.Compare(o.waves[a.row], o.waves[b.row]), cmp.Compare(rank[a.row], rank[b.row]))
 			})
 		}
 		edges = l.allot(edges)
 	}
 	edges = tidy(edges)
-	return &Graph{Moves: r.moves, needs: newLists(len(r.moves), func(yield func(int32, int32) bool) {
+	return &Graph{Moves: o.moves, needs: newLists(len(o.moves), func(yield func(int32, int32) bool) {
 		for _, e := range edges {
 			if !yield(e.row, e.need) {
 				return

@@ -162,5 +162,5 @@ func TestCheckNamesTheMoveAndTheLimit(t *testing.T) {
 // newGraph derives the graph of a plan whose moves each take a shard from where it is.
 func newGraph(limits *constraints.Limits, plan *model.Plan, network *model.Network) *Graph {
 	r := newRows(plan)
-	return r.graph(limits, network, ranks(descending(sourceExcess(limits, r.moves))))
+	return r.order(limits, network).graph(ranks(descending(sourceExcess(limits, r.moves))))
 }

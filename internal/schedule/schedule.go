@@ -28,6 +28,8 @@ const (
 	largePlan, tooLong = 200_000, 1.2
 	// A plan gets at most mostPasses passes to shorten it, and these handle about passRows rows in all.
 	mostPasses, passRows = 200, 500_000
+	// They end after fruitlessPasses that have not shortened it by a hundredth.
+	fruitlessPasses = 30
 	// A move is late if it keeps the schedule from ending by aim times the best duration so far.
 	aim = 0.9
 	// mostAdvance is the most that a late move is brought forward, as a multiple of its lateness.
@@ -52,7 +54,8 @@ func build(ctx context.Context, limits *constraints.Limits, plan *model.Plan, ne
 			urgency[row] = math.Inf(1)
 		}
 	}
-	graph := rows.graph(limits, network, ranks(descending(urgency)))
+	order := rows.order(limits, network)
+	graph := order.graph(ranks(descending(urgency)))
 	waiters := graph.needs.inverse()
 	holds := newHolds(limits, plan, rows)
 	now := routes.list(graph.needs, waiters, descending(graph.inherit(urgency)), holds)
@@ -60,7 +63,8 @@ func build(ctx context.Context, limits *constraints.Limits, plan *model.Plan, ne
 
 	least := max(bottleneck.Seconds, now.copying/float64(network.MaxConcurrent))
 	rng := rand.New(rand.NewPCG(1, 1))
-	for pass := range min(mostPasses, max(1, passRows/(1+len(rows.moves)))) {
+	passes, lastGain, marked := min(mostPasses, max(1, passRows/(1+len(rows.moves)))), 0, best.Duration
+	for pass := 0; pass < min(passes, lastGain+fruitlessPasses); pass++ {
 		if ctx.Err() != nil || best.Duration <= shortEnough*least || len(rows.moves) > largePlan && best.Duration <= tooLong*least {
 			break
 		}
@@ -78,11 +82,14 @@ func build(ctx context.Context, limits *constraints.Limits, plan *model.Plan, ne
 			}
 		}
 		// Room goes, in turns, to the moves that ended first and to those that are due first.
-		graph = rows.graph(limits, network, ranks(ascending([][]float64{now.end, due}[pass%2])))
+		graph = order.graph(ranks(ascending([][]float64{now.end, due}[pass%2])))
 		waiters = graph.needs.inverse()
 		now = routes.list(graph.needs, waiters, ascending(due), holds)
 		if now.duration < best.Duration {
 			best = &Schedule{graph, now.start, now.end, now.duration, bottleneck, now.waited}
+		}
+		if best.Duration < 0.99*marked {
+			lastGain, marked = pass, best.Duration
 		}
 	}
 	return best

@@ -21,20 +21,13 @@ const (
 
 // SpreadFailover changes which machines share groups, by shifts and swaps. The losses must count in the state.
 type SpreadFailover struct {
-	search *search.Search
-	count  *model.OperatorCount
-	loads  []int64 // scratch
-}
-
-// failoverMove sends a shard to a machine, and other, unless it is the same shard, back in its place.
-type failoverMove struct {
-	shard, other model.ShardID
-	from, to     model.MachineID
+	swapper
+	count *model.OperatorCount
 }
 
 // NewSpreadFailover returns the operator for a search.
 func NewSpreadFailover(s *search.Search) *SpreadFailover {
-	return &SpreadFailover{search: s, count: s.Counter("spread failover")}
+	return &SpreadFailover{swapper: swapper{search: s}, count: s.Counter("spread failover")}
 }
 
 // Choose draws a shard that is worth moving: mostly a copy at either end of the load that a hot survivor
@@ -107,27 +100,20 @@ func (x *SpreadFailover) Move(shard model.ShardID, penalty *state.Penalty, thres
 	return x.count.Record(false)
 }
 
-func (x *SpreadFailover) route(s failoverMove, wave, otherWave int) {
-	x.search.Edit.Direct(s.shard, wave, s.to)
-	if s.other != s.shard {
-		x.search.Edit.Direct(s.other, otherWave, s.from)
-	}
-}
-
-func (x *SpreadFailover) keep(s failoverMove, wave, otherWave int, penalty *state.Penalty, threshold float64) bool {
+func (x *SpreadFailover) keep(s swap, wave, otherWave int, penalty *state.Penalty, threshold float64) bool {
 	e := x.search.Edit
 	x.route(s, wave, otherWave)
 	return e.End(e.Evaluate() && e.Acceptable(penalty, threshold))
 }
 
 // cheapest draws shifts and swaps of a shard, and returns the one that costs least in balance and copying.
-func (x *SpreadFailover) cheapest(shard model.ShardID) (best failoverMove, found bool) {
+func (x *SpreadFailover) cheapest(shard model.ShardID) (best swap, found bool) {
 	st, e, rng := x.search.State, x.search.Edit, x.search.Rand
 	candidates, least := st.Candidates(shard), math.Inf(1)
 	home := st.At(0, shard)
 	goesHome := home != st.End(shard) && home != model.Unassigned && rng.IntN(4) == 0
 	for draws := 1 << rng.IntN(failoverDoublings+1); draws > 0 && len(candidates) > 0; draws-- {
-		s := failoverMove{shard, shard, st.End(shard), candidates[rng.IntN(len(candidates))]}
+		s := swap{shard, shard, st.End(shard), candidates[rng.IntN(len(candidates))]}
 		if goesHome {
 			s.to, draws = home, min(draws, st.EndCount(home)+1)
 		}
@@ -137,34 +123,9 @@ func (x *SpreadFailover) cheapest(shard model.ShardID) (best failoverMove, found
 			}
 		}
 		e.Work += workPerDraw * int64(len(st.Problem.Resources))
-		if cost := x.estimate(s); cost < least && x.allows(shard, s.to) && (s.other == shard || movable(st, s.other) && x.allows(s.other, s.from)) {
+		if cost := x.estimate(s); cost < least && x.allows(s) {
 			best, least, found = s, cost, true
 		}
 	}
 	return best, found
-}
-
-// allows is a quick look at the rules that a shard would break on machine m whatever else a swap moves.
-func (x *SpreadFailover) allows(shard model.ShardID, m model.MachineID) bool {
-	st := x.search.State
-	return mayEndOn(st, shard, m) && (m == st.At(0, shard) || !x.search.Edit.Bars(st.Waves(), shard, m))
-}
-
-func (x *SpreadFailover) estimate(s failoverMove) float64 {
-	st := x.search.State
-	x.loads = append(x.loads[:0], st.Problem.Demand.Row(int(s.shard))...)
-	cost := x.repriced(s.shard, s.to)
-	if s.other != s.shard {
-		for r, amount := range st.Problem.Demand.Row(int(s.other)) {
-			x.loads[r] -= amount
-		}
-		cost += x.repriced(s.other, s.from)
-	}
-	return cost + st.CostOfGaining(s.to, x.loads, 1) + st.CostOfGaining(s.from, x.loads, -1)
-}
-
-// repriced returns about how much dearer the plan's copying gets if a shard ends on machine m.
-func (x *SpreadFailover) repriced(shard model.ShardID, m model.MachineID) float64 {
-	st := x.search.State
-	return float64(float64(away(st, shard, m)-away(st, shard, st.End(shard))) * st.Cost.Price(shard))
 }

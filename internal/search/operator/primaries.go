@@ -8,22 +8,34 @@ import (
 	"github.com/sra/sra/model"
 )
 
-// For one primary, this many machines are tried, this many as a relay, and on each this many shards to swap it with.
-const primaryTargets, primaryRelays, primaryPartners = 32, 6, 24
+const (
+	// For one primary, this many machines are tried, and on each this many shards to swap it with.
+	primaryTargets, primaryPartners = 8, 24
+	// Of those swaps, so many of the cheapest by their estimate are checked against the rules.
+	primaryChecks = 8
+	// A relay tries this many machines, and on each this many primaries to send on.
+	primaryRelays, relayedPrimaries = 6, 12
+	// Relays seldom succeed, so they end once so many swaps have been estimated for them in all.
+	relayEstimates = 500_000
+)
 
 // SpreadPrimaries evens out the number of primaries, in all and per index, where no promotion is
 // allowed. It moves a primary or swaps it, by choice for a replica of its own index, which is about as
 // large and leaves the counts of shards as they are.
 type SpreadPrimaries struct {
-	search    *search.Search
+	swapper
 	count     *model.OperatorCount
 	primaries []model.ShardID
 	counts    *model.PrimaryCounts // when the plan has run
+
+	offers             []offer         // scratch
+	residents          []model.ShardID // scratch
+	estimated, relayed int             // swaps in all, and for relays
 }
 
 // NewSpreadPrimaries returns the operator for the present plan, whose end nothing else may change from then on.
 func NewSpreadPrimaries(s *search.Search) *SpreadPrimaries {
-	sp := &SpreadPrimaries{search: s, count: s.Counter("spread primaries")}
+	sp := &SpreadPrimaries{swapper: swapper{search: s}, count: s.Counter("spread primaries")}
 	ends := make([]model.MachineID, len(s.State.Problem.Shards))
 	for shard := range model.ShardID(len(ends)) {
 		ends[shard] = s.State.End(shard)
@@ -43,18 +55,18 @@ func (sp *SpreadPrimaries) counted(shard model.ShardID) bool {
 
 // shift counts a shard on another machine, and returns the change in the cost of the primaries.
 func (sp *SpreadPrimaries) shift(shard model.ShardID, from, to model.MachineID) float64 {
-	if shard == model.NoShard || !sp.counted(shard) {
+	if !sp.counted(shard) {
 		return 0
 	}
 	return sp.counts.Add(shard, from, -1) + sp.counts.Add(shard, to, 1)
 }
 
-// change is shift for both shards of a swap, and leaves the counts as they are.
-func (sp *SpreadPrimaries) change(s swap, from model.MachineID) float64 {
-	change := sp.shift(s.primary, from, s.to) + sp.shift(s.partner, s.to, from)
-	sp.shift(s.partner, from, s.to)
-	sp.shift(s.primary, s.to, from)
-	return change
+// shiftBoth is shift for both shards of a swap.
+func (sp *SpreadPrimaries) shiftBoth(s swap) {
+	sp.shift(s.shard, s.from, s.to)
+	if s.other != s.shard {
+		sp.shift(s.other, s.to, s.from)
+	}
 }
 
 // Pass tries to move every primary once, and reports whether it moved any.
@@ -83,32 +95,28 @@ func (sp *SpreadPrimaries) direct(shard model.ShardID) bool {
 // relay is for a primary whose replicas are in its way. It goes to a machine that has just one fewer,
 // from where another goes on.
 func (sp *SpreadPrimaries) relay(shard model.ShardID) bool {
-	st, e := sp.search.State, sp.search.Edit
-	if len(sp.targets(shard, 2)) == 0 {
+	e, before := sp.search.Edit, sp.estimated
+	if sp.relayed > relayEstimates || len(sp.targets(shard, 2)) == 0 {
 		return false
 	}
+	defer func() { sp.relayed += sp.estimated - before }()
 	targets := sp.targets(shard, 1)
 	for _, via := range targets[:min(len(targets), primaryRelays)] {
 		s, found := sp.cheapest(shard, []model.MachineID{via}, sp.firstLeg(shard))
 		if !found {
 			continue
 		}
-		from, paths := st.End(shard), map[model.ShardID][]model.MachineID{shard: slices.Clone(e.Path(shard))}
-		if s.partner != model.NoShard {
-			paths[s.partner] = slices.Clone(e.Path(s.partner))
-		}
+		path, otherPath := slices.Clone(e.Path(shard)), slices.Clone(e.Path(s.other))
 		sp.make(s)
-		for _, next := range sp.partners(shard, via, true) {
-			if next != model.NoShard && sp.counted(next) && sp.direct(next) {
+		onward := slices.Clone(sp.partners(shard, via, true))
+		for _, next := range onward[:min(len(onward), 1+relayedPrimaries)] {
+			if next != shard && sp.counted(next) && sp.direct(next) {
 				return true
 			}
 		}
-		e.SetPath(shard, paths[shard])
-		if s.partner != model.NoShard {
-			e.SetPath(s.partner, paths[s.partner])
-			sp.shift(s.partner, from, via)
-		}
-		sp.shift(shard, via, from)
+		e.SetPath(shard, path)
+		e.SetPath(s.other, otherPath)
+		sp.shiftBoth(swap{shard: shard, other: s.other, from: via, to: s.from})
 		e.End(e.Evaluate()) // which holds, as it did before
 	}
 	return false

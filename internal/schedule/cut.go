@@ -9,19 +9,22 @@ import (
 )
 
 // Cut returns the plan and its schedule without the moves that end after that many seconds. Repairs and
-// the moves that pay the quota go first. Where half of a swap would overload a machine, it is left out
-// too. Verify the plan: it may still miss the quota or a count range.
+// the moves that pay the quota go first. Where half of a swap would overload a machine or miss a count
+// range, it is left out too. Verify the plan: it may still miss the quota.
 func (s *Schedule) Cut(ctx context.Context, limits *constraints.Limits, plan *model.Plan, network *model.Network, seconds float64) (model.Plan, *Schedule) {
 	r, drop := newRows(plan), make([]bool, len(s.Moves))
-	vital := r.vital(limits, plan)
-	if slices.Contains(vital, true) {
-		s = build(ctx, limits, plan, network, vital)
+	vital, first := r.vital(limits, plan), r.slight(limits.Problem, network)
+	for row := range first {
+		first[row] = first[row] || vital[row]
+	}
+	if slices.Contains(first, true) {
+		s = build(ctx, limits, plan, network, first)
 	}
 	for row, end := range s.End {
 		drop[row] = end > seconds
 	}
 	vital = s.withNeeds(vital)
-	for r.dropOverloads(limits, drop, vital) {
+	for r.dropOverloads(limits, drop, vital) || limits.Problem.Ranged() && r.counts(limits, drop).mend(network, drop, vital) {
 		for row := range drop {
 			drop[row] = drop[row] || slices.ContainsFunc(s.Needs(row), func(need int32) bool { return drop[need] })
 		}

@@ -178,3 +178,12 @@ func BenchmarkMillionShards(b *testing.B) {
 		})
 	}
 }
+
+// Each machine must keep its number of shards. The 40 is not there in time, so its partner stays too, and the other swap is made.
+func TestCutKeepsTheCountRanges(t *testing.T) {
+	trial := parseTrial(t, "A[min=1 max=1]{40} B[min=1 max=1]{1} C[min=1 max=1]{20} D[min=1 max=1]{1}", "A1>B B1>A C1>D D1>C")
+	plan, _ := New(t.Context(), trial.limits, trial.plan, trial.network).Cut(t.Context(), trial.limits, trial.plan, trial.network, 30)
+	if want := trial.plan.Waves[0][2:]; len(plan.Waves) != 1 || !slices.Equal(plan.Waves[0], want) {
+		t.Errorf("the cut is %v", plan.Waves)
+	}
+}

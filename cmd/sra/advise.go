@@ -73,7 +73,7 @@ func (a *adviseFlags) run(cmd *cobra.Command, dir string) error {
 	if err != nil {
 		return err
 	}
-	a.question.Problem = snapshot.Problem
+	a.question.Problem, a.question.Thorough = snapshot.Problem, cmd.Flag("trials").Changed
 	if err := a.question.Validate(); err != nil {
 		return asUsage(err)
 	}

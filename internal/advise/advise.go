@@ -26,7 +26,9 @@ type Question struct {
 	MostBorrowed int
 	MostWaves    int
 	Trials       int
-	Target       bench.Level // without one, the advice is the knee
+	// Thorough spends the trials that are left once no cheaper setting can be the answer.
+	Thorough bool
+	Target   bench.Level // without one, the advice is the knee
 }
 
 // UsualMostBorrowed asks for a tenth of the cluster, but no fewer than three machines or than the

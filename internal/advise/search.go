@@ -34,7 +34,7 @@ func (a *adviser) pick() (cell, bool) {
 	if next, ok := g.next(); ok {
 		return next, true
 	}
-	if a.Target.Given {
+	if a.Target.Given || !a.Thorough {
 		return cell{}, false
 	}
 	return g.firstUntried(g.cells()) // which may move the knee

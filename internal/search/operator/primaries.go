@@ -85,7 +85,7 @@ func (sp *SpreadPrimaries) Pass() (changed bool) {
 
 // direct makes the cheapest swap of a primary that parts some, if there is one.
 func (sp *SpreadPrimaries) direct(shard model.ShardID) bool {
-	s, found := sp.cheapest(shard, sp.targets(shard, 2), 0)
+	s, found := sp.cheapest(shard, sp.targets(shard, 2, true), 0)
 	if found {
 		sp.make(s)
 	}
@@ -96,11 +96,11 @@ func (sp *SpreadPrimaries) direct(shard model.ShardID) bool {
 // from where another goes on.
 func (sp *SpreadPrimaries) relay(shard model.ShardID) bool {
 	e, before := sp.search.Edit, sp.estimated
-	if sp.relayed > relayEstimates || len(sp.targets(shard, 2)) == 0 {
+	if sp.relayed > relayEstimates || len(sp.targets(shard, 2, false)) == 0 {
 		return false
 	}
 	defer func() { sp.relayed += sp.estimated - before }()
-	targets := sp.targets(shard, 1)
+	targets := sp.targets(shard, 1, true)
 	for _, via := range targets[:min(len(targets), primaryRelays)] {
 		s, found := sp.cheapest(shard, []model.MachineID{via}, sp.firstLeg(shard))
 		if !found {

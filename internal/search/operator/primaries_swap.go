@@ -17,8 +17,8 @@ type offer struct {
 }
 
 // targets samples the machines that have at least that many fewer primaries than that of a shard, in
-// all or of its index.
-func (sp *SpreadPrimaries) targets(shard model.ShardID, fewer int32) (list []model.MachineID) {
+// all or of its index. With open, they are those that it may go to.
+func (sp *SpreadPrimaries) targets(shard model.ShardID, fewer int32, open bool) (list []model.MachineID) {
 	st := sp.search.State
 	candidates, from, index := st.Candidates(shard), st.End(shard), st.Problem.Shards[shard].Index
 	lead := func(index model.IndexID, to model.MachineID) int32 {
@@ -27,7 +27,7 @@ func (sp *SpreadPrimaries) targets(shard model.ShardID, fewer int32) (list []mod
 	first := sp.search.Rand.IntN(max(1, len(candidates)))
 	for i := 0; i < min(len(candidates), 32*primaryTargets) && len(list) < primaryTargets; i++ {
 		to := candidates[(first+i)%len(candidates)]
-		if max(lead(index, to), lead(model.NoIndex, to)) >= fewer && sp.mayEnd(shard, to) {
+		if st.Kept(to) && max(lead(index, to), lead(model.NoIndex, to)) >= fewer && (!open || sp.mayEnd(shard, to)) {
 			list = append(list, to)
 		}
 	}

@@ -11,16 +11,20 @@ import (
 const (
 	// A schedule is taken to be idleShare longer than its busiest machine's traffic, until one has been made.
 	idleShare = 1.1
+	// A search has missed if it leaves more than unusedShare of the window, or if its cost rises by more than
+	// cutShare when it is cut. Where shards are large, leaving out one move can undo the sense of others.
+	unusedShare, cutShare = 0.2, 0.15
 	// The shares of the time that is left for the plain plan, and for the repair alone.
 	plainShare, repairShare = 0.25, 0.3
 )
 
 // fittingEfforts are the shares of the effort for the searches that fit a window. The first, short one learns
-// how much traffic fills it.
-var fittingEfforts = [...]float64{0.2, 0.7}
+// how much traffic fills it. Those after the second are made only while the last has missed.
+var fittingEfforts = [...]float64{0.2, 0.7, 0.3, 0.3, 0.3}
 
 // fitWindow returns the best plan whose schedule ends within the window: the plain plan if that does.
-// A window never costs a repair, so where the best plan repairs less, it starts again from the repair alone.
+// A window never costs a repair, so where the best plan repairs less, or unbalances the cluster
+// to repair it, it starts again from the repair alone.
 func (pl *planning) fitWindow(ctx context.Context) (*candidate, error) {
 	options := pl.options
 	if options.Resume != nil {
@@ -34,7 +38,7 @@ func (pl *planning) fitWindow(ctx context.Context) (*candidate, error) {
 		return plain, nil
 	}
 	best, err := pl.closeIn(ctx, options, plain)
-	if err == nil && ctx.Err() == nil && (best == nil || !best.severity.None()) {
+	if err == nil && ctx.Err() == nil && (best == nil || !best.severity.None() || best.cost > pl.still.cost && !pl.still.severity.None()) {
 		var repair *candidate
 		repair, err = pl.repairFirst(ctx, best)
 		best = bestOf(best, repair)
@@ -51,26 +55,30 @@ func (pl *planning) fitWindow(ctx context.Context) (*candidate, error) {
 	return best, nil
 }
 
-// closeIn returns the best plan that fits, of the last one found and of two more searches, or nil. A search
+// closeIn returns the best plan that fits, of the last one found and of a few more searches, or nil. A search
 // bounds only each machine's own traffic, and machines also wait for each other. So each search gets
 // the traffic with which the one before it would have filled the window.
 func (pl *planning) closeIn(ctx context.Context, options model.Options, last *candidate) (*candidate, error) {
 	best := pl.withinWindow(ctx, last)
 	options.Resume = nil // its plan may have too much traffic
-	effort := options.Effort
-	for _, share := range fittingEfforts {
-		if ctx.Err() != nil || last.schedule.Duration == 0 {
+	effort, missed, aim := options.Effort, true, 1.0
+	for i, share := range fittingEfforts {
+		if ctx.Err() != nil || last.schedule.Duration == 0 || i > 1 && !missed {
 			break
 		}
-		length := last.schedule.Duration / pl.Options.Window.Seconds()
-		options.Effort, options.TrafficSeconds = share*effort, last.schedule.Bottleneck.Seconds/length
+		options.Effort, options.TrafficSeconds = share*effort, aim*last.schedule.Bottleneck.Seconds/pl.length(last)
 		found, err := pl.search(ctx, options, share)
 		if errors.Is(err, model.ErrQuota) {
 			break // so little traffic cannot pay the quota
 		} else if err != nil {
 			return nil, err
 		}
-		best, last = bestOf(best, pl.withinWindow(ctx, found)), found
+		cut := pl.withinWindow(ctx, found)
+		spoilt := cut == nil || cut.severity.Compare(&found.severity) > 0 || cut.cost > (1+cutShare)*found.cost
+		if spoilt && i > 0 {
+			aim /= idleShare
+		}
+		best, last, missed = bestOf(best, cut), found, spoilt || pl.length(found) < 1-unusedShare
 	}
 	return best, nil
 }
@@ -97,6 +105,11 @@ func (pl *planning) repairFirst(ctx context.Context, best *candidate) (*candidat
 		return repair, nil //nolint:nilerr // the repair stands, even if a search cannot start from it
 	}
 	return bestOf(repair, pl.withinWindow(ctx, balanced)), nil
+}
+
+// length returns the share of the window that a scheduled plan takes.
+func (pl *planning) length(c *candidate) float64 {
+	return c.schedule.Duration / pl.Options.Window.Seconds()
 }
 
 // fits schedules a plan, and reports whether it ends within the window.

@@ -15,6 +15,8 @@ const (
 	adjustEffort = 0.25
 	// Each such move has to be approved anew, so it must gain addedPrice times what a move usually must.
 	addedPrice = 2
+	// Unless they repair something or gain polishShare of the cost, at most addedPerDropped replace a move that is dropped.
+	addedPerDropped = 12
 )
 
 // adjust keeps as much of an earlier plan as the rules allow, and adds what is then clearly worth adding.
@@ -55,7 +57,18 @@ func (pl *planning) keepAndAdd(ctx context.Context, first [][]model.Move) *candi
 		}
 	}
 	longer := pl.withinWindow(ctx, pl.extend(ctx, start, options, settled))
-	if kept != nil && longer != nil && longer.severity.Compare(&kept.severity) == 0 && longer.cost+pl.fixedOverhead >= kept.cost {
+	if kept == nil {
+		return longer
+	}
+	gainsLittle := func(points float64) bool {
+		return longer != nil && longer.severity.Compare(&kept.severity) == 0 && kept.cost-longer.cost <= points
+	}
+	most := kept.Plan.Moves() + addedPerDropped*max(0, pl.From.Moves()-kept.Plan.Moves()+len(pl.vetoed))
+	if gainsLittle(polishShare*kept.cost) && longer.Plan.Moves() > most {
+		options.MaxMoves = most
+		longer = pl.withinWindow(ctx, pl.extend(ctx, start, options, settled))
+	}
+	if gainsLittle(pl.fixedOverhead) {
 		return kept
 	}
 	return bestOf(kept, longer)

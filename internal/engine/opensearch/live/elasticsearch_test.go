@@ -72,13 +72,16 @@ func TestBalancerThatWeighsBytes(t *testing.T) {
 }
 
 // Each night finds the newest index of each series a third full. A plan that counted on their growth
-// would make the bytes uneven for now, and the balancer would put that right.
+// would make the bytes uneven for now, and the balancer would put that right. The disks differ, so that
+// every plan has a reason to go as far as the balancer lets it.
 func TestPlanLastsWhileIndexesRollOver(t *testing.T) {
 	c := connect(t)
 	if !c.weighsBytes() {
 		t.Skip("only Elasticsearch weighs bytes, from 8.6")
 	}
 	c.load()
+	c.resize("160m", "d1", "d2")
+	defer c.resize("256m", "d1", "d2")
 	c.set(`"cluster.routing.allocation.balance.disk_usage":8e-8`)
 	thirds := map[string]int{"app": 120, "web": 70, "audit": 30} // in documents
 	for series := range thirds {

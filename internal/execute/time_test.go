@@ -167,3 +167,22 @@ func TestSmallHalfIsTakenBackWhenTheLargeOneCannotFit(t *testing.T) {
 		}
 	})
 }
+
+// The copy needs two polls. The one that takes five seconds says nothing of the cluster's size.
+func TestOneSlowPollDoesNotDelayTheNext(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, slow := drivertest.Standard(t, newMemory), true
+		s.Plan("", "big A>D")
+		s.Options.Poll = 500 * time.Millisecond
+		s.Intercept(func() bool {
+			if slow && s.Started() > 0 {
+				slow = false
+				time.Sleep(5 * time.Second)
+			}
+			return false
+		})
+		if took := s.MustApply().Seconds; took > 8 {
+			t.Errorf("the run took %.1f s", took)
+		}
+	})
+}

@@ -24,6 +24,7 @@ type watch struct {
 	busy     time.Time // when a copy was last in flight, or the run was waiting for other work
 	advanced time.Time // when a copy last started, advanced or ended
 	copies   map[Move]Copy
+	took     [3]time.Duration // by the last polls
 
 	outage error     // a node is away, the cluster does not answer, or allocation is frozen; or nil
 	began  time.Time // of that outage
@@ -56,8 +57,10 @@ func (r *runner) pollUntil(ctx context.Context, step func(p *Placement, well boo
 	}
 }
 
-// pauseAfter paces the polls by how long one took, unless a move waits only for the run to end it.
+// pauseAfter paces the polls by how long they take, unless a move waits only for the run to end it. A
+// single slow one does not count: Solr holds a node's metrics back for seconds while a new core recovers.
 func (r *runner) pauseAfter(p *Placement, took time.Duration) time.Duration {
+	r.watch.took = [...]time.Duration{took, r.watch.took[0], r.watch.took[1]}
 	if p != nil {
 		for _, c := range p.inFlight() {
 			if c.Whole {
@@ -65,7 +68,7 @@ func (r *runner) pauseAfter(p *Placement, took time.Duration) time.Duration {
 			}
 		}
 	}
-	return min(max(r.Poll, lookShare*took), longestPause*r.Poll)
+	return min(max(r.Poll, lookShare*slices.Min(r.watch.took[:])), longestPause*r.Poll)
 }
 
 func (r *runner) look(p *Placement, step func(p *Placement, well bool) (bool, error)) (finished bool, err error) {

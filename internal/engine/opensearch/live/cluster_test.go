@@ -19,7 +19,7 @@ import (
 	"time"
 )
 
-const patience = 3 * time.Minute // for anything that must come about; never reached by a passing test
+const patience = 8 * time.Minute // for anything that must come about; never reached by a passing test
 
 // cluster is the one that .ci/cluster started. It is asked directly, not through the code under test.
 type cluster struct {

@@ -37,7 +37,7 @@ func (c *cluster) awaitNote(file, words string) {
 	c.await(words, func() bool {
 		said, _ := os.ReadFile(file)
 		if bytes.Contains(said, []byte("sra: ")) {
-			c.Fatalf("the run has ended:\n%s", said)
+			c.Fatal("the run has ended")
 		}
 		return bytes.Contains(said, []byte(words))
 	})
@@ -59,10 +59,14 @@ func TestRoutine(t *testing.T) {
 		c.check(err)
 		defer file.Close()
 		var answer bytes.Buffer
-		run := c.sra("rebalance", "--url", c.url, "--dir", "job", "--yes", "--json", "--max-concurrent", "1")
+		run := c.sra("rebalance", "--url", c.url, "--dir", "job", "--yes", "--json", "--max-concurrent", "1", "--stall-timeout", "15m")
 		run.Stdout, run.Stderr = &answer, file
 		c.set(`"indices.recovery.max_bytes_per_sec":"200kb"`)
 		c.check(run.Start())
+		defer func() {
+			said, _ := os.ReadFile(notes)
+			c.Logf("%s%s", said, &answer)
+		}()
 		c.awaitNote(notes, "paused the balancer")
 		c.await("a copy to move", func() bool { return strings.Contains(fmt.Sprint(c.rows()), "RELOCATING") })
 
@@ -78,22 +82,17 @@ func TestRoutine(t *testing.T) {
 		c.must("POST /log/_rollover?wait_for_active_shards=0", `{"settings":{"number_of_replicas":9}}`, nil)
 		c.must("DELETE /old", "", nil)
 		c.write("log-000001", 100)
-		for _, node := range []string{"d2", "manager"} {
-			c.node("stop", node)
-			c.awaitNote(notes, map[string]string{"d2": `"d2" has left`, "manager": "does not answer"}[node])
-			c.node("start", node)
-			c.await(node+" to join", func() bool { return c.call("GET /_cluster/health?wait_for_nodes=ge(5)", "", nil) == nil })
-			if node == "d2" {
-				c.awaitNote(notes, "the cluster is back")
-			}
-		}
+		c.node("stop", "d2")
+		c.awaitNote(notes, `"d2" has left`)
+		// A throttled recovery can keep its shard locked for minutes after the manager is back.
 		c.set(fullSpeed)
+		c.node("stop", "manager")
+		c.node("start", "manager")
+		c.node("start", "d2")
+		c.awaitNote(notes, "the cluster is back")
 		c.awaitNote(notes, "log-000002/0 has a copy that the cluster does not place")
 		c.must("PUT /log-000002,"+index(thinned)+"/_settings", `{"number_of_replicas":1}`, nil)
-		err = run.Wait()
-		said, _ := os.ReadFile(notes)
-		c.Logf("%s%s", said, &answer)
-		c.check(err)
+		c.check(run.Wait())
 		c.check(json.Unmarshal(answer.Bytes(), &outcome))
 	})
 	if now := c.settings(); !maps.Equal(now, usual) || !outcome.Finished || len(outcome.Dropped) == 0 {

@@ -110,6 +110,8 @@ func (c *cluster) mustFail(run *exec.Cmd, output *bytes.Buffer, reason string) {
 func balance(c *cluster) {
 	before := c.imbalance()
 	c.plan()
+	// On disks this empty, the default price would stop at a point that depends on where Solr has put the shards.
+	c.execute(c.sra("solve", "snapshot", "--out", "result", "--min-gain", "0.05"))
 	c.finish()
 	after := c.imbalance()
 	c.Logf("imbalance %.3f -> %.3f", before, after)

@@ -32,6 +32,8 @@ type Cost struct {
 	Tolerances []float64 // per resource: points of deviation that cost nothing
 	Convex     bool      // the square of an excess counts too
 	Network    *Network
+	// MoreHottest is a share of a pool's machines that count among its hottest too. It is 0, but for a while in a search.
+	MoreHottest float64
 
 	measure    *Measure
 	shares     []float64 // pool × resource, or nil: see Share

@@ -32,6 +32,7 @@ func (c *Cost) Peak(r int, deviations []float64) Peak {
 		return Peak{}
 	}
 	hottest, perPoint := (machines+hottestOneIn-1)/hottestOneIn, float64(peakWeight*c.Weights[r]*float64(machines))
+	hottest = min(machines, hottest+int(c.MoreHottest*float64(machines)))
 	hot := c.Tolerances[r] + peakSlack
 	peak := Peak{Threshold: hot, Slope: perPoint / float64(hottest)}
 	above := slices.DeleteFunc(deviations, func(deviation float64) bool { return deviation <= peak.Threshold })

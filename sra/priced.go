@@ -2,7 +2,6 @@ package sra
 
 import (
 	"math"
-	"slices"
 
 	"github.com/sra/sra/internal/pace"
 	"github.com/sra/sra/internal/search/operator"
@@ -14,8 +13,9 @@ import (
 const (
 	// An anneal has so many rounds, unless a machine would get less than leastRoundWork in each.
 	pricedRounds, leastRoundWork = 100, 2000
-	// The temperature falls between these shares of the price of the plan's mean move.
-	pricedHot, pricedCold = 0.6, 0.01
+	// The temperature, in prices of the plan's mean move, falls to pricedCold. It starts at 1 where there is
+	// hotWork for each shard to cool down in, and else in proportion, within leastHot and mostHot.
+	pricedCold, leastHot, mostHot, hotWork = 0.01, 0.3, 2.5, 1.2e5
 	// At first a move must gain firstGain of the size of the plan's mean move. From the point plainFrom
 	// on, its price is enough.
 	firstGain, plainFrom = 0.7, 0.5
@@ -25,11 +25,11 @@ const (
 	// Up to the point penaltyUntil every move also pays a penalty, which starts at movePenalty of the mean move's
 	// price. Two small shards are easier to find than one that does the job of both, and cost more.
 	movePenalty, penaltyUntil = 0.3, 0.7
-	// A resource with a model.Resource.Penalty starts with softWall of its weight, and has all of it from the
-	// progress hardFrom on. At full weight it lets no heavy shard be traded for several light ones, one by one.
-	softWall, hardFrom = 0.0003, 0.9
-	// pricedWeight is the most adaptive weight. Without it, 8% less is copied, and the peak ends a point higher.
-	pricedWeight = 1.5
+	// From the progress lateFrom on it is at least lateNewMoves, so that a second plan finds none that pay.
+	lateFrom, lateNewMoves = 0.85, 0.5
+	// The most adaptive weight rises from leastWeight to mostWeight, which it is from manyMachines on. In a
+	// small pool the cost itself singles out the hottest machine. In a large one it sees only the mean of the hottest.
+	leastWeight, mostWeight, manyMachines = 0.5, 3.5, 300
 	// The share of the work for new moves lies between these, as the machines' part of the cost does.
 	fewNewMoves, manyNewMoves = 0.1, 0.6
 )
@@ -40,13 +40,15 @@ func (s *solver) annealPriced(stage pace.Stage, depth float64, revisions []revis
 	st := s.st
 	settings := relocate.Settings{Work: int64(max(leastRoundWork, stage.Work()/pricedRounds/float64(st.Machines())))}
 	steepness, weights := float64(steepShare*meanDeviation(st)), make([]float64, st.Machines())
+	hot := min(max(stage.Work()/float64(len(st.Problem.Shards))/hotWork, leastHot), mostHot)
+	weight := max(leastWeight, mostWeight*min(1, float64(st.Machines())/manyMachines))
 	leastGain := st.Cost.MeanPrice()
 	var waves waveCycle
-	walls := newWalls(st)
-	defer walls.set(1)
+	soft := newSoftening(st)
+	defer soft.set(1)
 	for progress := stage.Progress(); progress < 1 && !s.search.Optimal(); progress = stage.Progress() {
 		if len(revisions) > 0 && progress >= revisions[0].progress {
-			walls.set(1)
+			soft.set(1)
 			s.revise(revisions[0].tenths, leastGain)
 			revisions = revisions[1:]
 		}
@@ -54,7 +56,7 @@ func (s *solver) annealPriced(stage pace.Stage, depth float64, revisions []revis
 			waves.shorten(s.search, func() { operator.NewCompact(s.search).Pass() })
 			openWaveIfBusy(st)
 		}
-		walls.set(between(softWall, 1, min(1, progress/hardFrom)))
+		soft.set(progress)
 		point := progress * depth
 		price, size := meanMove(st)
 		early := max(0, 1-point/steepUntil)
@@ -62,40 +64,26 @@ func (s *solver) annealPriced(stage pace.Stage, depth float64, revisions []revis
 		leastGain = markup * price
 
 		s.shadow.Adjust(st, freeBudget*max(0, 1-progress/budgetFull), shadowPace*price)
-		s.weights.update(pricedWeight, max(0, quench-progress))
+		s.weights.update(weight, max(0, quench-progress))
 		for m := range weights { // the machines count for less, which is the same as higher prices
 			weights[m] = (1+s.weights.shares[m])/markup - 1
 		}
 		settings.Penalty = s.shadow.Penalty(float64(movePenalty * price * max(0, 1-point/penaltyUntil)))
 		settings.Penalty.Weights = weights
 		settings.NewMoves = manyNewMoves - float64((manyNewMoves-fewNewMoves)*st.Totals().Price/max(st.Score().Cost, state.Noise))
-		settings.Temperature = price * between(pricedHot, pricedCold, point)
+		if progress > lateFrom {
+			settings.NewMoves = max(settings.NewMoves, lateNewMoves)
+		}
+		settings.Temperature = price * between(hot, pricedCold, point)
 		if progress > quench {
 			settings.Temperature = 0
 		}
 		s.relocate.Round(&settings)
-		if st.Budgeted() && progress > max(budgetFull, hardFrom) {
+		if st.Budgeted() && progress >= hardFrom {
 			s.search.Remember() // the plan swings about the limit with its shadow price
 		}
 	}
 	return leastGain
-}
-
-// walls are the resources that a penalty holds within their tolerance, with their true weights.
-type walls struct {
-	st      *state.State
-	weights []float64
-}
-
-func newWalls(st *state.State) walls { return walls{st, slices.Clone(st.Cost.Weights)} }
-
-// set gives them a share of their weights. Scores compare with earlier ones only at a share of 1.
-func (w walls) set(share float64) {
-	for r, resource := range w.st.Problem.Resources {
-		if weight := float64(share * w.weights[r]); resource.Penalty > 0 && weight != w.st.Cost.Weights[r] {
-			w.st.SetWeight(r, weight)
-		}
-	}
 }
 
 // meanMove returns the price and the size of the plan's mean move, or else of the mean shard's. Where

@@ -69,19 +69,24 @@ func (s *solver) startAfresh() {
 }
 
 func (s *solver) run() {
-	small := len(s.st.Problem.Shards) <= smallCluster
-	end := 1 - descentShare
-	if small {
-		end = smallTradeShare
-	}
-	s.balance(s.search.Pace.Span(0, end))
-	s.search.Phase = "look ahead"
-	if small {
+	switch whole := s.search.Pace.Span(0, 1); {
+	case len(s.st.Problem.Shards) <= smallCluster:
+		s.balance(whole.Part(0, smallTradeShare))
+		s.search.Phase = "look ahead"
 		s.explore()
-		return
+	case s.relocate != nil:
+		s.balanceTwice(whole)
+	default:
+		s.balance(whole.Part(0, 1-descentShare))
+		s.lookAhead(whole)
 	}
+}
+
+// lookAhead spends the rest of a stage on what trades between two machines cannot reach.
+func (s *solver) lookAhead(stage pace.Stage) {
+	s.search.Phase = "look ahead"
 	repair.Run(s.search) // the trades have changed the room
-	s.descend(s.search.Pace.Stage(1))
+	s.descend(stage.Rest(1))
 }
 
 // shed settles the machines without room, and weights them so that trades leave them as they are. It is

@@ -54,7 +54,7 @@ func New(ctx context.Context, p *model.Problem, options model.Options) (*Search,
 	st := state.New(limits, &options, returned)
 	s := &Search{
 		State: st, Options: &options, Edit: state.NewEdit(st),
-		Pace: pace.New(ctx, budget(p, &options, began)), Rand: rand.New(rand.NewPCG(options.Seed, 0)),
+		Pace: pace.New(ctx, budget(st, &options, began)), Rand: rand.New(rand.NewPCG(options.Seed, 0)),
 	}
 	s.Workers = newWorkers(st, s.Rand, s.Pace)
 	s.untouched = s.Save()

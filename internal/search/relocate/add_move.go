@@ -5,6 +5,9 @@ import "github.com/sra/sra/model"
 // freeDraws is how many shards are drawn, at most, to find one that the range of its index lets go.
 const freeDraws = 12
 
+// secondShare is the share of the new trades in which machine a gives one more of its own shards.
+const secondShare = 0.15
+
 // opening is what machine a gives in a new trade.
 type opening int
 
@@ -36,6 +39,9 @@ func (w *worker) addMove() {
 	}
 	if gives != nothing {
 		w.drawFirst(gives)
+	}
+	if gives != nothing && rng.Float64() < secondShare { // for one that is as large as both
+		t.add(w.anyOwn(t.a))
 	}
 	if rng.Float64() < extraShare {
 		t.add(w.anyArrival(t.b))

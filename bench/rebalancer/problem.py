@@ -1,5 +1,6 @@
-"""States the paper's problem, one wave without exchange, in Rebalancer's specs."""
+"""States the paper's problem or the default plan's job, in one wave without exchange, in Rebalancer's specs."""
 
+import math
 import random
 from collections import defaultdict
 from dataclasses import dataclass
@@ -21,6 +22,8 @@ MIN: Final[Any] = 2
 LINEAR: Final[Any] = 1
 RELATIVE_UTIL: Final[Any] = 3
 
+TOLERANCE: Final = 0.005  # of the default plan, as a fraction
+
 
 @dataclass(frozen=True)
 class Solution:
@@ -29,8 +32,11 @@ class Solution:
     search_seconds: float
 
 
-def solve(snapshot: Snapshot, seconds: int, seed: int) -> Solution:
-    """Uses a thread for each core. `seconds` limits the search, and not the building of the model."""
+def solve(snapshot: Snapshot, seconds: int, seed: int, frugal: bool = False) -> Solution:
+    """Uses a thread for each core. `seconds` limits the search, and not the building of the model.
+
+    If frugal, it aims to bring every machine within the tolerance of the target, and to copy little.
+    """
     solver = ProblemSolver("sra", "benchmark")
     solver.set_log_level("ERR").disable_solution_summary().use_parallelized_new_materializer()
     solver.set_object_name("shard").set_container_name("machine")
@@ -48,15 +54,17 @@ def solve(snapshot: Snapshot, seconds: int, seed: int) -> Solution:
         solver.add_object_dimension(resource.name, dict(zip(snapshot.shards, resource.demand.tolist(), strict=True)))
         capacity = dict(zip(snapshot.machines, resource.capacity.tolist(), strict=True))
         solver.add_container_dimension(resource.name, capacity)
-        add_capacity(solver, resource)
+        add_capacity(solver, resource, overlaps=resource.transient or frugal)
     add_conflicts(solver, snapshot)
 
     # A shard's size is its weighted demand, as a share of the mean machine.
     size = np.sum([r.weight * r.demand / r.capacity.mean() for r in snapshot.resources], axis=0)
+    if frugal:
+        size = snapshot.copied().demand / snapshot.copied().capacity.mean()
     solver.add_object_dimension("shard size", dict(zip(snapshot.shards, size.tolist(), strict=True)))
-    for position, price in enumerate(search.PRICES):
+    for position, price in enumerate(search.FRUGAL_PRICES if frugal else search.PRICES):
         for resource in snapshot.resources:
-            add_imbalance(solver, resource, position, exact=not price)
+            add_imbalance(solver, resource, position, exact=not price, tolerance=TOLERANCE if frugal else 0)
         if price:
             spec = specs.MinimizeMovementSpec(name=f"moves {position}", scope="machine", dimension="shard size")
             solver.add_goal(
@@ -74,9 +82,9 @@ def solve(snapshot: Snapshot, seconds: int, seed: int) -> Solution:
     )
 
 
-def add_capacity(solver: ProblemSolver, resource: Resource) -> None:
+def add_capacity(solver: ProblemSolver, resource: Resource, overlaps: bool) -> None:
     spec = specs.CapacitySpec(name=f"capacity of {resource.name}", scope="machine", dimension=resource.name)
-    spec["definition"] = DURING if resource.transient else AFTER
+    spec["definition"] = DURING if overlaps else AFTER
     solver.add_constraint({"capacitySpec": spec})
 
 
@@ -89,9 +97,15 @@ def add_conflicts(solver: ProblemSolver, snapshot: Snapshot) -> None:
         spec = specs.GroupCountSpec(name="conflict", scope="machine", partitionName="group", definition=DURING)
         spec["limit"] = {"type": ABSOLUTE, "globalLimit": 1}
         solver.add_constraint({"groupCountSpec": spec})
+        if (zones := len(set(snapshot.zones))) > 1:
+            solver.add_scope("zone", dict(zip(snapshot.machines, snapshot.zones, strict=True)))
+            spec = specs.GroupCountSpec(name="zones", scope="zone", partitionName="group", definition=DURING)
+            limits = {group: float(math.ceil(len(shards) / zones)) for group, shards in replicas.items()}
+            spec["limit"] = {"type": ABSOLUTE, "globalLimit": 1, "groupLimits": limits}
+            solver.add_constraint({"groupCountSpec": spec})
 
 
-def add_imbalance(solver: ProblemSolver, resource: Resource, position: int, exact: bool) -> None:
+def add_imbalance(solver: ProblemSolver, resource: Resource, position: int, exact: bool, tolerance: float) -> None:
     """Adds the sum over the machines of the distance of utilization from the target to a goal of the tuple."""
     name = resource.name
     if not exact or np.ptp(resource.capacity) == 0:
@@ -100,7 +114,7 @@ def add_imbalance(solver: ProblemSolver, resource: Resource, position: int, exac
         balance = specs.BalanceSpec(
             name=f"surplus of {name} {position}", scope="machine", dimension=name, formula=LINEAR
         )
-        balance |= {"boundType": RELATIVE_UTIL, "upperBound": resource.target}
+        balance |= {"boundType": RELATIVE_UTIL, "upperBound": resource.target + tolerance}
         solver.add_goal({"balanceSpec": balance}, 2 * len(resource.capacity) * resource.weight, position)
         return
     for side, bound in (("surplus", MAX), ("shortfall", MIN)):

@@ -15,6 +15,9 @@ BATCHING: Final[Any] = 1  # see the enums in problem.py
 # The price of a move in each goal of the tuple, in shard sizes. A move can gain at most two sizes.
 PRICES: Final = (0.0, 0.4, 1.1)
 
+# The same for the default plan's job, in bytes copied. The last is too low to hold any machine above the tolerance.
+FRUGAL_PRICES: Final = (0.1, 1.0, 1.9)
+
 EVALUATIONS_PER_SECOND: Final = 200_000  # roughly, on two cores; it only scales the samples
 SHARDS_PER_SHIFT: Final = 3  # a shift is the best among at least this many shards of the hot machine
 

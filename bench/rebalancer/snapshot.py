@@ -33,6 +33,7 @@ class Resource:
 @dataclass(frozen=True)
 class Snapshot:
     machines: list[str]  # without the borrowed ones, which stay unused
+    zones: list[str]  # by machine
     borrowed: list[str]
     shards: list[str]
     groups: list[str]  # by shard; empty if it has no replica
@@ -46,15 +47,22 @@ class Snapshot:
         """The highest utilization of any resource, in percent."""
         return max(100 * float(r.utilization(at).max()) for r in self.resources)
 
+    def excess(self, at: Placement) -> float:
+        """The points by which the hottest machine is above the target, in any resource."""
+        return max(100 * (float(r.utilization(at).max()) - r.target) for r in self.resources)
+
+    def copied(self) -> Resource:
+        return next(r for r in self.resources if r.transient)
+
 
 def read(folder: Path) -> Snapshot:
-    """Raises ValueError for a snapshot with more rules than the paper's, which would favour the solver blind to them."""
+    """Raises ValueError for a snapshot with rules beyond the paper's and zones: they would favour the solver blind to them."""
     machines, shards = pq.read_table(folder / "machines.parquet"), pq.read_table(folder / "shards.parquet")
     names = [column.removeprefix("capacity_") for column in machines.column_names if column.startswith("capacity_")]
     settings = {row["resource"]: row for row in optional_rows(folder / "resources.parquet")}
 
-    # A tolerance is no rule, as --pure ignores it.
-    known = {"machine_id", "shard_id", "group", "resource", "transient", "weight", "unit", "tolerance"}
+    # A tolerance is no rule, as --pure ignores it. Nor is an index without a limit.
+    known = {"machine_id", "zone", "shard_id", "group", "index", "resource", "transient", "weight", "unit", "tolerance"}
     known |= {f"{kind}_{name}" for kind in ("capacity", "demand") for name in names}
     columns = {*machines.column_names, *shards.column_names}
     columns |= {key for row in settings.values() for key, value in row.items() if value}
@@ -79,6 +87,7 @@ def read(folder: Path) -> Snapshot:
         raise ValueError("every shard must start on a machine of machines.parquet")
     return Snapshot(
         machines=list(index),
+        zones=texts(machines, "zone") if "zone" in machines.column_names else [""] * len(index),
         borrowed=[str(row["machine_id"]) for row in optional_rows(folder / "exchangeable.parquet")],
         shards=texts(shards, "shard_id"),
         groups=texts(shards, "group"),
@@ -93,6 +102,15 @@ def optional_rows(path: Path) -> list[dict[str, object]]:
 
 def texts(table: pa.Table, column: str) -> list[str]:
     return list(table[column].cast(pa.string()).fill_null("").to_pylist())
+
+
+def read_placement(folder: Path, snapshot: Snapshot) -> Placement:
+    """Returns where the shards are once the plan of a result has run."""
+    plan, at = pq.read_table(folder / "plan.parquet"), snapshot.start.copy()
+    machines, shards = ({name: i for i, name in enumerate(names)} for names in (snapshot.machines, snapshot.shards))
+    for shard, machine in zip(texts(plan, "shard_id"), texts(plan, "to_machine"), strict=True):
+        at[shards[shard]] = machines[machine]
+    return at
 
 
 def write_result(folder: Path, snapshot: Snapshot, at: Placement) -> None:

@@ -1,6 +1,7 @@
 package constraints
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/sra/sra/model"
@@ -20,6 +21,9 @@ func (l *Limits) IndexCount(index model.IndexID, m model.MachineID) model.CountR
 	count := l.Problem.Indexes[index].Count
 	if sample := l.IndexSample[index]; count.Least > 0 && (sample < 0 || !l.Eligible(sample, m)) {
 		count.Least = 0
+	}
+	if _, lighter := slices.BinarySearch(l.Problem.Machines[m].LighterIn, index); lighter {
+		count.Most = cmp.Or(count.Most-1, model.NoneAllowed)
 	}
 	return count
 }

@@ -13,7 +13,8 @@ func (a *audit) noteCount(excess int64) bool {
 
 // outOfRange describes a machine that holds count shards, of the kind that what names.
 func outOfRange(v Violation, count int32, allowed model.CountRange, what string) Violation {
-	bound, limit := "most", allowed.Most
+	bound := "most"
+	limit, _ := allowed.Limit()
 	if count < allowed.Least {
 		bound, limit = "least", allowed.Least
 	}

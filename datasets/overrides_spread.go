@@ -23,6 +23,9 @@ func (r *reader) spreadIndexes() {
 	for x := range p.Indexes {
 		if shards := members.Of(int32(x)); spread[x] && slices.ContainsFunc(shards, func(s model.ShardID) bool { return !p.Shards[s].Pinned }) {
 			p.Indexes[x].Count = e.ofIndex(shards)
+			for _, m := range e.lighterMachines(shards, p.Indexes[x].Count) {
+				p.Machines[m].LighterIn = append(p.Machines[m].LighterIn, model.IndexID(x))
+			}
 		}
 	}
 }
@@ -41,6 +44,7 @@ type placeKey struct {
 // places are the undrained machines that may hold a shard, but for borrowed ones.
 type places struct {
 	active   map[model.ZoneID]int // how many there are
+	machines []model.MachineID    // the active ones
 	cordoned []model.MachineID
 }
 
@@ -68,15 +72,9 @@ func (e *evenCounts) ofIndex(shards []model.ShardID) model.CountRange {
 // reach it: a cordoned one gains nothing, and a zone holds only so many copies of each group.
 func (e *evenCounts) inPool(shards []model.ShardID) model.CountRange {
 	p, places, total := e.limits.Problem, e.placesOf(shards[0]), len(shards)
-	held, copies := map[model.MachineID]int{}, map[model.GroupID]int32{}
-	perZone := 0 // the most of these shards that one zone may hold
+	held, perZone := map[model.MachineID]int{}, e.mostTogether(shards, constraints.RuleZone)
 	for _, s := range shards {
-		shard := &p.Shards[s]
-		held[shard.Home]++
-		copies[shard.Group]++
-		if constraints.Excess(copies[shard.Group], e.limits.Crowding(constraints.RuleZone).Limit(int32(shard.Group))) == 0 {
-			perZone++
-		}
+		held[p.Shards[s].Home]++
 	}
 	// room returns what each zone's machines can hold if none holds more than level.
 	room := func(level int) map[model.ZoneID]int {
@@ -108,6 +106,19 @@ func (e *evenCounts) inPool(shards []model.ShardID) model.CountRange {
 	return model.CountRange{Least: int32(min(least, total/cmp.Or(count, total+1))), Most: int32(most)}
 }
 
+// mostTogether returns how many of the shards a rule lets one zone or host hold.
+func (e *evenCounts) mostTogether(shards []model.ShardID, rule constraints.Rule) (most int) {
+	crowding, copies := e.limits.Crowding(rule), map[int32]int32{}
+	for _, s := range shards {
+		group := crowding.Set(s)
+		copies[group]++
+		if constraints.Excess(copies[group], crowding.Limit(group)) == 0 {
+			most++
+		}
+	}
+	return most
+}
+
 func (e *evenCounts) placesOf(s model.ShardID) *places {
 	p := e.limits.Problem
 	key := placeKey{p.Shards[s].Pool, p.Shards[s].Requires}
@@ -122,6 +133,7 @@ func (e *evenCounts) placesOf(s model.ShardID) *places {
 			found.cordoned = append(found.cordoned, m)
 		default:
 			found.active[machine.Zone]++
+			found.machines = append(found.machines, m)
 		}
 	}
 	e.known[key] = found

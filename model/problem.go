@@ -83,6 +83,9 @@ type Machine struct {
 	Borrowed     bool // never together with Drain
 	Unreturnable bool // may not pay the quota
 
+	// LighterIn lists, in order, the indexes of which it may hold one fewer than their Count.Most. No snapshot stores it.
+	LighterIn []IndexID
+
 	// HighWatermark, unless 0, is the percentage of the resource "disk" above which its capacity is
 	// reserved so as to stay empty. It changes no plan, only what is reported as used.
 	HighWatermark float64
@@ -125,13 +128,19 @@ type Index struct {
 // counts alone, so these bounds make a plan last. The zero value allows any number.
 type CountRange struct {
 	Least int32
-	Most  int32 // 0 is no limit
+	Most  int32 // 0 is no limit, and NoneAllowed is a limit of 0
 }
+
+// NoneAllowed is the CountRange.Most that allows no shard.
+const NoneAllowed = -1
+
+// Limit returns the most shards allowed, and whether there is such a number.
+func (c CountRange) Limit() (most int32, limited bool) { return max(0, c.Most), c.Most != 0 }
 
 // Excess returns by how many shards count lies outside the range.
 func (c CountRange) Excess(count int32) int32 {
-	if c.Most > 0 && count > c.Most {
-		return count - c.Most
+	if most, limited := c.Limit(); limited && count > most {
+		return count - most
 	}
 	return max(0, c.Least-count)
 }

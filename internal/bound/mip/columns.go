@@ -84,7 +84,7 @@ func (g *program) placement(s, m int, entry entryFunc) {
 		if count.Least > 0 {
 			entry(name("least", m, index), 1)
 		}
-		if count.Most > 0 {
+		if _, limited := count.Limit(); limited {
 			entry(name("most", m, index), 1)
 		}
 	}

@@ -134,8 +134,8 @@ func (g *program) machineRows(m int, row rowFunc) {
 		if count.Least > 0 {
 			row(name("least", m, index), atLeast, float64(count.Least))
 		}
-		if count.Most > 0 {
-			row(name("most", m, index), atMost, float64(count.Most))
+		if most, limited := count.Limit(); limited {
+			row(name("most", m, index), atMost, float64(most))
 		}
 	}
 }

@@ -12,19 +12,22 @@ import (
 
 const (
 	// An anneal has so many rounds, unless a machine would get less than leastRoundWork in each.
-	pricedRounds, leastRoundWork = 100, 2000
+	pricedRounds, leastRoundWork = 100, 5000
 	// The temperature, in prices of the plan's mean move, falls to pricedCold. It starts at 1 where there is
 	// hotWork for each shard to cool down in, and else in proportion, within leastHot and mostHot.
 	pricedCold, leastHot, mostHot, hotWork = 0.01, 0.3, 2.5, 1.2e5
 	// At first a move must gain firstGain of the size of the plan's mean move. From the point plainFrom
 	// on, its price is enough.
 	firstGain, plainFrom = 0.7, 0.5
-	// Far from the target the cost is so steep that any move pays. So up to the point steepUntil, prices
-	// count more by steepShare for each point of the mean deviation.
-	steepShare, steepUntil = 0.3, 0.2
+	// Far from the target the cost is so steep that any move pays. So prices start higher by steepShare for each
+	// point of the mean deviation. That fades by the point shortSteep, or as late as longSteep where
+	// there is too little work to take poor moves back.
+	steepShare, shortSteep, longSteep = 0.7, 0.3, 0.8
 	// Up to the point penaltyUntil every move also pays a penalty, which starts at movePenalty of the mean move's
 	// price. Two small shards are easier to find than one that does the job of both, and cost more.
 	movePenalty, penaltyUntil = 0.3, 0.7
+	// rehouseShare is the share of the steps that rehouse a large shard, at a first temperature of 1. They are slow.
+	rehouseShare = 0.08
 	// From the progress lateFrom on it is at least lateNewMoves, so that a second plan finds none that pay.
 	lateFrom, lateNewMoves = 0.85, 0.5
 	// The most adaptive weight rises from leastWeight to mostWeight, which it is from manyMachines on. In a
@@ -41,6 +44,8 @@ func (s *solver) annealPriced(stage pace.Stage, depth float64, revisions []revis
 	settings := relocate.Settings{Work: int64(max(leastRoundWork, stage.Work()/pricedRounds/float64(st.Machines())))}
 	steepness, weights := float64(steepShare*meanDeviation(st)), make([]float64, st.Machines())
 	hot := min(max(stage.Work()/float64(len(st.Problem.Shards))/hotWork, leastHot), mostHot)
+	settings.Rehouse = rehouseShare * hot
+	steepUntil := max(shortSteep, longSteep*leastHot/hot)
 	weight := max(leastWeight, mostWeight*min(1, float64(st.Machines())/manyMachines))
 	leastGain := st.Cost.MeanPrice()
 	var waves waveCycle

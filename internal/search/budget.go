@@ -21,7 +21,7 @@ const (
 	leastWork    = 3e8
 	// Past ampleWork, a priced search grows only with its root: more work would save a little copying,
 	// but not lower the peak.
-	ampleWork = 2.5e9
+	ampleWork = 1.2e9
 	// finishPerShard is the time put aside for the last passes.
 	finishPerShard = 700 * time.Nanosecond
 )

@@ -27,6 +27,9 @@ func (p *Prune) drop(shard model.ShardID, w int) bool {
 	for next <= st.Waves() && st.At(next, shard) == stop {
 		next++
 	}
+	if next > st.Waves() && !st.MayPayToUndo(model.Move{Shard: shard, From: st.At(w-1, shard), To: stop}) {
+		return false
+	}
 	for leaves := next; leaves >= w && (leaves == next || next <= st.Waves()); leaves-- {
 		path := e.Path(shard)
 		for i := w; i < next; i++ {

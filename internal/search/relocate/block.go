@@ -60,6 +60,9 @@ type worker struct {
 	trade, best trade   // of the step: the one under way, and the best so far
 	limit       float32 // the change in cost that the next trade has to beat
 
+	moving    []offer // the shards of the best trade
+	residents []offer // scratch
+
 	// Per axis.
 	flow    []float32 // what the trade under way takes from a to b
 	rests   []float32 // the least that the two can cost on the later axes
@@ -150,8 +153,9 @@ func (w *worker) penalty(row int32) float32 {
 }
 
 // follow brings the block up to the trade that has just been made.
-func (w *worker) follow(t *trade) {
-	for _, was := range t.offers[:t.size] {
+func (w *worker) follow() {
+	t := &w.best
+	for _, was := range w.moving {
 		i, listed := slices.BinarySearchFunc(w.arrivals, was, byKey)
 		now := w.offerOf(was.shard, t.other(was.at))
 		switch moves := now.at.id != w.st.At(0, now.shard); {
@@ -165,5 +169,5 @@ func (w *worker) follow(t *trade) {
 	}
 	w.weigh(t.a)
 	w.weigh(t.b)
-	w.block.Edit.Work += int64(t.size) * workPerArrival
+	w.block.Edit.Work += int64(len(w.moving)) * workPerArrival
 }

@@ -45,8 +45,11 @@ func (w *worker) propose(last *offer, price float32) {
 	w.candidates = append(w.candidates, candidate{change, *last})
 }
 
-// choose makes w.best the cheapest of the candidates that seems to be allowed.
-func (w *worker) choose() {
+// bestOf has a kind of step list its candidates, and makes w.best the cheapest that seems to be allowed.
+// It reports whether there is one.
+func (w *worker) bestOf(kind func()) bool {
+	w.candidates, w.best.size = w.candidates[:0], 0
+	kind()
 	for list := w.candidates; len(list) > 0; list = list[1:] {
 		for i := range list {
 			if list[i].change < list[0].change {
@@ -54,10 +57,12 @@ func (w *worker) choose() {
 			}
 		}
 		if list[0].change >= w.limit {
-			return
+			break
 		}
 		w.lookAt(&list[0])
 	}
+	w.moving = append(w.moving[:0], w.best.offers[:w.best.size]...)
+	return w.best.size > 0
 }
 
 func (w *worker) lookAt(c *candidate) {

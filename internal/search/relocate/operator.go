@@ -29,6 +29,7 @@ const mostBlock = 256
 type Settings struct {
 	Temperature float64 // a trade may cost this times an exponential random number
 	NewMoves    float64 // how much of the work goes to moves that the plan does not have yet, from 0 to 1
+	Rehouse     float64 // the share of the steps that try to rehouse a large shard
 	Penalty     state.Penalty
 	Work        int64 // for each machine
 }

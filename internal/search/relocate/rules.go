@@ -5,15 +5,19 @@ package relocate
 // anyBarred reports whether a shard of the trade may not go to the other machine at all.
 func (w *worker) anyBarred(t *trade) bool {
 	for i := range t.size {
-		o, wave := &t.offers[i], w.st.Waves()
-		if o.wave > 0 && !w.mayRetime(o) {
-			wave = int(o.wave)
-		}
-		if to := t.other(o.at).id; to != o.origin && w.block.Edit.Bars(wave, o.shard, to) {
+		if o := &t.offers[i]; w.barred(o, t.other(o.at)) {
 			return true
 		}
 	}
 	return false
+}
+
+func (w *worker) barred(o *offer, to *machine) bool {
+	wave := w.st.Waves()
+	if o.wave > 0 && !w.mayRetime(o) {
+		wave = int(o.wave)
+	}
+	return to.id != o.origin && w.block.Edit.Bars(wave, o.shard, to.id)
 }
 
 // hasRoom reports whether one machine has room for what it gets, and the other at least once its own shards have left.

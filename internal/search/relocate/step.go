@@ -21,7 +21,30 @@ func (w *worker) step(threshold float64) {
 	e := w.block.Edit
 	e.Work += workPerStep
 	w.tries++
-	w.candidates, w.best.size, w.limit = w.candidates[:0], 0, float32(threshold)
+	w.limit = float32(threshold)
+	if !w.find() {
+		return
+	}
+	e.Work += workPerTrade * int64(1+len(w.moving)/mostOffers)
+	w.route()
+	keep := e.Evaluate() && e.Acceptable(&w.settings.Penalty, threshold)
+	e.End(keep)
+	if keep {
+		w.follow()
+		w.gains++
+	}
+}
+
+// find draws a step, and reports whether it found a trade that beats the limit.
+func (w *worker) find() bool {
+	if w.block.Rand.Float64() < w.settings.Rehouse {
+		return w.rehouse()
+	}
+	return w.bestOf(w.drawTrade)
+}
+
+// drawTrade opens a trade of one of the three kinds, and lists the candidates that would complete it.
+func (w *worker) drawTrade() {
 	switch draw := w.block.Rand.Float64(); {
 	case len(w.arrivals) > 0 && draw < passShare:
 		w.passOn()
@@ -29,18 +52,6 @@ func (w *worker) step(threshold float64) {
 		w.takeBack()
 	default:
 		w.addMove()
-	}
-	w.choose()
-	if w.best.size == 0 {
-		return
-	}
-	e.Work += workPerTrade
-	w.route(&w.best)
-	keep := e.Evaluate() && e.Acceptable(&w.settings.Penalty, threshold)
-	e.End(keep)
-	if keep {
-		w.follow(&w.best)
-		w.gains++
 	}
 }
 

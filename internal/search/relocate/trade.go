@@ -65,10 +65,13 @@ func (t *trade) price() (change float32) {
 func (w *worker) sumFlow(t *trade) {
 	clear(w.flow)
 	for i := range t.size {
-		o := &t.offers[i]
-		sign := float32(t.direction(o))
-		for k, demand := range w.catalog.demands(o.row) {
-			w.flow[k] += float32(sign * demand)
-		}
+		w.addFlow(t, &t.offers[i])
+	}
+}
+
+func (w *worker) addFlow(t *trade, o *offer) {
+	sign := float32(t.direction(o))
+	for k, demand := range w.catalog.demands(o.row) {
+		w.flow[k] += float32(sign * demand)
 	}
 }

@@ -6,14 +6,14 @@ import (
 	"github.com/sra/sra/model"
 )
 
-// route applies a trade in the open edit. It takes back the last moves of
+// route applies the best trade in the open edit. It takes back the last moves of
 // its shards, and then gives each the earliest wave in which it fits for good. One that fits
 // in none may do so once the others have left.
-func (w *worker) route(t *trade) {
-	e := w.block.Edit
-	waiting := make([]*offer, 0, mostOffers)
-	for i := range t.size {
-		o, to := &t.offers[i], t.other(t.offers[i].at)
+func (w *worker) route() {
+	t, e := &w.best, w.block.Edit
+	waiting := make([]*offer, 0, mostRehoused)
+	for i := range w.moving {
+		o, to := &w.moving[i], t.other(w.moving[i].at)
 		switch {
 		case o.wave == 0:
 			waiting = append(waiting, o)

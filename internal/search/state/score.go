@@ -117,6 +117,19 @@ func (st *State) CostOfGaining(m model.MachineID, amounts []int64, sign int64) f
 	return change
 }
 
+// MayPayToUndo is false if it is sure that the plan would be worse without a move that is its shard's last.
+func (st *State) MayPayToUndo(move model.Move) bool {
+	if st.Broken() || st.losses.table != nil || move.From == model.Unassigned || !st.Kept(move.From) || !st.Kept(move.To) {
+		return true
+	}
+	// At best, nothing is left of the two machines' costs but those of their new loads.
+	change := -st.Cost.OfMove(move) - st.MachineCost(move.From) - st.MachineCost(move.To)
+	for r, amount := range st.Problem.Demand.Row(int(move.Shard)) {
+		change += st.costOfLoad(move.From, r, st.EndLoad(move.From)[r]+amount) + st.costOfLoad(move.To, r, st.EndLoad(move.To)[r]-amount)
+	}
+	return change < 2*Noise
+}
+
 // Steepest returns the most that the cost falls for a point taken off a machine, as a multiple of the
 // resource's weight. It is 1 unless the cost is convex.
 func (st *State) Steepest() float64 {

@@ -73,7 +73,7 @@ func TestEveryPlanVerifiesAndWorsensNothing(t *testing.T) {
 }
 
 func TestTinyClustersAreRepairedAndBalancedAsByExhaustiveSearch(t *testing.T) {
-	repaired, retries := 0, 3 // in all: a swap through two way stations is missed by two seeds in five
+	repaired := 0
 	for seed := range uint64(150) {
 		p, rules := testcluster.Case(seed, testcluster.Tiny, 2, testcluster.All)
 		options := quick(rules, 0.1)
@@ -87,11 +87,6 @@ func TestTinyClustersAreRepairedAndBalancedAsByExhaustiveSearch(t *testing.T) {
 			continue
 		}
 		imbalance := replay.Limits.Measure.ImbalanceAfter(&solution.Plan)
-		for ; imbalance > best.Imbalance+1e-6 && retries > 0; retries-- {
-			options.Seed++
-			solution, replay = solve(t, seed, p, options)
-			imbalance = replay.Limits.Measure.ImbalanceAfter(&solution.Plan)
-		}
 		if replay.SeverityAfter.Compare(&best.Severity) != 0 || math.Abs(imbalance-best.Imbalance) > 1e-6 {
 			t.Errorf("seed %d: severity %v and imbalance %v, want %v and %v by %s", seed,
 				replay.SeverityAfter, imbalance, best.Severity, best.Imbalance, testcluster.FormatPlan(p, &best.Plan))

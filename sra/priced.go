@@ -27,7 +27,7 @@ const (
 	// price. Two small shards are easier to find than one that does the job of both, and cost more.
 	movePenalty, penaltyUntil = 0.3, 0.7
 	// rehouseShare is the share of the steps that rehouse a large shard, at a first temperature of 1. They are slow.
-	rehouseShare = 0.08
+	rehouseShare = 0.05
 	// From the progress lateFrom on it is at least lateNewMoves, so that a second plan finds none that pay.
 	lateFrom, lateNewMoves = 0.85, 0.5
 	// The most adaptive weight rises from leastWeight to mostWeight, which it is from manyMachines on. In a

@@ -2,5 +2,5 @@
 // best plan so far. A solver calls [New], package repair, its own schedule of operators, and package
 // finish, in that order.
 //
-// The plan itself is in package state, and the kinds of move are in packages operator and trade.
+// The plan itself is in package state, and the kinds of move are in packages operator, relocate and trade.
 package search

@@ -2,5 +2,5 @@
 // value made for one search. It proposes an edit, which the state checks against every rule, and it
 // counts its tries and gains in [search.Search.Counter].
 //
-// The trade between two machines, which does most of the work, has a package of its own.
+// The trades between two machines, which do most of the work, are in packages relocate and trade.
 package operator

@@ -69,11 +69,13 @@ func (s *solver) annealPriced(stage pace.Stage, depth float64, revisions []revis
 		leastGain = markup * price
 
 		s.shadow.Adjust(st, freeBudget*max(0, 1-progress/budgetFull), shadowPace*price)
-		s.weights.update(weight, max(0, quench-progress))
+		// Weights buy balance with moves, which a budget that binds cannot spare.
+		s.weights.update(weight*price/(price+s.shadow.Rate()), max(0, quench-progress))
 		for m := range weights { // the machines count for less, which is the same as higher prices
 			weights[m] = (1+s.weights.shares[m])/markup - 1
 		}
-		settings.Penalty = s.shadow.Penalty(float64(movePenalty * price * max(0, 1-point/penaltyUntil)))
+		settings.Penalty = s.shadow.Penalty(0).Times(1 / markup) // the shadow prices are not marked up
+		settings.Penalty.PerMove += float64(movePenalty * price * max(0, 1-point/penaltyUntil))
 		settings.Penalty.Weights = weights
 		settings.NewMoves = manyNewMoves - float64((manyNewMoves-fewNewMoves)*st.Totals().Price/max(st.Score().Cost, state.Noise))
 		if progress > lateFrom {

@@ -12,6 +12,9 @@ const (
 	// A shadow price starts at firstPrice times what the mean shard can gain, and falls by priceFall of
 	// itself each round until its budget is spent. So the budget goes to the best moves first.
 	firstPrice, priceFall = 4, 0.12
+	// Under a convex cost it starts hundreds of times higher. So it falls by farFall more while less than
+	// farFromSpent of the budget is spent.
+	farFall, farFromSpent = 0.25, 0.4
 	// From then on its step grows while it keeps its direction, and shrinks when it turns. It stays
 	// above leastStep of the largest step allowed.
 	stepGrowth, stepDecay, leastStep = 1.2, 0.5, 0.05
@@ -60,6 +63,9 @@ func (sp *ShadowPrices) Adjust(st *state.State, free, most float64) {
 		step := most
 		if st.Cost.Convex { // the price may have to be many times the size of a shard
 			step = max(most, relativeStep*sp.prices[i].rate)
+		}
+		if st.Cost.Convex && !sp.prices[i].reached && st.BudgetShare(i) < farFromSpent {
+			sp.prices[i].rate *= 1 - farFall
 		}
 		sp.prices[i].adjust(st.BudgetShare(i) >= full, step)
 	}

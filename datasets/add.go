@@ -158,12 +158,14 @@ func (r *reader) addMachines() {
 		r.faults.addf("", "%v", err)
 		return
 	}
+	grown := make([]bool, len(larger.Pools))
 	for _, machine := range larger.Machines {
 		if _, listed := r.machines[machine.ID]; !listed {
-			r.resized[larger.Pools[machine.Pool]] = true
+			grown[machine.Pool] = true
 		}
 	}
 	r.problem, r.source.Add = larger, added
+	r.forgetEvenCounts(grown)
 }
 
 // machinesToAdd counts the machines that the source asks for.

@@ -7,10 +7,10 @@ import (
 	"github.com/sra/sra/model"
 )
 
-// forgetEvenCounts drops the count ranges that ask for an even share in the pools of r.resized, and all
-// else that an import set for their sake. They were worked out for another number of machines, so no
+// forgetEvenCounts drops the count ranges that ask for an even share in the pools that have grown, and all
+// else that an import set for their sake. They were worked out for fewer machines, so no
 // plan could meet them.
-func (r *reader) forgetEvenCounts() {
+func (r *reader) forgetEvenCounts(grown []bool) {
 	p, forgot := r.problem, false
 	forget := func(count *model.CountRange) {
 		isEven := count.Least > 0 && count.Most > 0 && count.Most <= count.Least+1
@@ -20,7 +20,7 @@ func (r *reader) forgetEvenCounts() {
 	}
 	peerLabels := map[string]bool{}
 	for m := range p.Machines {
-		if machine := &p.Machines[m]; r.resized[p.Pools[machine.Pool]] {
+		if machine := &p.Machines[m]; grown[machine.Pool] {
 			forget(&machine.Count)
 			for _, label := range machine.Labels {
 				peerLabels[label] = strings.HasPrefix(label, PeerLabel)
@@ -28,7 +28,7 @@ func (r *reader) forgetEvenCounts() {
 		}
 	}
 	for _, shard := range p.Shards {
-		if r.resized[p.Pools[shard.Pool]] {
+		if grown[shard.Pool] {
 			forget(&p.Indexes[shard.Index].Count)
 		}
 	}

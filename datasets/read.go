@@ -28,7 +28,6 @@ type reader struct {
 
 	machines map[string]model.MachineID
 	pools    numbering
-	resized  map[string]bool // the pools whose even counts the overrides have made void
 }
 
 // Read reads and checks a snapshot. Its error is an *InputError that lists all the faults found.
@@ -45,7 +44,7 @@ func read(source Source) (*Snapshot, error) {
 	if err := checkDir(&source); err != nil {
 		return nil, err
 	}
-	r := &reader{source: source, renamed: map[string]bool{}, resized: map[string]bool{}}
+	r := &reader{source: source, renamed: map[string]bool{}}
 	r.own = r.open(&ownTable, source.Machines, true)
 	r.borrowed = r.open(&borrowedTable, source.Exchangeable, false)
 	r.shards = r.open(&shardTable, source.Shards, true)
@@ -70,9 +69,6 @@ func read(source Source) (*Snapshot, error) {
 	}
 	sortProblem(r.problem, order)
 	r.addMachines()
-	if len(r.resized) > 0 {
-		r.forgetEvenCounts()
-	}
 	r.growDemand()
 	snapshot := &Snapshot{Problem: r.problem, IgnoredColumns: r.ignoredColumns(), Load: r.loaded, Origin: origin, Assumptions: r.origin.Assumptions}
 	r.pinShards()

@@ -70,7 +70,7 @@ func (p *Plan) inspect(ctx context.Context, driver Driver) (*Cluster, error) {
 func (p *Plan) Status(ctx context.Context, driver Driver) (*Status, error) {
 	if p.origin.ClusterID == "" {
 		return nil, datasets.InputErrorf("the plan's snapshot was made from text that names no cluster and none of its rules; " +
-			"import from the cluster itself, or take the moves from --print")
+			"import from the cluster itself and solve that --from this result, or take the moves from --print")
 	}
 	if _, promotes := driver.(Promoter); p.promotes && !promotes {
 		return nil, datasets.InputErrorf("the plan has promotions, which this engine cannot make; solve again with --no-promotions")

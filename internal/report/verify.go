@@ -25,7 +25,12 @@ func WordDrift(drift []progress.Change) {
 		drift[i].Message = page.Counted(change.Count, things) + " " + verb + ": " + strings.Join(names, ", ")
 		if most := change.Largest; most != nil {
 			format := most.Resource.FormatValue
-			drift[i].Message += fmt.Sprintf("; most of all %s, from %s to %s", name(most.Shard), format(most.From), amountOf(most.Resource, format(most.To)))
+			from, to := format(most.From), format(most.To)
+			if from == to {
+				drift[i].Message += "; all by very little"
+			} else {
+				drift[i].Message += fmt.Sprintf("; most of all %s, from %s to %s", name(most.Shard), from, amountOf(most.Resource, to))
+			}
 		}
 	}
 }

@@ -53,7 +53,7 @@ func Status(out io.Writer, s *execute.Status, window time.Duration) {
 		fmt.Fprintf(out, "  then make up to %s, each of which fails writes to its shard for a moment\n", page.Counted(s.Promotions, "promotion"))
 	}
 	if window > 0 {
-		fmt.Fprintf(out, "  leave to the next run what would not end within %v\n", window)
+		fmt.Fprintf(out, "  leave to the next run what would not end within %s\n", page.Duration(window.Seconds()))
 	}
 	if !s.Allocates {
 		printNodes(out, "  clear of any newer shards: %s\n", s.Exclude)

@@ -2,6 +2,7 @@ package datasets
 
 import (
 	"math"
+	"slices"
 
 	"github.com/sra/sra/model"
 )
@@ -12,6 +13,12 @@ func (r *reader) growDemand() {
 		return
 	}
 	p, factor := r.problem, 1+r.source.Grow/100
+	factors := slices.Repeat([]float64{1}, len(p.Pools))
+	for pool, name := range p.Pools {
+		if r.source.Plans(name) {
+			factors[pool] = factor
+		}
+	}
 	for i := range p.Resources {
 		var capacity, demand float64
 		for m := range p.Machines {
@@ -32,21 +39,21 @@ func (r *reader) growDemand() {
 			finer *= 10
 			p.Resources[i].Decimals++
 		}
-		scale(i, finer, p.Capacity, p.Reserved, p.FillLimit)
-		scale(i, finer*factor, p.Demand, p.PrimaryDemand)
+		scale(i, func(int) float64 { return finer }, p.Capacity, p.Reserved, p.FillLimit)
+		scale(i, func(s int) float64 { return finer * factors[p.Shards[s].Pool] }, p.Demand, p.PrimaryDemand)
 		for _, shard := range p.Shards {
 			if change := shard.Forecast.ChangeOf(i); change != 0 {
-				shard.Forecast.Change[i] = int64(finer * factor * float64(change))
+				shard.Forecast.Change[i] = int64(finer * factors[shard.Pool] * float64(change))
 			}
 		}
 	}
 }
 
-// scale multiplies resource r in some matrices, which may be empty.
-func scale(r int, factor float64, matrices ...model.Matrix) {
+// scale multiplies resource r in some matrices, which may be empty, by a factor for each row.
+func scale(r int, factorOf func(row int) float64, matrices ...model.Matrix) {
 	for _, matrix := range matrices {
-		for i := r; i < len(matrix.Values) && factor != 1; i += matrix.Width {
-			if matrix.Values[i] != model.NoLimit {
+		for i := r; i < len(matrix.Values); i += matrix.Width {
+			if factor := factorOf(i / matrix.Width); factor != 1 && matrix.Values[i] != model.NoLimit {
 				matrix.Values[i] = int64(math.Round(factor * float64(matrix.Values[i])))
 			}
 		}

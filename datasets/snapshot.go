@@ -57,7 +57,7 @@ type Source struct {
 	// Load names a table of demands by index, group or shard_id, and of capacities by machine_id. They
 	// take the place of the snapshot's own.
 	Load string `json:"load,omitempty"`
-	// Grow raises every demand by that many percent, to plan for a later day.
+	// Grow raises every demand, in the pools that are planned, by that many percent, to plan for a later day.
 	Grow float64 `json:"grow_percent,omitempty"`
 	// Add is applied after Drain, so that a new machine is never drained.
 	Add []Addition `json:"add,omitempty"`
@@ -86,6 +86,11 @@ type Source struct {
 }
 
 func (s *Source) isRecorded(flag string) bool { return s.Recorded != nil && s.Recorded(flag) }
+
+// Plans reports whether Pools takes in the pool of that name.
+func (s *Source) Plans(pool string) bool {
+	return len(s.Pools) == 0 || pool != "" && slices.ContainsFunc(s.Pools, func(glob string) bool { return model.Matches(glob, pool) })
+}
 
 // Paths lists the folder and the files that hold the snapshot.
 func (s *Source) Paths() []string {

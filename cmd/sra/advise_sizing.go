@@ -38,6 +38,7 @@ func (s *sizingFlags) add(cmd *cobra.Command) {
 	})
 	cmd.Flags().Var(newChoice(&s.survive, model.LoseMachine, model.LoseHost, model.LoseZone), "survive", "with --shrink or --grow, have enough machines to survive this loss")
 	cmd.MarkFlagsMutuallyExclusive("shrink", "grow")
+	cmd.MarkFlagsMutuallyExclusive("repair-only", "grow") // which would move nothing to the new machines
 }
 
 func (a *adviseFlags) runSizing(cmd *cobra.Command, dir string) error {

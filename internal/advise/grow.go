@@ -49,8 +49,9 @@ func Grow(ctx context.Context, q Sizing, percent float64) (*Growth, error) {
 	if err != nil {
 		return nil, err
 	}
-	for pool := range model.PoolID(len(grown.Problem.Pools)) {
-		if room := newPoolRoom(constraints.NewLimits(grown.Problem, g.strict), constraints.NewLimits(grown.Problem, g.given), pool, q.Survive); room != nil {
+	strict, given := constraints.NewLimits(grown.Problem, g.strict), constraints.NewLimits(grown.Problem, g.given)
+	for pool, name := range grown.Problem.Pools {
+		if room := newPoolRoom(strict, given, model.PoolID(pool), q.Survive); room != nil && q.Job.Source.Plans(name) {
 			g.pools = append(g.pools, newPoolSearch(room))
 		}
 	}
@@ -61,7 +62,7 @@ func Grow(ctx context.Context, q Sizing, percent float64) (*Growth, error) {
 	}
 	outdated := slices.ContainsFunc(g.pools, func(s *poolSearch) bool { return s.written != s.best() })
 	if g.plan == nil || outdated && ctx.Err() == nil {
-		if err := g.try(ctx, (*poolSearch).best, true); err != nil {
+		if err := g.try(ctx, (*poolSearch).best, g.plan == nil); err != nil {
 			return nil, err
 		}
 	}
@@ -76,8 +77,8 @@ type grower struct {
 	plan          *planner.Result // the one that is written
 }
 
-// try solves with some number of machines for each pool. It writes the result if all have enough, or if it is the last.
-func (g *grower) try(ctx context.Context, number func(*poolSearch) int, last bool) error {
+// try solves with some number of machines for each pool. It writes the result if all have enough, or if told to anyway.
+func (g *grower) try(ctx context.Context, number func(*poolSearch) int, anyway bool) error {
 	job, counts, total := g.Job, make([]int, len(g.pools)), 0
 	job.Source.Add = slices.Clone(job.Source.Add)
 	for i, s := range g.pools {
@@ -88,13 +89,13 @@ func (g *grower) try(ctx context.Context, number func(*poolSearch) int, last boo
 	job.Accept = func(tried *planner.Result) bool {
 		enough := make([]bool, len(g.pools))
 		for i, s := range g.pools {
-			shortage := g.shortageAfter(ctx, tried.Replay, s.pool)
+			shortage := g.shortageAfter(ctx, tried, s.pool)
 			enough[i] = shortage == nil
 			if ctx.Err() == nil { // an interrupted search proves nothing
 				s.record(counts[i], shortage)
 			}
 		}
-		if !last && slices.Contains(enough, false) {
+		if !anyway && slices.Contains(enough, false) {
 			return false
 		}
 		for i, s := range g.pools {

@@ -7,12 +7,13 @@ import (
 	"github.com/sra/sra/constraints"
 	"github.com/sra/sra/internal/failure"
 	"github.com/sra/sra/model"
+	"github.com/sra/sra/planner"
 )
 
 // The kinds of Shortage. The first is a proof. The others are what the best plan found leaves.
 const (
 	ShortOfRoom = "room"       // the shards need more than the machines have in sum
-	TooFull     = "too_full"   // a machine ends above its limit, or a loss takes it past its capacity
+	TooFull     = "too_full"   // a machine passes its limit within the horizon, or a loss takes it past its capacity
 	Unplaced    = "unassigned" // shards find no place, in the plan or in the rebuild after a loss
 )
 
@@ -32,9 +33,9 @@ type Shortage struct {
 }
 
 // shortageAfter returns what a plan leaves wrong in a pool that more machines could mend, or nil.
-func (g *grower) shortageAfter(ctx context.Context, replay *constraints.Replay, pool model.PoolID) *Shortage {
-	p := replay.Ending.Problem
-	limits, homeless := constraints.NewLimits(p, g.strict), 0
+func (g *grower) shortageAfter(ctx context.Context, tried *planner.Result, pool model.PoolID) *Shortage {
+	replay, p := tried.Replay, tried.Replay.Ending.Problem
+	limits, loads, homeless := constraints.NewLimits(p, g.strict), highestLoads(tried), 0
 	for s, m := range replay.Placement {
 		if shard := &p.Shards[s]; shard.Pool == pool && !shard.Pinned && (m == model.Unassigned || limits.MustLeave(model.ShardID(s), m)) {
 			homeless++
@@ -45,7 +46,7 @@ func (g *grower) shortageAfter(ctx context.Context, replay *constraints.Replay, 
 	}
 	var fullest *Shortage
 	for m := range model.MachineID(len(p.Machines)) {
-		for r, load := range replay.After.Row(int(m)) {
+		for r, load := range loads.Row(int(m)) {
 			limit, percent := limits.Arrival.Row(int(m))[r], limits.Measure.Percent(m, r, load)
 			if p.Machines[m].Pool == pool && load > limit && (fullest == nil || percent > fullest.Percent) {
 				fullest = &Shortage{Kind: TooFull, Resource: p.Resources[r].Name, Machine: p.Machines[m].ID, Percent: percent, Limit: limits.Measure.Percent(m, r, limit)}

@@ -36,7 +36,7 @@ type PoolRetirement struct {
 type shrinker struct {
 	Sizing
 	limits   *constraints.Limits
-	first    *constraints.Replay
+	first    *planner.Result
 	rebuilds bool // after the first trial, there is room for the copies of every loss
 	retired  []model.MachineID
 	answer   Retirement
@@ -47,7 +47,7 @@ func Shrink(ctx context.Context, q Sizing) (*Retirement, error) {
 	s := &shrinker{Sizing: q, answer: Retirement{Retire: []string{}, Survives: true, Result: q.Job.Out}}
 	s.limits = constraints.NewLimits(q.Problem, s.prepare())
 	s.Job.Accept = func(first *planner.Result) bool {
-		s.first = first.Replay
+		s.first = first
 		s.answer.Survives, s.rebuilds = s.assess(ctx, first.Replay)
 		return true
 	}
@@ -59,7 +59,7 @@ func Shrink(ctx context.Context, q Sizing) (*Retirement, error) {
 	for pool, name := range q.Problem.Pools {
 		before, candidates := len(s.retired), newCandidates(s.limits, model.PoolID(pool))
 		entry := PoolRetirement{Pool: name, Machines: candidates.machines, AtMost: candidates.atMost()}
-		if s.answer.Survives {
+		if s.answer.Survives && q.Job.Source.Plans(name) {
 			if err := s.shrinkPool(ctx, name, candidates); err != nil {
 				return nil, err
 			}

@@ -24,7 +24,7 @@ func (s *shrinker) lacksRoom(pool string, retired []model.MachineID) bool {
 
 func (s *shrinker) try(ctx context.Context, retired []model.MachineID) (succeeded bool, err error) {
 	s.Job.Accept = func(tried *planner.Result) bool {
-		succeeded = s.withinLimits(tried.Replay, retired)
+		succeeded = s.withinLimits(tried, retired)
 		if succeeded {
 			survives, rebuilds := s.assess(ctx, tried.Replay)
 			succeeded = survives && (rebuilds || !s.rebuilds)
@@ -46,14 +46,15 @@ func (s *shrinker) solve(ctx context.Context, retired []model.MachineID) (*plann
 
 // withinLimits reports whether a plan empties the machines, and leaves no more violations than the
 // first trial and no other machine above a limit. Count ranges were made for more machines, and give way.
-func (s *shrinker) withinLimits(replay *constraints.Replay, retired []model.MachineID) bool {
+func (s *shrinker) withinLimits(tried *planner.Result, retired []model.MachineID) bool {
+	replay, first := tried.Replay, highestLoads(s.first)
 	for rank := range model.RankCount {
-		if !bench.AtMost(replay.SeverityAfter[rank], s.first.SeverityAfter[rank]) {
+		if !bench.AtMost(replay.SeverityAfter[rank], s.first.Replay.SeverityAfter[rank]) {
 			return false
 		}
 	}
-	for i, load := range replay.After.Values {
-		if load > max(s.limits.Arrival.Values[i], s.first.After.Values[i]) {
+	for i, load := range highestLoads(tried).Values {
+		if load > max(s.limits.Arrival.Values[i], first.Values[i]) {
 			return false
 		}
 	}

@@ -51,6 +51,19 @@ func (q *Sizing) prepare() model.Rules {
 	return rules
 }
 
+// highestLoads returns the most that each machine holds from the end of a plan to its horizon. Machines that
+// hold today's shards are too few if those outgrow them by tonight.
+func highestLoads(plan *planner.Result) model.Matrix {
+	replay, horizon := plan.Replay, plan.Metrics.Options.Horizon
+	loads := replay.After.Clone()
+	for r := 0; r < loads.Width && horizon > 0; r++ {
+		for m, course := range replay.Ending.Problem.Courses(replay.Placement, r, horizon) {
+			loads.Row(m)[r] = max(loads.Row(m)[r], int64(course.Peak().Load))
+		}
+	}
+	return loads
+}
+
 func (q *Sizing) announce(pool string, machines int) {
 	if q.Starting != nil {
 		q.Starting(pool, machines)

@@ -15,7 +15,7 @@ const namedRows = 3
 // OverrideNotes says which machines --add has made up, and what the table of --load has matched and missed.
 func OverrideNotes(source *datasets.Source, load *datasets.LoadMatch) (notes []string) {
 	if source.Grow != 0 {
-		notes = append(notes, fmt.Sprintf("Every demand was raised by %g%%, so the figures before the plan are not today's.", source.Grow))
+		notes = append(notes, fmt.Sprintf("Demand was raised by %g%%, so the figures before the plan are not today's.", source.Grow))
 	}
 	if len(source.Add) > 0 {
 		notes = append(notes, addedNote(source.Add))

@@ -69,6 +69,6 @@ func tooFew(p *model.Problem, pool *advise.PoolGrowth) string {
 	case s.Lost != "":
 		return fmt.Sprintf("%s, %s is at %s of its %s.", text, page.Name(s.Machine), page.Percent(s.Percent), resource)
 	default:
-		return fmt.Sprintf("%s, %s ends at %s of its %s, above its limit of %s.", text, page.Name(s.Machine), page.Percent(s.Percent), resource, page.Percent(s.Limit))
+		return fmt.Sprintf("%s, %s reaches %s of its %s, above its limit of %s.", text, page.Name(s.Machine), page.Percent(s.Percent), resource, page.Percent(s.Limit))
 	}
 }

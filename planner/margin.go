@@ -5,8 +5,8 @@ import (
 	"github.com/sra/sra/model"
 )
 
-// marginLimits are those by which a plan is judged. They include the margin for a pure plan too: it
-// was made without, but it fills a disk all the same.
+// marginLimits are those by which a plan is scheduled and judged. They include the margin for a pure plan too:
+// it was made without, but it fills a disk all the same.
 func marginLimits(p *model.Problem, options *model.Options) *constraints.Limits {
 	rules := options.PlanningRules()
 	rules.Margin = true

@@ -67,3 +67,17 @@ func TestNoOrderOverloadsAMachineOrPassesThePeaks(t *testing.T) {
 		t.Errorf("no CPU was filled past %.2f of its capacity, so the margin was not tested", closest)
 	}
 }
+
+// A pure plan may fill a disk to the brim. This one's waves keep M within the margin, so its schedule must too.
+func TestTheScheduleOfAPurePlanKeepsTheMarginOfItsWaves(t *testing.T) {
+	p := testcluster.Parse("M{d=20, 60} X{} Y{a=18, 70}")
+	request := Request{Problem: p, Options: quickOptions()}
+	request.Options.Pure, request.Options.Waves, request.Options.Bandwidth.PerSecond = true, 2, 1
+	outcome, err := request.Verify(t.Context(), *testcluster.Plan(p, "d>X; a>M"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if peak := outcome.Metrics.Resources[0].PeakDuring; peak > 90 {
+		t.Errorf("a disk is filled to %v%%", peak)
+	}
+}

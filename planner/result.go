@@ -81,7 +81,7 @@ func (pl *planning) schedule(ctx context.Context, c *candidate) {
 // scheduling returns what a schedule keeps to, the margin included. No role changes hands while the moves run.
 func (pl *planning) scheduling(plan *model.Plan) (*constraints.Limits, *model.Network) {
 	p := pl.Problem.Promoted(plan.PromotionsAfter(0))
-	return constraints.NewLimits(p, pl.options.PlanningRules()), model.NewNetwork(p, &pl.options.Timing)
+	return marginLimits(p, &pl.options), model.NewNetwork(p, &pl.options.Timing)
 }
 
 func (r *Result) addDuration(network *model.Network) {

@@ -24,18 +24,29 @@ const (
 func (pl *planning) adjust(ctx context.Context) (*candidate, error) {
 	best := pl.keepAndAdd(ctx, nil)
 	if best == nil || !best.severity.None() {
-		repair, err := pl.search(ctx, pl.forRepair(), 0.5)
-		if err == nil && (best == nil || repair.severity.Compare(&best.severity) < 0) {
+		repair, err := pl.repairAlone(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if repair.repairsMore(best) {
 			best = bestOf(best, pl.keepAndAdd(ctx, repair.Plan.Waves))
 		}
+		if repair.repairsMore(best) { // the earlier moves are in its way
+			best = repair
+		}
 	}
-	if best == nil || best.severity.Compare(&pl.still.severity) > 0 {
+	if best == nil || pl.still.repairsMore(best) {
 		return pl.afresh(ctx)
 	}
 	return bestOf(best, pl.withinWindow(ctx, pl.repairPastMargin(ctx, best))), nil
 }
 
-// keepAndAdd returns a plan that starts with some waves and goes on with the earlier plan, or nil.
+// repairsMore reports whether a plan leaves fewer violations than another. Either may be nil, which is no plan.
+func (c *candidate) repairsMore(other *candidate) bool {
+	return c != nil && (other == nil || c.severity.Compare(&other.severity) < 0)
+}
+
+// keepAndAdd returns a plan that starts with the waves of a repair and goes on with the earlier plan, or nil.
 func (pl *planning) keepAndAdd(ctx context.Context, first [][]model.Move) *candidate {
 	start := model.Solution{Stopped: model.StopConverged, Plan: model.Plan{Promotions: pl.still.Plan.Promotions, Returned: pl.From.Returned}}
 	start.Plan.Waves = slices.Concat(first, without(pl.From.Waves, first))
@@ -44,8 +55,9 @@ func (pl *planning) keepAndAdd(ctx context.Context, first [][]model.Move) *candi
 		start.Plan.Waves = salvage(limits, pl.mostGainFirst(limits, start.Plan.Waves))
 	}
 	var kept *candidate
+	repairs := slices.Concat(first...)
 	if pl.allows(&start.Plan) {
-		kept = pl.withinWindow(ctx, pl.complete(ctx, start))
+		kept = pl.withinWindow(ctx, pl.complete(ctx, start), repairs...)
 	}
 
 	options, ends := pl.options, pl.From.Placement(pl.Problem)
@@ -56,17 +68,17 @@ func (pl *planning) keepAndAdd(ctx context.Context, first [][]model.Move) *candi
 			settled = append(settled, model.ShardID(s))
 		}
 	}
-	longer := pl.withinWindow(ctx, pl.extend(ctx, start, options, settled))
+	longer := pl.withinWindow(ctx, pl.extend(ctx, start, options, settled), repairs...)
 	if kept == nil {
 		return longer
 	}
 	gainsLittle := func(points float64) bool {
 		return longer != nil && longer.severity.Compare(&kept.severity) == 0 && kept.cost-longer.cost <= points
 	}
-	most := kept.Plan.Moves() + addedPerDropped*max(0, pl.From.Moves()-kept.Plan.Moves()+len(pl.vetoed))
+	most := kept.Plan.Moves() + addedPerDropped*max(0, pl.From.Moves()-kept.Plan.Moves()+pl.deletedRows)
 	if gainsLittle(polishShare*kept.cost) && longer.Plan.Moves() > most {
 		options.MaxMoves = most
-		longer = pl.withinWindow(ctx, pl.extend(ctx, start, options, settled))
+		longer = pl.withinWindow(ctx, pl.extend(ctx, start, options, settled), repairs...)
 	}
 	if gainsLittle(pl.fixedOverhead) {
 		return kept

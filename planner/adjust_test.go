@@ -103,3 +103,14 @@ func TestSalvagedMovesAreSafe(t *testing.T) {
 		t.Errorf("%d of %d moves are kept", kept, given)
 	}
 }
+
+// The window has time for one copy to C. The earlier move cools the hotter machine, but the other parts two replicas.
+func TestAWindowCostsAnAdjustedPlanNoRepair(t *testing.T) {
+	p := testcluster.Parse("A{60 pinned, 20} B{20 group=g, 20 group=g} C{}")
+	p.Machines[0].State = model.Cordon
+	request := Request{Problem: p, Options: quickOptions(), From: testcluster.Plan(p, "A2>C B1>C")}
+	request.Options.Bandwidth.PerSecond, request.Options.Window = 1, 30*time.Second
+	if outcome := solve(t, request); len(outcome.Metrics.Violations) > 0 {
+		t.Errorf("got %s", testcluster.FormatPlan(p, &outcome.Plan))
+	}
+}

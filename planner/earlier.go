@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/sra/sra/datasets"
@@ -13,6 +14,7 @@ import (
 type earlier struct {
 	*progress.Result
 	status *progress.Status
+	vetoed []string // the ids of Request.vetoed
 }
 
 // startFrom makes the request start from what is left of the job's earlier plan. It returns nil if there is none.
@@ -26,42 +28,62 @@ func (j *Job) startFrom(request *Request) (*earlier, error) {
 	}
 	_ = stored.ReadAfter() // without it, copies are matched by their ids alone
 	p := request.Problem
-	e := &earlier{stored, progress.Locate(p, &stored.Plan, progress.Options{Age: progress.Newer})}
+	e := &earlier{Result: stored, status: progress.Locate(p, &stored.Plan, progress.Options{Age: progress.Newer})}
 	if e.status.Foreign {
 		return nil, datasets.InputErrorf("none of the shards that %q moves is in the snapshot; give --from a result of this cluster", j.From)
 	}
-	request.From, request.vetoed = &e.status.Rest, e.deleted(p)
+	vetoed := e.deleted(p)
+	request.From, request.deletedRows = &e.status.Rest, len(vetoed)
+	if before := stored.Stored.Metrics.From; before != nil {
+		for _, id := range before.Vetoed {
+			vetoed[id] = true
+		}
+	}
+	for s, shard := range p.Shards {
+		if vetoed[shard.ID] {
+			request.vetoed, e.vetoed = append(request.vetoed, model.ShardID(s)), append(e.vetoed, shard.ID)
+		}
+	}
 	return e, nil
 }
 
-// deleted returns the shards whose rows someone has taken out of the plan. Its after/ still has them moved.
-func (e *earlier) deleted(p *model.Problem) (shards []model.ShardID) {
+// deleted returns the ids of the shards whose rows someone has taken out of the plan. Its after/ still has them
+// moved. So with the rows that are left undone, after/ has no copy where the snapshot has one of those shards.
+func (e *earlier) deleted(p *model.Problem) map[string]bool {
+	deleted := map[string]bool{}
 	if e.After == nil {
-		return nil
+		return deleted
 	}
-	ends := map[string]string{}
+	// Copies go by their group, since a newer import may have given the replicas each other's ids.
+	type place struct{ group, machine string }
+	groupOf := func(p *model.Problem, shard *model.Shard) string { return cmp.Or(p.Groups[shard.Group].Name, shard.ID) }
+	copies, groups, known := map[place]int{}, map[string]string{}, map[string]bool{}
 	for _, shard := range e.After.Shards {
-		ends[shard.ID] = progress.MachineID(e.After, shard.Home)
+		group := groupOf(e.After, &shard)
+		groups[shard.ID], known[group] = group, true
+		copies[place{group, progress.MachineID(e.After, shard.Home)}]++
 	}
-	foreseen := 0 // rows that after/ bears out
-	for _, move := range e.Moves {
-		if ends[move.Shard] == move.To {
-			foreseen++
+	missing := e.Stored.Metrics.Moves // rows
+	for row, move := range slices.Backward(e.Moves) {
+		from, to := place{groups[move.Shard], move.From}, place{groups[move.Shard], move.To}
+		if copies[to] > 0 {
+			missing--
+		}
+		if e.status.States[row] != progress.Done {
+			copies[to]--
+			copies[from]++
 		}
 	}
-	for _, move := range e.Moves {
-		delete(ends, move.Shard)
-	}
-	for s, shard := range p.Shards {
-		if end, unplanned := ends[shard.ID]; unplanned && end != progress.MachineID(p, shard.Home) {
-			shards = append(shards, model.ShardID(s))
+	for _, shard := range p.Shards {
+		if group := groupOf(p, &shard); known[group] && copies[place{group, progress.MachineID(p, shard.Home)}] <= 0 {
+			deleted[shard.ID] = true
 		}
 	}
 	// If more differ than rows can have gone, the cluster has moved some by itself, and nothing tells which.
-	if len(shards) > e.Stored.Metrics.Moves-foreseen {
-		return nil
+	if len(deleted) > missing {
+		clear(deleted)
 	}
-	return shards
+	return deleted
 }
 
 // compare says what a new plan has kept of the earlier one. A move that only changes its wave is kept.
@@ -69,7 +91,7 @@ func (e *earlier) compare(p *model.Problem, plan *model.Plan) *result.Adjustment
 	if e == nil {
 		return nil
 	}
-	a := &result.Adjustment{Result: e.Stored.Dir, DroppedMoves: []result.Move{}, AddedMoves: []result.Move{}}
+	a := &result.Adjustment{Result: e.Stored.Dir, Vetoed: e.vetoed, DroppedMoves: []result.Move{}, AddedMoves: []result.Move{}}
 	type arrival struct {
 		shard   model.ShardID
 		machine string

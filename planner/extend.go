@@ -31,6 +31,7 @@ func (pl *planning) repairPastMargin(ctx context.Context, c *candidate) *candida
 	if urgent(c).None() || pl.options.Pure || ctx.Err() != nil || !slices.ContainsFunc(pl.Problem.Resources, hasMargin) {
 		return c
 	}
+	earlierIsSafe := pl.From == nil || pl.allows(pl.From)
 	pl.overloads = true
 	options, start := pl.forRepair(), c.Solution
 	options.Effort *= repairEffort
@@ -38,6 +39,12 @@ func (pl *planning) repairPastMargin(ctx context.Context, c *candidate) *candida
 		start.Plan = pl.still.Plan
 	}
 	repaired := pl.extend(ctx, start, options, nil)
+	if !earlierIsSafe && pl.allows(pl.From) { // it may be just such a repair
+		kept := pl.keepAndAdd(ctx, nil)
+		if !repaired.repairsMore(kept) {
+			repaired = kept
+		}
+	}
 	if repaired != nil && urgent(repaired).Compare(urgent(c)) < 0 {
 		return repaired
 	}
@@ -63,8 +70,9 @@ func (pl *planning) extend(ctx context.Context, start model.Solution, options mo
 	start.Evaluations += more.Evaluations
 	plan.Returned = more.Plan.Returned
 
-	// The new moves join the plan's last wave where they can, since each wave takes time.
-	rules := pl.rules()
+	// The new moves join the plan's last wave where they can, since each wave takes time. That is no reason
+	// to pass the margin.
+	rules := pl.options.PlanningRules()
 	later := slices.Concat(plan.Waves, more.Plan.Waves)
 	joined := later
 	if last := len(plan.Waves) - 1; last >= 0 && len(more.Plan.Waves) > 0 {

@@ -32,7 +32,9 @@ type Request struct {
 	// From, if set, is an earlier plan. As little of it changes as the problem and the options allow.
 	From *model.Plan
 
-	vetoed []model.ShardID // were taken out of From by hand, and stay where they are if they can
+	// The vetoed shards were taken out of From, or out of a plan before it, by hand. They stay where they are if they can.
+	vetoed      []model.ShardID
+	deletedRows int // of From itself
 }
 
 // RequestError is a request that cannot be run as it stands: the user's to correct.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/sra/sra/internal/schedule"
 	"github.com/sra/sra/model"
 )
 
@@ -83,21 +84,27 @@ func (pl *planning) closeIn(ctx context.Context, options model.Options, last *ca
 	return best, nil
 }
 
-// repairFirst fits the repair that copies least into the window. If that repairs more than the best plan
-// so far, the time that it leaves goes to balance.
-func (pl *planning) repairFirst(ctx context.Context, best *candidate) (*candidate, error) {
+// repairAlone returns the repair that copies least and fits the window, if there is one. It returns nil if none pays the quota.
+func (pl *planning) repairAlone(ctx context.Context) (*candidate, error) {
 	options := pl.forRepair()
 	repair, err := pl.search(ctx, options, repairShare)
-	if err == nil && !pl.fits(ctx, repair) {
-		repair, err = pl.closeIn(ctx, options, repair)
-	}
-	if errors.Is(err, model.ErrQuota) || repair == nil {
+	if errors.Is(err, model.ErrQuota) {
 		return nil, nil
 	}
-	if err != nil || pl.options.RepairOnly || best != nil && repair.severity.Compare(&best.severity) >= 0 {
+	if err != nil || pl.Options.Window == 0 || pl.fits(ctx, repair) {
 		return repair, err
 	}
-	options = pl.options
+	return pl.closeIn(ctx, options, repair)
+}
+
+// repairFirst starts from the repair alone. If that repairs more than the best plan so far, the time that
+// it leaves goes to balance.
+func (pl *planning) repairFirst(ctx context.Context, best *candidate) (*candidate, error) {
+	repair, err := pl.repairAlone(ctx)
+	if !repair.repairsMore(best) || pl.options.RepairOnly {
+		return repair, err
+	}
+	options := pl.options
 	options.Resume = &model.Checkpoint{Plan: repair.Plan}
 	options.TrafficSeconds = max(repair.schedule.Bottleneck.Seconds, pl.Options.Window.Seconds()/idleShare)
 	balanced, err := pl.search(ctx, options, 1)
@@ -118,16 +125,16 @@ func (pl *planning) fits(ctx context.Context, c *candidate) bool {
 	return c.schedule.Duration <= pl.Options.Window.Seconds()
 }
 
-// withinWindow leaves out the moves that end too late, which are often very few. It returns nil if the
-// rest is no valid plan, or if c is nil.
-func (pl *planning) withinWindow(ctx context.Context, c *candidate) *candidate {
+// withinWindow leaves out the moves that end too late, which are often very few. Any repairs that are
+// named run first. It returns nil if the rest is no valid plan, or if c is nil.
+func (pl *planning) withinWindow(ctx context.Context, c *candidate, repairs ...model.Move) *candidate {
 	if c == nil || pl.Options.Window == 0 || pl.fits(ctx, c) {
 		return c
 	}
 	scheduling, cancel := pl.within(ctx, scheduleShare)
 	defer cancel()
 	limits, network := pl.scheduling(&c.Plan)
-	plan, timed := c.schedule.Cut(scheduling, limits, &c.Plan, network, pl.Options.Window.Seconds())
+	plan, timed := c.schedule.Cut(scheduling, limits, &c.Plan, network, pl.Options.Window.Seconds(), repairs...)
 	plan.Promotions = c.Plan.PromotionsAfter(0)
 	if plan.Moves() == 0 || !pl.allows(&plan) {
 		return nil
@@ -135,6 +142,10 @@ func (pl *planning) withinWindow(ctx context.Context, c *candidate) *candidate {
 	solution := c.Solution
 	solution.Plan, solution.Curve = plan, nil
 	cut := pl.promoteAfter(ctx, pl.measure(solution))
+	// The moves that are left may keep lower peaks in their waves than the needs of the whole plan allowed.
+	if plan.Moves() < c.Plan.Moves() && schedule.Check(limits, &plan, timed.Needs) != nil {
+		return pl.withinWindow(ctx, cut, repairs...)
+	}
 	cut.schedule = timed
 	return cut
 }

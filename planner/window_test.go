@@ -91,3 +91,34 @@ func TestAWindowNeverCostsARepair(t *testing.T) {
 		t.Errorf("only %d clusters could be repaired", repaired)
 	}
 }
+
+// A swap may take a machine past a CPU ceiling for a while, and the needs of the whole plan allow that level
+// throughout. Once the swap has been cut, they must not.
+func TestACutPlanIsSafeInEveryOrder(t *testing.T) {
+	cuts := 0
+	for seed := range uint64(80) {
+		p := testcluster.Random(seed, testcluster.Size{Leaves: 4, Shards: 24, Resources: 2}, 0)
+		request := Request{Problem: p, Options: quickOptions()}
+		request.Options.Waves, request.Options.Bandwidth.PerSecond = 4, 1
+		request.Options.FillLimit = map[string]float64{p.Resources[1].Name: model.NewMeasure(p).Target(0)[1]}
+		pl, err := newPlanning(request)
+		if err != nil {
+			t.Fatal(err)
+		}
+		pl.standStill(t.Context())
+		whole := pl.measure(model.Solution{Plan: *testcluster.RandomPlan(seed, p, pl.rules())})
+		pl.schedule(t.Context(), whole)
+		pl.Options.Window = time.Duration(0.8 * whole.schedule.Duration * float64(time.Second))
+		cut := pl.withinWindow(t.Context(), whole)
+		if cut == nil {
+			continue
+		}
+		cuts++
+		if _, err := pl.verify(cut); err != nil || !pl.fits(t.Context(), cut) {
+			t.Errorf("seed %d: %v s, and %v", seed, cut.schedule.Duration, err)
+		}
+	}
+	if cuts < 40 {
+		t.Errorf("only %d plans were cut", cuts)
+	}
+}

@@ -33,6 +33,9 @@ func (t *typedFlags) declare(flags *pflag.FlagSet, bind func(*pflag.FlagSet), wi
 func (t typedFlags) recall(cmd *cobra.Command, result *progress.Result, job *planner.Job) error {
 	recorded := *job
 	recorded.Source, recorded.Options = result.Source(job.Source.Dir), result.Stored.Metrics.Options
+	if planner.Algorithm(result.Stored.Metrics.Algorithm) == planner.NLS { // another program may record any name
+		recorded.Algorithm = planner.NLS
+	}
 	recorded.Options.TimeLimit, recorded.Options.Threads = 0, 0 // which were for that run only
 	flags := newFlagSet(func(flags *pflag.FlagSet) { addJobFlags(flags, job) })
 	*job = recorded // binding a flag writes its default

@@ -7,6 +7,8 @@ type Adjustment struct {
 	Kept    int    `json:"kept"`
 	Dropped int    `json:"dropped"`
 	Added   int    `json:"added"`
+	// Vetoed lists the shards whose rows were deleted from that plan or from one before it.
+	Vetoed []string `json:"vetoed_shards,omitempty"`
 	// The first 100 of each.
 	DroppedMoves []Move `json:"dropped_moves"`
 	AddedMoves   []Move `json:"added_moves"`

@@ -8,12 +8,12 @@ import (
 	"github.com/sra/sra/model"
 )
 
-// Cut returns the plan and its schedule without the moves that end after that many seconds. Repairs and
-// the moves that pay the quota go first. Where half of a swap would overload a machine or miss a count
-// range, it is left out too. Verify the plan: it may still miss the quota.
-func (s *Schedule) Cut(ctx context.Context, limits *constraints.Limits, plan *model.Plan, network *model.Network, seconds float64) (model.Plan, *Schedule) {
+// Cut returns the plan and its schedule without the moves that end after that many seconds. The repairs that
+// are named go first, with the moves that cannot be done without. Where half of a swap would overload a machine
+// or miss a count range, it is left out too. Verify the plan, which may still miss the quota, and Check the needs.
+func (s *Schedule) Cut(ctx context.Context, limits *constraints.Limits, plan *model.Plan, network *model.Network, seconds float64, repairs ...model.Move) (model.Plan, *Schedule) {
 	r, drop := newRows(plan), make([]bool, len(s.Moves))
-	vital, first := r.vital(limits, plan), r.slight(limits.Problem, network)
+	vital, first := r.vital(limits, plan, repairs), r.slight(limits.Problem, network)
 	for row := range first {
 		first[row] = first[row] || vital[row]
 	}
@@ -48,12 +48,15 @@ func (s *Schedule) Cut(ctx context.Context, limits *constraints.Limits, plan *mo
 	return cut, kept
 }
 
-// vital marks the moves of a shard that may not stay where it is.
-func (r rows) vital(limits *constraints.Limits, plan *model.Plan) []bool {
-	vital := make([]bool, len(r.moves))
+// vital marks the repairs, and the moves of a shard that may not stay where it is.
+func (r rows) vital(limits *constraints.Limits, plan *model.Plan, repairs []model.Move) []bool {
+	vital, named := make([]bool, len(r.moves)), map[model.Move]bool{}
+	for _, move := range repairs {
+		named[move] = true
+	}
 	for row, move := range r.moves {
 		_, returned := slices.BinarySearch(plan.Returned, move.From)
-		vital[row] = returned || move.From == model.Unassigned || limits.MustLeave(move.Shard, move.From)
+		vital[row] = named[move] || returned || move.From == model.Unassigned || limits.MustLeave(move.Shard, move.From)
 	}
 	return vital
 }

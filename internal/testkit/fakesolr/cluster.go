@@ -39,6 +39,7 @@ type Node struct {
 	Disk, Other  int64
 	Killed, Gone bool // Gone is no longer listed as live
 	NoData       bool
+	Hung         bool // a deletion of its cores fails
 	Refuses      bool // by the placement plugin
 }
 

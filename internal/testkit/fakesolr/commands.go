@@ -97,6 +97,9 @@ func (c *Cluster) deleteReplica(query url.Values) (failure string) {
 	if r == nil {
 		return "Invalid replica"
 	}
+	if c.Node(r.Node).Hung {
+		return "IOException occurred when talking to server"
+	}
 	c.Replicas = slices.DeleteFunc(c.Replicas, func(other *Replica) bool { return other == r })
 	if r.State == "active" && !slices.ContainsFunc(c.Of(r.Collection, r.Shard), c.serves) {
 		c.Harm = append(c.Harm, "the last good replica of "+r.Collection+" was deleted")

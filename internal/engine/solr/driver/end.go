@@ -48,7 +48,7 @@ func (d *Driver) deletion(ctx context.Context, f found) (solr.Task, error) {
 // Cancel deletes a move's new replica, and waits until that is gone. If the source is being deleted
 // already, it waits for that, and the move has then been made.
 func (d *Driver) Cancel(ctx context.Context, move execute.Move) error {
-	for {
+	for asked := false; ; {
 		f, err := d.find(ctx, move)
 		if err != nil || f.Successor == nil {
 			return err
@@ -56,9 +56,12 @@ func (d *Driver) Cancel(ctx context.Context, move execute.Move) error {
 		s := d.seen(f.Successor)
 		s.cancelled = cmp.Or(s.cancelled, time.Now())
 		switch task, err := d.deletion(ctx, f); {
+		case task.State == solr.Failed && !asked: // an earlier run's, whose cause may be mended
+			asked = true
 		case err != nil:
 			return err
 		case task.State == solr.Unknown:
+			asked = true
 			if err := d.deleteSuccessor(ctx, f); err != nil {
 				return err
 			}

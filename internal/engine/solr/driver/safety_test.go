@@ -92,6 +92,19 @@ func TestARunAndAnAbortNeverDeleteBoth(t *testing.T) {
 	}
 }
 
+func TestAnAbortRepeatsADeletionThatHasFailedSince(t *testing.T) {
+	s, h := copied(t)
+	h.Locked, h.options.Queued = true, 50*time.Millisecond
+	if s.Driver().Cancel(t.Context(), big) == nil {
+		t.Error("a deletion that is only queued counts as done")
+	}
+	h.Locked, h.Node("D").Hung, h.options.Queued = false, true, time.Minute
+	s.Status()
+	h.Node("D").Hung = false
+	s.Check(s.Driver().Cancel(t.Context(), big))
+	s.Want("big:A")
+}
+
 func TestTheLastGoodCopyIsNotCancelled(t *testing.T) {
 	s, h := copied(t)
 	h.Node("A").Killed = true

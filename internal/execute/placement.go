@@ -125,6 +125,18 @@ func (p *Placement) exceeding(before *Placement, matches func(Copy) bool) (group
 
 // damageSince says which copy has been lost since before, or which group cannot be served.
 func (p *Placement) damageSince(before *Placement) error {
+	return p.damage(p.exceeding(before, isLost))
+}
+
+// harmSince is damageSince for the groups that had more copies serving. After a restart of its manager,
+// a cluster counts as lost even the replicas that it has never placed.
+func (p *Placement) harmSince(before *Placement) error {
+	serves := func(c Copy) bool { return !isHomeless(c) }
+	return p.damage(only(p.exceeding(before, isLost), func(group string) bool { return p.count(group, serves) < before.count(group, serves) }))
+}
+
+// damage says which group cannot be served, or else names the first of those that have lost a copy.
+func (p *Placement) damage(groups []string) error {
 	if p.Health == Red {
 		for _, group := range p.exceeding(&Placement{}, isHomeless) {
 			if _, led := p.find(group, func(c Copy) bool { return c.Primary && c.Node != "" }); !led {
@@ -133,7 +145,7 @@ func (p *Placement) damageSince(before *Placement) error {
 		}
 		return errors.New("the cluster is red")
 	}
-	if groups := p.exceeding(before, isLost); len(groups) > 0 {
+	if len(groups) > 0 {
 		lost, _ := p.find(groups[0], isLost)
 		return fmt.Errorf("shard %s has lost a copy (%s)", model.Printable(groups[0]), lost.Lost)
 	}

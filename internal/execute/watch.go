@@ -124,7 +124,7 @@ func (r *runner) assess(p *Placement) (well bool, err error) {
 	}
 	w.busy = time.Now()
 	quiet := time.Since(w.unsettled)
-	if harm := p.damageSince(r.start.Placement); harm != nil && quiet > r.Stall {
+	if harm := p.harmSince(r.start.Placement); harm != nil && quiet > r.Stall {
 		return false, fmt.Errorf("%w, and nothing has recovered for %v", harm, r.Stall)
 	} else if harm != nil || recovering != "" || quiet <= r.Grace {
 		return false, nil

@@ -359,6 +359,18 @@ func TestReplicaThatCannotBeAssignedIsNamedAndPassed(t *testing.T) {
 	}
 }
 
+func TestReplicaThatWasNeverPlacedIsNotLostInARestart(t *testing.T) {
+	s, c := standard(t, false)
+	s.Plan("", "big A>D", "big D>C")
+	s.Midway(func() {
+		c.Add("new", 1, "B", "")
+		c.Copies[len(c.Copies)-1].Lack = "CLUSTER_RECOVERED"
+	})
+	s.Options.Stall = 10 * time.Second
+	s.MustDrop()
+	s.Want("big:C")
+}
+
 func TestRolloverOnlyHoldsTheRunUp(t *testing.T) {
 	s, c := standard(t, false)
 	s.Plan("", "big A>D", "big D>C")

@@ -54,7 +54,10 @@ func TestRoutine(t *testing.T) {
 	c.settle()
 	before, usual, notes := c.imbalance(), c.settings(), filepath.Join(c.work, "notes")
 	var outcome execute.Outcome
-	_ = c.amidTraffic(func() { // requests fail while the node that serves them restarts
+	// Searches that a killed node was coordinating would keep their shards locked for minutes.
+	clients := *c
+	clients.url = c.urlOf("d3")
+	_ = clients.amidTraffic(func() { // requests fail while the manager restarts
 		file, err := os.Create(notes)
 		c.check(err)
 		defer file.Close()
@@ -84,12 +87,15 @@ func TestRoutine(t *testing.T) {
 		c.write("log-000001", 100)
 		c.node("stop", "d2")
 		c.awaitNote(notes, `"d2" has left`)
-		// A throttled recovery can keep its shard locked for minutes after the manager is back.
 		c.set(fullSpeed)
 		c.node("stop", "manager")
 		c.node("start", "manager")
 		c.node("start", "d2")
 		c.awaitNote(notes, "the cluster is back")
+		c.await("every primary, which a busy node may fail to open in time", func() bool {
+			c.must("POST /_cluster/reroute?metric=none&retry_failed=true", "", nil)
+			return c.call("GET /_cluster/health?wait_for_status=yellow", "", nil) == nil
+		})
 		c.awaitNote(notes, "log-000002/0 has a copy that the cluster does not place")
 		c.must("PUT /log-000002,"+index(thinned)+"/_settings", `{"number_of_replicas":1}`, nil)
 		c.check(run.Wait())

@@ -26,6 +26,7 @@ func newMetrics(request *Request, c *candidate, replay *constraints.Replay) Metr
 		Resumed: request.Options.Resume != nil, Evaluations: c.Evaluations,
 		Finished: time.Now().UTC().Truncate(time.Second),
 	}
+	m.ForecastIgnored = request.Options.Horizon == 0 && p.HasForecast()
 	m.Curve = curve(p, &c.Solution, m.ImbalanceAfter)
 	return m
 }

@@ -80,7 +80,11 @@ func recallEarlier(cmd *cobra.Command, given typedFlags, job *planner.Job) error
 	if err != nil {
 		return err
 	}
-	pins := slices.Concat(earlier.Stored.Metrics.Source.Pin, job.Source.Pin)
+	recorded := &earlier.Stored.Metrics
+	if recorded.Options.Horizon == 0 && !recorded.ForecastIgnored { // there was nothing to foresee, but now there may be
+		recorded.Options.Horizon = model.DefaultHorizon
+	}
+	pins := slices.Concat(recorded.Source.Pin, job.Source.Pin)
 	err = given.recall(cmd, earlier, job)
 	job.Source.Pin, job.Options.OfUsable = slices.Compact(slices.Sorted(slices.Values(pins))), false
 	return err

@@ -53,8 +53,9 @@ type Metrics struct {
 	// OverFillLimit lists the machines that end above their fill limit or the margin, fullest first.
 	// That breaks no rule, as a fill limit binds only arrivals.
 	OverFillLimit   []constraints.Violation `json:"over_fill_limit"`
-	Hottest         []Hottest               `json:"hottest"`            // by pool, then resource
-	Forecast        []Forecast              `json:"forecast,omitempty"` // in the same order, if the plan looks ahead
+	Hottest         []Hottest               `json:"hottest"`                    // by pool, then resource
+	Forecast        []Forecast              `json:"forecast,omitempty"`         // in the same order, if the plan looks ahead
+	ForecastIgnored bool                    `json:"forecast_ignored,omitempty"` // the snapshot has one, and the plan does not look ahead
 	LargestChanges  []MachineChange         `json:"largest_changes"`
 	MachinesChanged int                     `json:"machines_changed"`   // listed or not
 	Failures        []failure.Comparison    `json:"failures,omitempty"` // the worst loss of a machine, and of a zone

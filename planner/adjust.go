@@ -20,7 +20,8 @@ const (
 )
 
 // adjust keeps as much of an earlier plan as the rules allow, and adds what is then clearly worth adding.
-// Repairs come before the earlier moves. Where nothing of the plan is of use, it plans afresh.
+// Repairs come before the earlier moves. Where the plan is of no use, or the load has changed so that it
+// would do harm, it plans afresh.
 func (pl *planning) adjust(ctx context.Context) (*candidate, error) {
 	best := pl.keepAndAdd(ctx, nil)
 	if best == nil || !best.severity.None() {
@@ -38,7 +39,25 @@ func (pl *planning) adjust(ctx context.Context) (*candidate, error) {
 	if best == nil || pl.still.repairsMore(best) {
 		return pl.afresh(ctx)
 	}
+	if !pl.sameSnapshot && pl.harms(best) {
+		pl.problem = pl.problem.After(&model.Plan{}) // a copy
+		for _, s := range pl.vetoed {
+			pl.problem.Shards[s].Pinned = true
+		}
+		pl.standStill(ctx)
+		return pl.afresh(ctx)
+	}
 	return bestOf(best, pl.withinWindow(ctx, pl.repairPastMargin(ctx, best))), nil
+}
+
+// harms reports whether a plan repairs nothing and leaves the cluster worse than it is, even if its moves were free.
+func (pl *planning) harms(c *candidate) bool {
+	if c.Plan.Moves() == 0 || c.repairsMore(pl.still) || !pl.allows(&pl.still.Plan) {
+		return false
+	}
+	ended := *pl
+	ended.problem = pl.problem.After(&c.Plan)
+	return ended.measure(model.Solution{Plan: model.Plan{Returned: c.Plan.Returned}}).cost > pl.still.cost
 }
 
 // repairsMore reports whether a plan leaves fewer violations than another. Either may be nil, which is no plan.

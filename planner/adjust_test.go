@@ -114,3 +114,12 @@ func TestAWindowCostsAnAdjustedPlanNoRepair(t *testing.T) {
 		t.Errorf("got %s", testcluster.FormatPlan(p, &outcome.Plan))
 	}
 }
+
+// Since the plan was made, the load has shifted to B. Its moves would take B from 60% to 85%.
+func TestAnEarlierPlanThatWouldDoHarmIsDropped(t *testing.T) {
+	p := testcluster.Parse("A{20 pinned, 15, 10} B{60 pinned}")
+	request := Request{Problem: p, Options: quickOptions(), From: testcluster.Plan(p, "A2>B A3>B")}
+	if outcome := solve(t, request); outcome.Plan.Moves() > 0 {
+		t.Errorf("got %s", testcluster.FormatPlan(p, &outcome.Plan))
+	}
+}

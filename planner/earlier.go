@@ -34,6 +34,7 @@ func (j *Job) startFrom(request *Request) (*earlier, error) {
 	}
 	vetoed := e.deleted(p)
 	request.From, request.deletedRows = &e.status.Rest, len(vetoed)
+	request.sameSnapshot = stored.Age(p) != progress.Newer
 	if before := stored.Stored.Metrics.From; before != nil {
 		for _, id := range before.Vetoed {
 			vetoed[id] = true

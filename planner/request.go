@@ -35,6 +35,8 @@ type Request struct {
 	// The vetoed shards were taken out of From, or out of a plan before it, by hand. They stay where they are if they can.
 	vetoed      []model.ShardID
 	deletedRows int // of From itself
+	// sameSnapshot says that From was made for this very problem. If it unbalances the cluster, someone means it to.
+	sameSnapshot bool
 }
 
 // RequestError is a request that cannot be run as it stands: the user's to correct.

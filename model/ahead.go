@@ -15,13 +15,14 @@ const presentShare = 0.1
 var horizonSlices = [...]struct {
 	until time.Duration
 	share float64
-}{{Day, 0.5}, {3 * Day, 0.25}, {math.MaxInt64, 0.15}}
+}{{Day, 0.45}, {3 * Day, 0.2}, {math.MaxInt64, 0.25}}
 
 const (
 	// nearlyFull is the percentage from which a machine's highest load to come is planned for by itself.
 	nearlyFull = 80
-	// mostTurnover keeps a cluster of few, large shards from tolerating any imbalance. It is in points.
-	mostTurnover = 2
+	// The tolerance is at least turnoverTolerance times a day's turnover. That counts for at most mostTurnover
+	// points, or a cluster of few, large shards would tolerate any imbalance.
+	turnoverTolerance, mostTurnover = 1.15, 2
 )
 
 // Slice says that a resource stands for another at a later time. It is measured in the points of that
@@ -47,7 +48,7 @@ func (p *Problem) Ahead(options *Options) *Problem {
 	for r, resource := range p.Resources {
 		grows := slices.ContainsFunc(p.Shards, func(s Shard) bool { return s.Forecast.ChangeOf(r) > 0 })
 		if resource.Weight > 0 && !options.RepairOnly {
-			q.Resources[r].Tolerance = max(cmp.Or(resource.Tolerance, DefaultTolerance), measure.turnover(r))
+			q.Resources[r].Tolerance = max(cmp.Or(resource.Tolerance, DefaultTolerance), turnoverTolerance*measure.turnover(r))
 			q.sliceHorizon(r, options.Horizon, grows || resource.Transient)
 			if grows && !resource.BalanceOnly {
 				q.addPeak(r, measure.peakTimes(r, options), presentShare*resource.Weight)
@@ -85,12 +86,11 @@ func (p *Problem) sliceHorizon(r int, horizon time.Duration, buildsUp bool) {
 // Where counts are kept even, that is the mean of those that leave. It is 0 in a pool that is written to,
 // where the next plan chooses the successors at next to no cost.
 func (p *Problem) successors(r int) []int64 {
-	sums, counts, written := make([]int64, len(p.Pools)), make([]int64, len(p.Pools)), make([]bool, len(p.Pools))
+	sums, counts, written := make([]int64, len(p.Pools)), make([]int64, len(p.Pools)), p.writtenPools()
 	for s, shard := range p.Shards {
 		if f := shard.Forecast; f != nil && f.StaysFor > 0 {
 			sums[shard.Pool] += p.OwnDemand(ShardID(s), r) + f.ChangeOf(r)
 			counts[shard.Pool]++
-			written[shard.Pool] = written[shard.Pool] || f.GrowsFor > 0
 		}
 	}
 	means := make([]int64, len(p.Pools))

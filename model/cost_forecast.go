@@ -3,10 +3,17 @@ package model
 import "time"
 
 // What a move gains ends when its shard leaves, so the shorter that stays, the more the move must gain.
-// The price holds as it is for a shard that stays for lasting, or for generations times the longest stay in
-// its pool. With a week in the hot tier, today's index pays four times the price, and one with two days left 14 times.
-// One that is complete and gone by tomorrow pays goneByTomorrow times more again.
-const lasting, generations, goneByTomorrow, mostBrevity = 90 * Day, 4, 4, 128
+// These were set with sra bench month and like simulations.
+const (
+	// The price holds as it is for a shard that stays for lasting, or for generations times the longest stay in its pool.
+	lasting, generations = 100 * Day, 4.5
+	// A pool that is written to has little left to foresee by the end of the horizon, so its moves seem to gain less.
+	// With a week in the hot tier, today's index pays 3.5 times the price, and one with two days left 12 times.
+	writtenGenerations = 3.5
+	// A shard that is complete, and gone by tomorrow, pays that many times more again.
+	goneByTomorrow = 4
+	mostBrevity    = 128
+)
 
 // A plan is expected to take planStretch times as long as its busiest machine must copy, and at least leastPlan.
 const planStretch, leastPlan = 2, time.Hour
@@ -16,10 +23,16 @@ const planStretch, leastPlan = 2, time.Hour
 func (c *Cost) foresee() {
 	p := c.measure.problem
 	c.paybacks = make([]float64, len(p.Pools))
-	for s := range p.Shards {
-		if shard := &p.Shards[s]; shard.Forecast != nil {
-			c.paybacks[shard.Pool] = max(c.paybacks[shard.Pool], min(generations*float64(shard.Forecast.StaysFor), float64(lasting)))
+	written := p.writtenPools()
+	for _, shard := range p.Shards {
+		if shard.Forecast == nil {
+			continue
 		}
+		stays := generations
+		if written[shard.Pool] {
+			stays = writtenGenerations
+		}
+		c.paybacks[shard.Pool] = max(c.paybacks[shard.Pool], min(stays*float64(shard.Forecast.StaysFor), float64(lasting)))
 	}
 	for r, resource := range p.Resources {
 		if slice := resource.Slice; slice != nil && slice.Peak {

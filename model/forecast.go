@@ -9,8 +9,8 @@ import (
 // Day is the unit of retentions, and the time after which the next plan is expected.
 const Day = 24 * time.Hour
 
-// DefaultHorizon is how far ahead a plan looks.
-const DefaultHorizon = 7 * Day
+// DefaultHorizon is how far ahead a plan looks. In two weeks a passing deviation fades, and a drift shows.
+const DefaultHorizon = 14 * Day
 
 // Forecast is what is expected of a shard. Its times count from the snapshot.
 type Forecast struct {
@@ -39,6 +39,15 @@ func (f *Forecast) Leaves(within time.Duration) bool {
 // HasForecast reports whether any shard is expected to change or to leave.
 func (p *Problem) HasForecast() bool {
 	return slices.ContainsFunc(p.Shards, func(s Shard) bool { return s.Forecast != nil })
+}
+
+// writtenPools marks the pools in which some shard is still written.
+func (p *Problem) writtenPools() []bool {
+	written := make([]bool, len(p.Pools))
+	for _, shard := range p.Shards {
+		written[shard.Pool] = written[shard.Pool] || shard.Forecast != nil && shard.Forecast.GrowsFor > 0
+	}
+	return written
 }
 
 // DemandAt returns the demand of shard s in resource r after so long.

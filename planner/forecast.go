@@ -8,7 +8,7 @@ import (
 	"github.com/sra/sra/model"
 )
 
-// courseSteps is how many steps the course of the hottest machine has. A week's are three hours long.
+// courseSteps is how many steps the course of the hottest machine has. By default they are six hours long.
 const courseSteps = 56
 
 // horizonFor returns the horizon that results and checkpoints record. It is 0 wherever it has no effect.

@@ -11,8 +11,10 @@ const (
 	// measuredWrites is the resource of an import that has sampled the load of indexing.
 	measuredWrites = "indexing"
 	// One copy may be much of a machine's writes, and then no plan can make them even. So the busiest copy
-	// weighs at most busiestPoints, and busiestTolerance of it is tolerated, or else leastTolerance points.
-	busiestPoints, busiestTolerance, leastTolerance = 5, 0.2, 2
+	// weighs at most busiestPoints.
+	busiestPoints = 5
+	// writesTolerance is in points, of which the mean machine has 50. No day's writes are foretold more exactly.
+	writesTolerance = 3
 )
 
 // expectWrites ends the write load of each index with its growth. Where no load was measured, the speed
@@ -50,7 +52,7 @@ func addWrites(p *model.Problem, members []*member) bool {
 		return false
 	}
 	equal := func(model.MachineID) int64 { return 1 }
-	p.AddResource(model.Resource{Name: "writes", Unit: model.Bytes, BalanceOnly: true}, equal, func(s model.ShardID) int64 { return demand[s] })
+	p.AddResource(model.Resource{Name: "writes", Unit: model.Bytes, Tolerance: writesTolerance, BalanceOnly: true}, equal, func(s model.ShardID) int64 { return demand[s] })
 	writes, measure, busiest := &p.Resources[len(p.Resources)-1], model.NewMeasure(p), 0.0
 	for s, shard := range p.Shards {
 		if shard.Home != model.Unassigned {
@@ -58,6 +60,5 @@ func addWrites(p *model.Problem, members []*member) bool {
 		}
 	}
 	writes.Weight = math.Ceil(100*min(1, busiestPoints/busiest)) / 100
-	writes.Tolerance = math.Ceil(10*max(leastTolerance, busiestTolerance*busiest)) / 10
 	return true
 }

@@ -63,9 +63,9 @@ func freeze(c *cluster) {
 	c.set(`"cluster.routing.allocation.enable":"primaries"`)
 	c.mustFail(c.apply("--yes"), "allocation is frozen")
 	c.set(`"cluster.routing.allocation.enable":null`)
-	c.must("PUT /*/_settings", `{"routing.allocation.enable":"none"}`, nil)
+	c.must("PUT /*,-.opendistro*/_settings", `{"routing.allocation.enable":"none"}`, nil)
 	c.mustFail(c.apply("--yes"), "allocation is frozen for the index")
-	c.must("PUT /*/_settings", `{"routing.allocation.enable":null}`, nil)
+	c.must("PUT /*,-.opendistro*/_settings", `{"routing.allocation.enable":null}`, nil)
 	if !slices.Equal(before, c.placement()) {
 		c.Error("shards moved during the freeze")
 	}

@@ -79,7 +79,9 @@ func TestRoutine(t *testing.T) {
 		c.check(json.Unmarshal(c.execute(c.sra("apply", results[0], "--url", c.url, "--status", "--json")), &status))
 		left := slices.DeleteFunc(status.Left, func(step execute.Step) bool { return !strings.HasPrefix(step.Shard, "data-") })
 		index := func(step execute.Step) string { return strings.Split(step.Shard, "/")[0] }
-		retiered, thinned := left[len(left)-1], left[len(left)-2]
+		retiered := left[len(left)-1]
+		left = slices.DeleteFunc(left, func(step execute.Step) bool { return index(step) == index(retiered) })
+		thinned := left[len(left)-1]
 		c.must("PUT /"+index(retiered)+"/_settings", `{"routing.allocation.exclude._name":"`+retiered.To+`"}`, nil)
 		c.must("PUT /"+index(thinned)+"/_settings", `{"number_of_replicas":0}`, nil)
 		c.must("POST /log/_rollover?wait_for_active_shards=0", `{"settings":{"number_of_replicas":9}}`, nil)

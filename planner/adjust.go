@@ -60,11 +60,6 @@ func (pl *planning) harms(c *candidate) bool {
 	return ended.measure(model.Solution{Plan: model.Plan{Returned: c.Plan.Returned}}).cost > pl.still.cost
 }
 
-// repairsMore reports whether a plan leaves fewer violations than another. Either may be nil, which is no plan.
-func (c *candidate) repairsMore(other *candidate) bool {
-	return c != nil && (other == nil || c.severity.Compare(&other.severity) < 0)
-}
-
 // keepAndAdd returns a plan that starts with the waves of a repair and goes on with the earlier plan, or nil.
 func (pl *planning) keepAndAdd(ctx context.Context, first [][]model.Move) *candidate {
 	start := model.Solution{Stopped: model.StopConverged, Plan: model.Plan{Promotions: pl.still.Plan.Promotions, Returned: pl.From.Returned}}

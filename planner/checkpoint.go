@@ -1,7 +1,6 @@
 package planner
 
 import (
-	"cmp"
 	"time"
 
 	"github.com/sra/sra/constraints"
@@ -30,14 +29,14 @@ func (j *Job) attachCheckpoint(request *Request, fingerprint string) (*saver, er
 		return nil, nil
 	}
 	s := &saver{job: j, file: result.CheckpointFile{
-		Path: j.Checkpoint, Fingerprint: fingerprint, Algorithm: string(cmp.Or(j.Algorithm, SRA)), Options: j.Options,
+		Path: j.Checkpoint, Fingerprint: fingerprint, Algorithm: string(request.Algorithm), Options: request.Options,
 	}}
 	saved, err := s.file.Read()
 	if err != nil {
 		return nil, err
 	}
 	if saved != nil {
-		if _, err := constraints.VerifyWaiving(request.Problem, j.Options.Rules, &saved.Plan, lacksRoom); err != nil {
+		if _, err := constraints.VerifyWaiving(request.Problem, request.Options.Rules, &saved.Plan, lacksRoom); err != nil {
 			return nil, datasets.InputErrorf("the checkpoint %q is damaged; remove it to start afresh: %v", j.Checkpoint, err)
 		}
 		request.Options.Resume = saved

@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"slices"
 	"time"
 
 	"github.com/sra/sra/constraints"
@@ -11,14 +12,6 @@ import (
 // courseSteps is how many steps the course of the hottest machine has. By default they are six hours long.
 const courseSteps = 56
 
-// horizonFor returns the horizon that results and checkpoints record. It is 0 wherever it has no effect.
-func horizonFor(p *model.Problem, options *model.Options) time.Duration {
-	if !options.Foresees(p) {
-		return 0
-	}
-	return options.Horizon
-}
-
 // forecast returns the hottest machines over the horizon, by pool and then resource. The plan counts as
 // done at once. The limits are those by which it is judged.
 func forecast(replay *constraints.Replay, limits *constraints.Limits, horizon time.Duration) (list []result.Forecast) {
@@ -27,14 +20,10 @@ func forecast(replay *constraints.Replay, limits *constraints.Limits, horizon ti
 	for r := range p.Resources {
 		without[r], with[r] = p.Courses(p.Homes(), r, horizon), replay.Ending.Problem.Courses(replay.Placement, r, horizon)
 	}
-	for pool := range model.PoolID(len(p.Pools)) {
+	for pool, machines := range p.PoolMembers() {
 		for r, resource := range p.Resources {
-			g := gauge{limits: limits, resource: r, horizon: horizon}
-			for m := range model.MachineID(len(p.Machines)) {
-				if p.Machines[m].Pool == pool && limits.Measure.PerUnit(m)[r] > 0 {
-					g.machines = append(g.machines, m)
-				}
-			}
+			lacks := func(m model.MachineID) bool { return limits.Measure.PerUnit(m)[r] == 0 }
+			g := gauge{limits: limits, machines: slices.DeleteFunc(slices.Clone(machines), lacks), resource: r, horizon: horizon}
 			f := result.Forecast{Pool: p.Pools[pool], Resource: resource.Name, With: g.outlook(with[r]), Without: g.outlook(without[r])}
 			if !resource.Auxiliary() && f.With.Machine != "" && f.Without.Machine != "" {
 				f.Mean = g.mean(with[r], replay.Kept)

@@ -35,12 +35,9 @@ func (j *Job) Run(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	request.Problem = snapshot.Problem
-	if err := request.validate(); err != nil {
+	if err := request.prepare(); err != nil {
 		return nil, err
 	}
-	j.Options.Rules = j.Options.InUnitsOf(snapshot.Problem)
-	j.Options.Horizon = horizonFor(snapshot.Problem, &j.Options)
-	request.Options = j.Options
 	from, err := j.startFrom(&request)
 	if err != nil {
 		return nil, err

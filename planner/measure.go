@@ -98,20 +98,19 @@ func (c *candidate) relief(still *candidate, cost *model.Cost) (most float64) {
 	return most
 }
 
-// better reports whether the plan is better than another. Any plan is better than none.
+// repairsMore reports whether a plan leaves fewer violations than another. Either may be nil, which is no plan.
+func (c *candidate) repairsMore(other *candidate) bool {
+	return c != nil && (other == nil || c.severity.Compare(&other.severity) < 0)
+}
+
+// better reports whether a plan repairs more than another, or as much for less. Either may be nil.
 func (c *candidate) better(other *candidate) bool {
-	if other == nil {
-		return true
-	}
-	if order := c.severity.Compare(&other.severity); order != 0 {
-		return order < 0
-	}
-	return c.cost < other.cost
+	return c.repairsMore(other) || c != nil && !other.repairsMore(c) && c.cost < other.cost
 }
 
 // bestOf returns the better of two plans, and the first if they are equal. Either may be nil.
 func bestOf(first, second *candidate) *candidate {
-	if second != nil && second.better(first) {
+	if second.better(first) {
 		return second
 	}
 	return first

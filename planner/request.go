@@ -54,7 +54,8 @@ const (
 	PhaseWrite  = "writing"
 )
 
-func (r *Request) validate() error {
+// prepare validates the request, and puts its options in the form that a result and a checkpoint record.
+func (r *Request) prepare() error {
 	if r.Algorithm != "" && r.Algorithm != SRA && r.Algorithm != NLS {
 		return &RequestError{fmt.Errorf("algorithm is %q; give %s or %s", r.Algorithm, SRA, NLS)}
 	}
@@ -64,16 +65,18 @@ func (r *Request) validate() error {
 	if err := r.Options.Validate(r.Problem); err != nil {
 		return &RequestError{err}
 	}
+	r.Algorithm, r.Started = cmp.Or(r.Algorithm, SRA), cmp.Or(r.Started, time.Now())
+	r.Options.Rules = r.Options.InUnitsOf(r.Problem)
+	if !r.Options.Foresees(r.Problem) {
+		r.Options.Horizon = 0
+	}
 	return nil
 }
 
 func newPlanning(r Request) (*planning, error) {
-	if err := r.validate(); err != nil {
+	if err := r.prepare(); err != nil {
 		return nil, err
 	}
-	r.Algorithm, r.Started = cmp.Or(r.Algorithm, SRA), cmp.Or(r.Started, time.Now())
-	r.Options.Rules = r.Options.InUnitsOf(r.Problem)
-	r.Options.Horizon = horizonFor(r.Problem, &r.Options)
 	r.Options.Waves = r.Options.PlanningRules().Waves // a result records a number
 	pl := &planning{Request: r, clock: newClock(&r), problem: r.Problem.Ahead(&r.Options), options: r.Options}
 	pl.options.Window = 0

@@ -39,13 +39,17 @@ func (pl *planning) fitWindow(ctx context.Context) (*candidate, error) {
 		return plain, nil
 	}
 	best, err := pl.closeIn(ctx, options, plain)
-	if err == nil && ctx.Err() == nil && (best == nil || !best.severity.None() || best.cost > pl.still.cost && !pl.still.severity.None()) {
-		var repair *candidate
-		repair, err = pl.repairFirst(ctx, best)
-		best = bestOf(best, repair)
-	}
 	if err != nil {
 		return nil, err
+	}
+	unrepaired := best == nil || !best.severity.None()
+	repairedDearly := !unrepaired && !pl.still.severity.None() && best.cost > pl.still.cost
+	if ctx.Err() == nil && (unrepaired || repairedDearly) {
+		repair, err := pl.repairFirst(ctx, best)
+		if err != nil {
+			return nil, err
+		}
+		best = bestOf(best, repair)
 	}
 	if pl.allows(&pl.still.Plan) {
 		best = bestOf(best, pl.still.inPlaceOf(plain))
@@ -75,7 +79,7 @@ func (pl *planning) closeIn(ctx context.Context, options model.Options, last *ca
 			return nil, err
 		}
 		cut := pl.withinWindow(ctx, found)
-		spoilt := cut == nil || cut.severity.Compare(&found.severity) > 0 || cut.cost > (1+cutShare)*found.cost
+		spoilt := found.repairsMore(cut) || cut.cost > (1+cutShare)*found.cost
 		if spoilt && i > 0 {
 			aim /= idleShare
 		}

@@ -196,7 +196,7 @@ func (f *rebalanceFlags) solve(cmd *cobra.Command, folders journal.Folders) erro
 	}
 	f.journal.Plan = f.planned.Gauges()
 	// Another plan starts from this one, and has what is left of the budgets, now in the snapshot's units.
-	f.job.From, f.job.Options.Rules = job.Out, job.Options.Rules
+	f.job.From, f.job.Options.Rules = job.Out, job.Options.InUnitsOf(snapshot.Problem)
 	if cmd.Context().Err() != nil {
 		return errors.New("interrupted; the plan was not applied")
 	}

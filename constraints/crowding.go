@@ -1,7 +1,6 @@
 package constraints
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/sra/sra/model"
@@ -78,6 +77,14 @@ func (c Crowding) Place(m model.MachineID) int32 {
 	return int32(m)
 }
 
+// PlaceName returns a place as it stands in a sentence, such as "zone a".
+func (c Crowding) PlaceName(place int32) string {
+	if c.Domain == nil {
+		return c.problem.MachineName(model.MachineID(place))
+	}
+	return c.Domain.Kind + " " + model.Printable(c.Domain.Names[place])
+}
+
 // Enters reports whether a shard that goes from one machine to another adds to the count of the
 // second's place.
 func (c Crowding) Enters(from, to model.MachineID) bool {
@@ -104,16 +111,15 @@ func Excess(count, limit int32) int32 {
 func (c Crowding) Describe(set, place, count int32, verb string) Violation {
 	p := c.problem
 	v := Violation{Rule: c.Rule}.counting(int(count), int(c.Limit(set)))
-	var where, what string
-	if c.Domain == nil {
+	switch {
+	case c.Domain == nil:
 		v.Machine = p.Machines[place].ID
-		where = model.Printable(v.Machine)
-	} else {
-		where = c.Domain.Kind + " " + model.Printable(c.Domain.Names[place])
+	case c.Rule == RuleZone:
+		v.Zone = c.Domain.Names[place]
+	case c.Rule == RuleHost:
+		v.Host = c.Domain.Names[place]
 	}
-	if field := map[Rule]*string{RuleZone: &v.Zone, RuleHost: &v.Host}[c.Rule]; field != nil {
-		*field = c.Domain.Names[place]
-	}
+	var what string
 	if c.ByIndex {
 		v.Index = p.Indexes[set].Name
 		what = "index " + model.Printable(v.Index)
@@ -121,6 +127,5 @@ func (c Crowding) Describe(set, place, count int32, verb string) Violation {
 		v.Group = p.Groups[set].Name
 		what = "group " + model.Printable(v.Group)
 	}
-	v.Message = fmt.Sprintf("%s %s %d shards of %s; the limit is %d", where, verb, count, what, c.Limit(set))
-	return v
+	return v.saying("%s %s %d shards of %s; the limit is %d", c.PlaceName(place), verb, count, what, c.Limit(set))
 }

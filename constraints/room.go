@@ -32,11 +32,3 @@ func (l *Limits) Exceeded(m model.MachineID, r int, load int64) (rules []Rule) {
 func (l *Limits) MostAtEnd(m model.MachineID, r int, start int64) int64 {
 	return min(start+l.Room(m, r, start, 0, start), l.Capacity.Row(int(m))[r], l.Ceiling.Row(int(m))[r], model.MaxTotal)
 }
-
-// PlaceName returns a place as it stands in a sentence, such as "zone a".
-func (c Crowding) PlaceName(place int32) string {
-	if c.Domain == nil {
-		return c.problem.MachineName(model.MachineID(place))
-	}
-	return c.Domain.Kind + " " + model.Printable(c.Domain.Names[place])
-}

@@ -52,9 +52,6 @@ func (v *verifier) whyNoPayer(m model.MachineID) string {
 }
 
 func (v *verifier) checkClass(class *QuotaClass, paid []model.MachineID) {
-	if v.Pays(class, paid) {
-		return
-	}
 	p := v.Problem
 	fault, where := Violation{Rule: RuleQuota, Pool: p.Pools[class.Pool], Zone: p.Zones[class.Zone]}, ""
 	if fault.Pool != "" {

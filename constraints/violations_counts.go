@@ -7,10 +7,6 @@ import (
 	"github.com/sra/sra/model"
 )
 
-func (a *audit) noteCount(excess int64) bool {
-	return a.note(model.RankCount, float64(excess))
-}
-
 // outOfRange describes a machine that holds count shards, of the kind that what names.
 func outOfRange(v Violation, count int32, allowed model.CountRange, what string) Violation {
 	bound := "most"
@@ -31,7 +27,7 @@ func (a *audit) checkMachineCounts() {
 		}
 	}
 	for m, count := range counts {
-		if machine := &p.Machines[m]; a.kept[m] && a.noteCount(int64(machine.Count.Excess(count))) {
+		if machine := &p.Machines[m]; a.kept[m] && a.note(model.RankCount, float64(machine.Count.Excess(count))) {
 			a.list = append(a.list, outOfRange(Violation{Rule: RuleMachineCount, Machine: machine.ID}, count, machine.Count, "shards"))
 		}
 	}
@@ -63,7 +59,7 @@ func (a *audit) checkIndexCounts() {
 			a.checkAbsent(index, a.keptEligible(sample, eligible), holders, counts)
 		}
 		for _, m := range holders {
-			if allowed := a.IndexCount(index, m); a.noteCount(int64(allowed.Excess(counts[m]))) {
+			if allowed := a.IndexCount(index, m); a.note(model.RankCount, float64(allowed.Excess(counts[m]))) {
 				v := Violation{Rule: RuleIndexCount, Machine: p.Machines[m].ID, Index: p.Indexes[index].Name}
 				a.list = append(a.list, outOfRange(v, counts[m], allowed, "shards of index "+model.Printable(v.Index)))
 			}
@@ -83,7 +79,7 @@ func (a *audit) checkAbsent(index model.IndexID, wanted, holders []model.Machine
 		}
 	}
 	allowed := p.Indexes[index].Count
-	if !a.noteCount(int64(absent) * int64(allowed.Least)) {
+	if !a.note(model.RankCount, float64(absent*int(allowed.Least))) {
 		return
 	}
 	first := wanted[slices.IndexFunc(wanted, func(m model.MachineID) bool { return counts[m] == 0 })]

@@ -18,15 +18,10 @@ type Course []Moment
 
 // Courses returns that of each machine in resource r, when shard s is on at[s].
 func (p *Problem) Courses(at []MachineID, r int, horizon time.Duration) []Course {
-	held := make([][]ShardID, len(p.Machines))
-	for s, m := range at {
-		if m != Unassigned {
-			held[m] = append(held[m], ShardID(s))
-		}
-	}
-	courses := make([]Course, len(held))
-	for m, shards := range held {
-		courses[m] = p.course(shards, r, horizon)
+	held := p.ShardsBy(len(p.Machines), func(s ShardID) int32 { return int32(at[s]) })
+	courses := make([]Course, len(p.Machines))
+	for m := range courses {
+		courses[m] = p.course(held.Of(int32(m)), r, horizon)
 	}
 	return courses
 }

@@ -46,10 +46,11 @@ func NewMeasure(p *Problem) *Measure {
 			continue
 		}
 		e.target[i] = 100 * float64(demand.Values[i]) / float64(capacity)
-		if slice := p.Resources[i%width].Slice; slice != nil { // in the points of the resource that it foresees
-			stretch[i] = stretch[i-i%width+slice.Of]
+		switch resource := &p.Resources[i%width]; {
+		case resource.Slice != nil: // in the points of the resource that it foresees
+			stretch[i] = stretch[i-i%width+resource.Slice.Of]
 			e.target[i] = float64(demand.Values[i]) * pointsPerUnit(float64(capacity)*stretch[i])
-		} else if resource := &p.Resources[i%width]; resource.BalanceOnly && !resource.Auxiliary() {
+		case resource.BalanceOnly && !resource.Auxiliary():
 			stretch[i] = e.target[i] / balanceOnlyTarget
 			e.target[i] = balanceOnlyTarget * min(1, float64(demand.Values[i]))
 		}

@@ -4,7 +4,7 @@ import "slices"
 
 const (
 	// hottestOneIn says which machines of a pool are its hottest: one in so many, and at least one.
-	hottestOneIn = 50
+	hottestOneIn = 200
 	// peakWeight is the share of a point on every machine of a pool that a point on its hottest costs.
 	// Capacity is bought, and people are paged, for the hottest machine.
 	peakWeight = 0.5

@@ -18,13 +18,13 @@ func defaultCost(p *model.Problem) *model.Cost {
 // The split at a threshold must add up to the plain mean of the hottest machines.
 func TestPeakEqualsTheMeanOfTheHottest(t *testing.T) {
 	cost, rng := defaultCost(testcluster.Parse("A{1}")), rand.New(rand.NewPCG(1, 1))
-	for machines := 1; machines < 300; machines++ {
+	for machines := 1; machines < 700; machines++ {
 		deviations := make([]float64, machines)
 		for m := range deviations {
 			deviations[m] = rng.NormFloat64() * float64(1+machines%5)
 		}
 		slices.Sort(deviations)
-		hottest, want := deviations[machines-(machines+49)/50:], 0.0
+		hottest, want := deviations[machines-(machines+199)/200:], 0.0
 		for _, deviation := range hottest {
 			want += max(0, deviation-2) / float64(len(hottest)) * float64(machines) / 2
 		}

@@ -62,10 +62,10 @@ func (s *solver) annealPriced(stage pace.Stage, depth float64, revisions []revis
 			openWaveIfBusy(st)
 		}
 		soft.set(progress)
-		point := progress * depth
+		point := float64(progress * depth)
 		price, size := meanMove(st)
 		early := max(0, 1-point/steepUntil)
-		markup := between(max(1, firstGain*size/price), 1, min(1, point/plainFrom)) * (1 + float64(steepness*early*early))
+		markup := between(max(1, firstGain*size/price), 1, min(1, float64(point/plainFrom))) * (1 + float64(steepness*early*early))
 		leastGain = markup * price
 
 		s.shadow.Adjust(st, freeBudget*max(0, 1-progress/budgetFull), shadowPace*price)

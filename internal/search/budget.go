@@ -13,7 +13,7 @@ import (
 
 const (
 	// The default work for a machine of about 12 shards and 2 resources.
-	freeWorkPerMachine, pricedWorkPerMachine = 5e6, 6e5
+	freeWorkPerMachine, pricedWorkPerMachine = 5e6, 4.5e5
 	leastFreeWork                            = 2e8
 	workPerMove, rangedWork                  = 5e5, 2.2
 	// ExchangeWork is the work added to a priced search for a second plan with the borrowed machines, as a share of it.
@@ -21,7 +21,7 @@ const (
 	leastWork    = 3e8
 	// Past ampleWork, a priced search grows only with its root: more work would save a little copying,
 	// but not lower the peak.
-	ampleWork = 1.2e9
+	ampleWork = 1e9
 	// finishPerShard is the time put aside for the last passes.
 	finishPerShard = 700 * time.Nanosecond
 )
@@ -80,7 +80,7 @@ func fewestMoves(st *state.State) (moves float64) {
 		var surplus, cubes, fourths float64
 		for m := range model.MachineID(len(p.Machines)) {
 			if perUnit := st.Measure.PerUnit(m)[r]; perUnit > 0 && st.Kept(m) {
-				surplus += max(0, math.Abs(st.Measure.Deviation(m, r, st.EndLoad(m)[r]))-st.Cost.Tolerances[r]) / perUnit / 2
+				surplus += max(0, math.Abs(st.Measure.Deviation(m, r, st.EndLoad(m)[r]))-st.Cost.Tolerances[r]) / (2 * perUnit)
 			}
 		}
 		for s := range p.Shards {

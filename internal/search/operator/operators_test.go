@@ -123,7 +123,8 @@ func TestPruneDropsANeedlessStop(t *testing.T) {
 // C1 can go at once. D1 needs the room that A2 frees, so it goes one wave after that.
 func TestCompactAdvancesEachMoveAsFarAsIsSafe(t *testing.T) {
 	s := begin(t, "A{40,30} B{60} C{5} D{50}", "A2>B; C1>B; D1>A")
-	for compact := NewCompact(s); compact.Pass(); {
+	for advanced := true; advanced; {
+		advanced = NewCompact(s).Pass()
 	}
 	expectPlan(t, s, "A2>B C1>B; D1>A")
 }

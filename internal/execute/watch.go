@@ -124,10 +124,12 @@ func (r *runner) assess(p *Placement) (well bool, err error) {
 	}
 	w.busy = time.Now()
 	quiet := time.Since(w.unsettled)
-	if harm := p.harmSince(r.start.Placement); harm != nil && quiet > r.Stall {
+	harm := p.harmSince(r.start.Placement)
+	if harm != nil && quiet > r.Stall {
 		return false, fmt.Errorf("%w, and nothing has recovered for %v", harm, r.Stall)
-	} else if harm != nil || recovering != "" || quiet <= r.Grace {
-		return false, nil
+	}
+	if harm != nil || recovering != "" || quiet <= r.Grace {
+		return false, nil //nolint:nilerr // the harm still has time to pass
 	}
 	if groups := p.exceeding(r.start.Placement, isHomeless); len(groups) > 0 {
 		r.Note("shard %s has a copy that the cluster does not place; the run goes on", model.Printable(groups[0]))

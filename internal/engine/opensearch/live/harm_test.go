@@ -59,13 +59,14 @@ func (c *cluster) status() (status execute.Status) {
 }
 
 func freeze(c *cluster) {
+	const everyIndex = "PUT /*,-.opendistro*/_settings?ignore_unavailable=true&allow_no_indices=true"
 	before := c.placement()
 	c.set(`"cluster.routing.allocation.enable":"primaries"`)
 	c.mustFail(c.apply("--yes"), "allocation is frozen")
 	c.set(`"cluster.routing.allocation.enable":null`)
-	c.must("PUT /*,-.opendistro*/_settings", `{"routing.allocation.enable":"none"}`, nil)
+	c.must(everyIndex, `{"routing.allocation.enable":"none"}`, nil)
 	c.mustFail(c.apply("--yes"), "allocation is frozen for the index")
-	c.must("PUT /*,-.opendistro*/_settings", `{"routing.allocation.enable":null}`, nil)
+	c.must(everyIndex, `{"routing.allocation.enable":null}`, nil)
 	if !slices.Equal(before, c.placement()) {
 		c.Error("shards moved during the freeze")
 	}

@@ -18,6 +18,8 @@ type Growth struct {
 	// Enough is false if, in some pool, no number of machines that was tried would do.
 	Enough      bool `json:"enough"`
 	Interrupted bool `json:"interrupted"`
+	// Settled says that no further trial could change the answer.
+	Settled bool `json:"settled"`
 
 	Result string `json:"result"` // the folder of the plan
 
@@ -110,6 +112,7 @@ func (g *grower) try(ctx context.Context, number func(*poolSearch) int, anyway b
 
 func (g *grower) answer(percent float64, interrupted bool) *Growth {
 	growth := &Growth{Percent: percent, Enough: true, Interrupted: interrupted, Result: g.Job.Out, Plan: g.plan}
+	growth.Settled = !slices.ContainsFunc(g.pools, (*poolSearch).open)
 	for _, s := range g.pools {
 		p := s.strict.Problem
 		pool := PoolGrowth{

@@ -123,10 +123,11 @@ func (c *candidates) retire(machines []model.MachineID) {
 	c.open = slices.DeleteFunc(c.open, func(m model.MachineID) bool { return gone[m] })
 }
 
-// keepLike gives up on the machines with the zone and labels of one that could not go. None is smaller.
+// keepLike gives up on the machines with the zone, state and labels of one that could not go. None is smaller.
 func (c *candidates) keepLike(needed model.MachineID) {
 	machines := c.limits.Problem.Machines
 	c.open = slices.DeleteFunc(c.open, func(m model.MachineID) bool {
-		return machines[m].Zone == machines[needed].Zone && slices.Equal(machines[m].Labels, machines[needed].Labels)
+		a, b := &machines[m], &machines[needed]
+		return a.Zone == b.Zone && a.State == b.State && slices.Equal(a.Labels, b.Labels)
 	})
 }

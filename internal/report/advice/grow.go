@@ -40,8 +40,11 @@ func Growth(w io.Writer, g *advise.Growth, width int) {
 	for _, reason := range reasons {
 		fmt.Fprintln(w, page.Wrap(reason, width))
 	}
-	if g.Interrupted {
-		fmt.Fprintln(w, "The search was interrupted, so fewer may do.")
+	switch {
+	case g.Interrupted:
+		fmt.Fprintln(w, "The search was interrupted, so this answer is not final.")
+	case !g.Settled:
+		fmt.Fprintln(w, "The trials ran out, so this answer is not final. Raise --trials.")
 	}
 	fmt.Fprintln(w)
 	g.Plan.Report.PrintSummary(w, g.Result, width)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/sra/sra/internal/advise"
 	"github.com/sra/sra/internal/report/page"
+	"github.com/sra/sra/model"
 )
 
 // Retirement writes which machines can go, and the summary of their drain, for a terminal of that width.
@@ -28,6 +29,9 @@ func Retirement(w io.Writer, r *advise.Retirement, width int) {
 		fmt.Fprintln(w, "No machine was found that can be retired. The plan only rebalances.")
 	default:
 		fmt.Fprintf(w, "%s can be retired once this plan has run.\n", page.Counted(len(r.Retire), "machine"))
+	}
+	if len(r.Retire) > 0 && r.Plan.Replay.SeverityAfter[model.RankCount] > 0 {
+		fmt.Fprintln(w, page.Wrap("The snapshot's count ranges are for all its machines. For a plan that meets them, import again with --drain.", width))
 	}
 	if r.Interrupted {
 		fmt.Fprintln(w, "The search was interrupted, so more may be possible.")

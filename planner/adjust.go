@@ -60,44 +60,54 @@ func (pl *planning) harms(c *candidate) bool {
 	return ended.measure(model.Solution{Plan: model.Plan{Returned: c.Plan.Returned}}).cost > pl.still.cost
 }
 
-// keepAndAdd returns a plan that starts with the waves of a repair and goes on with the earlier plan, or nil.
-func (pl *planning) keepAndAdd(ctx context.Context, first [][]model.Move) *candidate {
+// keepAndAdd returns a plan that starts with the waves of a repair, goes on with what is safe of the earlier
+// plan, and ends with any moves that are worth a new approval. It returns nil if there is no valid one.
+func (pl *planning) keepAndAdd(ctx context.Context, repair [][]model.Move) *candidate {
 	start := model.Solution{Stopped: model.StopConverged, Plan: model.Plan{Promotions: pl.still.Plan.Promotions, Returned: pl.From.Returned}}
-	start.Plan.Waves = slices.Concat(first, without(pl.From.Waves, first))
+	start.Plan.Waves = slices.Concat(repair, without(pl.From.Waves, repair))
 	limits := constraints.NewLimits(pl.problem.Promoted(start.Plan.Promotions), pl.options.PlanningRules())
 	if !pl.allows(&start.Plan) {
 		start.Plan.Waves = salvage(limits, pl.mostGainFirst(limits, start.Plan.Waves))
 	}
 	var kept *candidate
-	repairs := slices.Concat(first...)
 	if pl.allows(&start.Plan) {
-		kept = pl.withinWindow(ctx, pl.complete(ctx, start), repairs...)
+		kept = pl.withinWindow(ctx, pl.complete(ctx, start), slices.Concat(repair...)...)
 	}
 
-	options, ends := pl.options, pl.From.Placement(pl.Problem)
-	options.Effort, options.MinGain = options.Effort*adjustEffort, options.MinGain*addedPrice
+	settled := pl.settled(limits, &start.Plan)
+	addUpTo := func(moves int) *candidate {
+		options := pl.options
+		options.Effort, options.MinGain, options.MaxMoves = options.Effort*adjustEffort, options.MinGain*addedPrice, moves
+		return pl.withinWindow(ctx, pl.extend(ctx, start, options, settled), slices.Concat(repair...)...)
+	}
+	longer := addUpTo(pl.options.MaxMoves)
+	if kept == nil {
+		return longer
+	}
+	gainsAtMost := func(points float64) bool {
+		return longer != nil && longer.severity.Compare(&kept.severity) == 0 && kept.cost-longer.cost <= points
+	}
+	dropped := max(0, pl.From.Moves()+pl.deletedRows-kept.Plan.Moves())
+	if most := kept.Plan.Moves() + addedPerDropped*dropped; gainsAtMost(polishShare*kept.cost) && longer.Plan.Moves() > most {
+		longer = addUpTo(most)
+	}
+	if gainsAtMost(pl.fixedOverhead) {
+		return kept
+	}
+	return bestOf(kept, longer)
+}
+
+// settled lists the shards that no added move may take: the vetoed ones, and those that a plan has
+// brought where the earlier one did.
+func (pl *planning) settled(limits *constraints.Limits, plan *model.Plan) []model.ShardID {
 	settled := slices.DeleteFunc(slices.Clone(pl.vetoed), func(s model.ShardID) bool { return mustMove(limits, s) })
-	for s, m := range start.Plan.Placement(pl.Problem) {
+	ends := pl.From.Placement(pl.Problem)
+	for s, m := range plan.Placement(pl.Problem) {
 		if m == ends[s] && m != pl.Problem.Shards[s].Home {
 			settled = append(settled, model.ShardID(s))
 		}
 	}
-	longer := pl.withinWindow(ctx, pl.extend(ctx, start, options, settled), repairs...)
-	if kept == nil {
-		return longer
-	}
-	gainsLittle := func(points float64) bool {
-		return longer != nil && longer.severity.Compare(&kept.severity) == 0 && kept.cost-longer.cost <= points
-	}
-	most := kept.Plan.Moves() + addedPerDropped*max(0, pl.From.Moves()-kept.Plan.Moves()+pl.deletedRows)
-	if gainsLittle(polishShare*kept.cost) && longer.Plan.Moves() > most {
-		options.MaxMoves = most
-		longer = pl.withinWindow(ctx, pl.extend(ctx, start, options, settled), repairs...)
-	}
-	if gainsLittle(pl.fixedOverhead) {
-		return kept
-	}
-	return bestOf(kept, longer)
+	return settled
 }
 
 func mustMove(limits *constraints.Limits, s model.ShardID) bool {

@@ -20,8 +20,7 @@ const (
 )
 
 // adjust keeps as much of an earlier plan as the rules allow, and adds what is then clearly worth adding.
-// Repairs come before the earlier moves. Where the plan is of no use, or the load has changed so that it
-// would do harm, it plans afresh.
+// Repairs come before the earlier moves. Where nothing of the plan is of use, it plans afresh.
 func (pl *planning) adjust(ctx context.Context) (*candidate, error) {
 	best := pl.keepAndAdd(ctx, nil)
 	if best == nil || !best.severity.None() {
@@ -39,15 +38,35 @@ func (pl *planning) adjust(ctx context.Context) (*candidate, error) {
 	if best == nil || pl.still.repairsMore(best) {
 		return pl.afresh(ctx)
 	}
-	if !pl.sameSnapshot && pl.harms(best) {
-		pl.problem = pl.problem.After(&model.Plan{}) // a copy
-		for _, s := range pl.vetoed {
-			pl.problem.Shards[s].Pinned = true
-		}
-		pl.standStill(ctx)
-		return pl.afresh(ctx)
+	best = bestOf(best, pl.withinWindow(ctx, pl.repairPastMargin(ctx, best)))
+	return pl.unlessSpoilt(ctx, best), nil
+}
+
+// unlessSpoilt returns an adjusted plan, or else a new one that keeps only the vetoes. That is where the load has
+// changed so that the plan does harm, or where it now leaves a machine too full and the new one does not.
+func (pl *planning) unlessSpoilt(ctx context.Context, adjusted *candidate) *candidate {
+	harmful := !pl.sameSnapshot && pl.harms(adjusted)
+	fallsShort := pl.leavesTooFull(&adjusted.Plan) && !pl.leavesTooFull(pl.From)
+	if !harmful && !fallsShort {
+		return adjusted
 	}
-	return bestOf(best, pl.withinWindow(ctx, pl.repairPastMargin(ctx, best))), nil
+	anew := *pl
+	anew.problem, anew.overloads = pl.problem.After(&model.Plan{}), false // a copy
+	for _, s := range pl.vetoed {
+		anew.problem.Shards[s].Pinned = true
+	}
+	anew.standStill(ctx)
+	fresh, err := anew.afresh(ctx)
+	if err != nil || adjusted.repairsMore(fresh) || !harmful && pl.leavesTooFull(&fresh.Plan) {
+		return adjusted
+	}
+	*pl = anew
+	return fresh
+}
+
+func (pl *planning) leavesTooFull(plan *model.Plan) bool {
+	p := pl.Problem.Promoted(plan.Promotions)
+	return len(constraints.NewLimits(p, pl.rules()).AboveFillLimit(p.Loads(plan.Placement(p)), 1)) > 0
 }
 
 // harms reports whether a plan repairs nothing and leaves the cluster worse than it is, even if its moves were free.

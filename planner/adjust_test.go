@@ -123,3 +123,14 @@ func TestAnEarlierPlanThatWouldDoHarmIsDropped(t *testing.T) {
 		t.Errorf("got %s", testcluster.FormatPlan(p, &outcome.Plan))
 	}
 }
+
+// The earlier plan made room on B for A's shard. One wave allows only that first move, which takes the room
+// on C. Without it, the shard can go straight to C.
+func TestFewerWavesLeaveNoMachineTooFull(t *testing.T) {
+	p := testcluster.Parse("A{70 pinned, 25} B{50 pinned, 30} C{50 pinned}")
+	request := Request{Problem: p, Options: quickOptions(), From: testcluster.Plan(p, "B2>C; A2>B")}
+	request.Options.Waves = 1
+	if got := testcluster.FormatPlan(p, &solve(t, request).Plan); got != "A2>C" {
+		t.Errorf("got %s", got)
+	}
+}

@@ -74,8 +74,9 @@ func (pl *planning) closeIn(ctx context.Context, options model.Options, last *ca
 		options.Effort, options.TrafficSeconds = share*effort, aim*last.schedule.Bottleneck.Seconds/pl.length(last)
 		found, err := pl.search(ctx, options, share)
 		if errors.Is(err, model.ErrQuota) {
-			break // so little traffic cannot pay the quota
-		} else if err != nil {
+			return best, nil // so little traffic cannot pay the quota
+		}
+		if err != nil {
 			return nil, err
 		}
 		cut := pl.withinWindow(ctx, found)

@@ -64,7 +64,7 @@ func build(ctx context.Context, limits *constraints.Limits, plan *model.Plan, ne
 	least := max(bottleneck.Seconds, now.copying/float64(network.MaxConcurrent))
 	rng := rand.New(rand.NewPCG(1, 1))
 	passes, lastGain, marked := min(mostPasses, max(1, passRows/(1+len(rows.moves)))), 0, best.Duration
-	for pass := 0; pass < min(passes, lastGain+fruitlessPasses); pass++ {
+	for pass := 0; pass < passes && pass < lastGain+fruitlessPasses; pass++ {
 		if ctx.Err() != nil || best.Duration <= shortEnough*least || len(rows.moves) > largePlan && best.Duration <= tooLong*least {
 			break
 		}

@@ -8,8 +8,8 @@ const (
 	// The price holds as it is for a shard that stays for lasting, or for generations times the longest stay in its pool.
 	lasting, generations = 100 * Day, 4.5
 	// A pool that is written to has little left to foresee by the end of the horizon, so its moves seem to gain less.
-	// With a week in the hot tier, today's index pays 3.5 times the price, and one with two days left 12 times.
-	writtenGenerations = 3.5
+	// With a week in the hot tier, today's index pays three times the price, and one with two days left ten times.
+	writtenGenerations = 3
 	// A shard that is complete, and gone by tomorrow, pays that many times more again.
 	goneByTomorrow = 4
 	mostBrevity    = 128

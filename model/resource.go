@@ -35,8 +35,11 @@ func (r *Resource) Value(amount int64) float64 {
 	return float64(amount) / math.Pow10(r.Decimals)
 }
 
-// These resources stand for the weights of a cluster's own balancer, and for the counts by which it places new shards.
-const BalancerResource, CountResource = "balancer", "shard_count"
+// These resources stand for what a cluster does by itself.
+const (
+	BalancerResource = "balancer"    // the weights of its balancer
+	CountResource    = "shard_count" // the counts by which it places new shards
+)
 
 // Auxiliary reports whether this is one of those resources. It only steers the search, and so is of no interest to a
 // reader. Though it has no limit, it is measured against its capacities, so that a point weighs the same in all pools.

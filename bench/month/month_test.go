@@ -19,10 +19,10 @@ func runAll(t *testing.T, scenario Scenario) (none, still, ahead Outcome) {
 	return none, still, ahead
 }
 
-func TestForecastCopiesLessForACoolerHotTier(t *testing.T) {
+func TestForecastCoolsTheHotTierForLittleCopying(t *testing.T) {
 	none, still, ahead := runAll(t, Scenario{Nodes: 9, HotDays: 7, KeptDays: 14, Days: 10, Every: 24})
-	if ahead.Copied > still.Copied/2 || ahead.HotDisk > still.HotDisk || ahead.Writes > 0.6*none.Writes {
-		t.Error("the forecast should halve the copying, cool the hot disks, and take 40% off the writes' excess")
+	if ahead.Copied > still.Copied/2 || ahead.HotDisk > 0.6*none.HotDisk || ahead.Writes > 0.6*none.Writes {
+		t.Error("the forecast should halve the copying, and take 40% off the excess of the hot disks and the writes")
 	}
 }
 

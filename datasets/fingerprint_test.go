@@ -11,7 +11,8 @@ import (
 // A field that the fingerprint misses would let a checkpoint resume on another problem. The tests
 // that write a snapshot and read it back compare fingerprints, so they would miss it too.
 func TestFingerprintCoversEveryField(t *testing.T) {
-	changeNoPlan := []string{"Resource.Unit", "Machine.HighWatermark", "Resource.Slice"}
+	// LighterIn follows from an index's count range and the hosts, which are both hashed.
+	changeNoPlan := []string{"Resource.Unit", "Machine.HighWatermark", "Resource.Slice", "Machine.LighterIn"}
 	p := model.NewProblem(model.Resource{Name: "disk"})
 	p.AddMachine(model.Machine{ID: "A", Bandwidth: model.Rate{PerSecond: 1}}, 10)
 	p.AddShard(model.Shard{ID: "s", Forecast: &model.Forecast{}}, 1)

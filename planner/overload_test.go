@@ -73,7 +73,10 @@ func TestTheScheduleOfAPurePlanKeepsTheMarginOfItsWaves(t *testing.T) {
 	p := testcluster.Parse("M{d=20, 60} X{} Y{a=18, 70}")
 	request := Request{Problem: p, Options: quickOptions()}
 	request.Options.Pure, request.Options.Waves, request.Options.Bandwidth.PerSecond = true, 2, 1
-	outcome := given(t, request, testcluster.Plan(p, "d>X; a>M"))
+	outcome, err := request.Verify(t.Context(), *testcluster.Plan(p, "d>X; a>M"))
+	if err != nil {
+		t.Fatal(err)
+	}
 	if peak := outcome.Metrics.Resources[0].PeakDuring; peak > 90 {
 		t.Errorf("a disk is filled to %v%%", peak)
 	}

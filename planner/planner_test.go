@@ -40,7 +40,10 @@ func TestMetricsOfAGivenPlan(t *testing.T) {
 	}
 	request := Request{Problem: p, Options: quickOptions()}
 	request.Options.Waves = 2
-	outcome := given(t, request, &plan)
+	outcome, err := request.Verify(t.Context(), plan)
+	if err != nil {
+		t.Fatal(err)
+	}
 	outcome.certify(bound.Certificate{Imbalance: 6})
 	m := outcome.Metrics
 	if m.ImbalanceBefore != 20 || m.ImbalanceAfter != 30 || math.Abs(*m.Gap-0.8) > 1e-12 || m.Moves != 2 || m.Waves != 2 || m.Machines != 2 {
@@ -124,21 +127,4 @@ func TestPrometheusText(t *testing.T) {
 			t.Errorf("%v\n%s", err, output)
 		}
 	})
-}
-
-// given returns the result of a plan that no search made.
-func given(t *testing.T, request Request, plan *model.Plan) *Result {
-	t.Helper()
-	pl, err := newPlanning(request)
-	if err != nil {
-		t.Fatal(err)
-	}
-	pl.standStill(t.Context())
-	c := pl.measure(model.Solution{Plan: *plan})
-	pl.schedule(t.Context(), c)
-	outcome, err := pl.verify(c)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return outcome
 }

@@ -31,6 +31,21 @@ type Result struct {
 	peaks [][]peak.Bound // by pool and resource; nil if none hold
 }
 
+// Verify gives the result for a plan that was made elsewhere, if it obeys the rules.
+func (r Request) Verify(ctx context.Context, plan model.Plan) (*Result, error) {
+	pl, err := newPlanning(r)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := constraints.Verify(r.Problem, pl.options.Rules, &plan); err != nil {
+		return nil, err
+	}
+	pl.standStill(ctx)
+	given := pl.measure(model.Solution{Plan: plan})
+	pl.schedule(ctx, given)
+	return pl.verify(given)
+}
+
 // verify replays a plan, checks its schedule, and works out its figures.
 func (pl *planning) verify(c *candidate) (*Result, error) {
 	replay, err := constraints.Verify(pl.Problem, pl.options.Rules, &c.Plan)

@@ -7,6 +7,9 @@ import (
 // migrate brings a checkpoint of an earlier format up to date, for a run with these options. Version 2
 // lacks only the promotions: the planner chooses those again, and leaves out any move that they leave no room for.
 func (stored *checkpointJSON) migrate(now *model.Options) {
+	if stored.FormatVersion < 3 {
+		stored.Search.Horizon = now.Horizon // no snapshot had a forecast then
+	}
 	if stored.FormatVersion > 1 {
 		return
 	}

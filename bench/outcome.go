@@ -77,7 +77,7 @@ func (o *Outcome) solve(ctx context.Context, p *model.Problem) error {
 		return err
 	}
 	metrics := &result.Metrics
-	o.Severity, o.Operators = result.Replay.SeverityAfter, result.Solution.Operators
+	o.Severity, o.Operators = result.Replay.SeverityAfter, result.Operators
 	o.Before, o.Imbalance = metrics.ImbalanceBefore, metrics.ImbalanceAfter
 	o.Moves, o.Waves, o.Stopped = metrics.Moves, metrics.Waves, metrics.Stopped
 	o.Evaluations, o.Seconds = metrics.Evaluations, metrics.Seconds.Search

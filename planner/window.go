@@ -68,7 +68,8 @@ func (pl *planning) closeIn(ctx context.Context, options model.Options, last *ca
 	options.Resume = nil // its plan may have too much traffic
 	effort, missed, aim := options.Effort, true, 1.0
 	for i, share := range fittingEfforts {
-		if ctx.Err() != nil || last.schedule.Duration == 0 || i > 1 && !missed {
+		interrupted, settled := ctx.Err() != nil, i > 1 && !missed
+		if interrupted || settled || last.schedule.Duration == 0 {
 			break
 		}
 		options.Effort, options.TrafficSeconds = share*effort, aim*last.schedule.Bottleneck.Seconds/pl.length(last)

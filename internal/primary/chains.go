@@ -81,7 +81,7 @@ func (c *chains) startAt(m model.MachineID, extensions int) bool {
 		to, cost := c.links[l].to, c.links[l].cost
 		// Taking a promotion back lowers the cost, so a cheaper way to a machine can turn up later.
 		there := arrival{c.at[to], c.limits.Problem.Shards[to].Index}
-		if known, seen := c.extended[there]; !seen || cost < known-c.cost.OfPromotion()/2 {
+		if known, seen := c.extended[there]; !seen || cost < known-float64(c.cost.OfPromotion()/2) {
 			c.extended[there] = cost
 			best, extensions = c.extend(c.at[to], l), extensions-1
 		}

@@ -22,7 +22,7 @@ const (
 	nearlyFull = 80
 	// The tolerance is at least turnoverTolerance times a day's turnover. That counts for at most mostTurnover
 	// points, or a cluster of few, large shards would tolerate any imbalance.
-	turnoverTolerance, mostTurnover = 1.1, 2
+	turnoverTolerance, mostTurnover = 1.13, 2
 )
 
 // Slice says that a resource stands for another at a later time. It is measured in the points of that

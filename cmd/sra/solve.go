@@ -84,6 +84,9 @@ func recallEarlier(cmd *cobra.Command, given typedFlags, job *planner.Job) error
 	if recorded.Options.Horizon == 0 && !recorded.ForecastIgnored { // there was nothing to foresee, but now there may be
 		recorded.Options.Horizon = model.DefaultHorizon
 	}
+	if recorded.Options.Waves == model.MaxWaves { // which is how a result records automatic waves
+		recorded.Options.Waves = model.AutoWaves
+	}
 	pins := slices.Concat(recorded.Source.Pin, job.Source.Pin)
 	err = given.recall(cmd, earlier, job)
 	job.Source.Pin, job.Options.OfUsable = slices.Compact(slices.Sorted(slices.Values(pins))), false

@@ -41,6 +41,8 @@ func TestDuration(t *testing.T) {
 			c.moveAll(wave, true)
 		}
 		c.set(throttled)
+		// A node deletes a copy some time after it has left, and until then the ceiling counts it.
+		c.await("the room that the plan needs", func() bool { return len(c.status().Dropped) == 0 })
 	}
 	undo()
 

@@ -70,7 +70,7 @@ func (pl *planning) closeIn(ctx context.Context, options model.Options, last *ca
 	for i, share := range fittingEfforts {
 		interrupted, settled := ctx.Err() != nil, i > 1 && !missed
 		if interrupted || settled || last.schedule.Duration == 0 {
-			break
+			return best, nil //nolint:nilerr // an interrupt gives the best plan so far
 		}
 		options.Effort, options.TrafficSeconds = share*effort, aim*last.schedule.Bottleneck.Seconds/pl.length(last)
 		found, err := pl.search(ctx, options, share)

@@ -31,7 +31,7 @@ func TestScenarios(t *testing.T) {
 		{"the same job again makes no move", sameJob},
 		{"a killed exchange resumes", killedExchange},
 		{"a stopped target fails clearly", stoppedTarget},
-		{"a full target fails clearly", fullTarget},
+		{"a full target is given up", fullTarget},
 	})
 }
 

@@ -28,6 +28,7 @@ type candidate struct {
 	cost     float64
 
 	deviations [][]float64 // of the kept machines at the end, by pool × resource, in rising order
+	uneven     float64     // the part of the cost that is for uneven numbers of primaries
 	survivors  []float64   // the highest deviation after a loss, by resource; nil unless the plan is to survive one
 	schedule   *Schedule   // nil until it is needed
 	dropped    bool        // it stands in for a plan with moves that was no better
@@ -45,6 +46,9 @@ func (pl *planning) measure(solution model.Solution) *candidate {
 	}
 	for _, deviations := range c.deviations {
 		slices.Sort(deviations)
+	}
+	if options.BalancesAnyPrimaries(p) {
+		c.uneven = cost.PrimaryCounts(options, at).Cost()
 	}
 	if options.Survive != "" {
 		losses := failure.NewTable(limits, options.Survive, cost, at)
@@ -72,6 +76,9 @@ func (pl *planning) withOverhead(bound float64) float64 {
 
 // polishing returns the part of the overhead that a plan pays for being little better than the one without moves.
 func (c *candidate) polishing(still *candidate, measure *model.Measure, cost *model.Cost) float64 {
+	if c.uneven < still.uneven/2 {
+		return 0 // even primaries were asked for, however few points the shards weigh
+	}
 	size := 0.0
 	for _, wave := range c.Plan.Waves {
 		for _, move := range wave {

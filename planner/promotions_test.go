@@ -59,3 +59,14 @@ func TestMovesThatHelpToSurviveALossAreKept(t *testing.T) {
 		}
 	}
 }
+
+// The shards weigh next to nothing in points, but one swap evens the primaries out.
+func TestSmallPrimariesAreStillSpread(t *testing.T) {
+	p := testcluster.Parse("A[cap=100000]{1 group=a primary, 1 group=b primary} B[cap=100000]{1 group=c primary, 1 group=a} " +
+		"C[cap=100000]{1 group=d primary, 1 group=b} D[cap=100000]{1 group=c, 1 group=d}")
+	request := Request{Problem: p, Options: quickOptions()}
+	request.Options.BalancePrimaries, request.Options.NoPromotions = true, true
+	if counts := solve(t, request).Metrics.Primaries[0]; counts.After != [2]int{1, 1} {
+		t.Errorf("got %+v", counts)
+	}
+}

@@ -13,6 +13,8 @@ import (
 const (
 	// An anneal has so many rounds, unless a machine would get less than leastRoundWork in each.
 	pricedRounds, leastRoundWork = 100, 5000
+	// A long search has more rounds, of about half a second, since an interrupt and a checkpoint wait for a round's end.
+	mostRoundWork = 5e8
 	// The temperature, in prices of the plan's mean move, falls to pricedCold. It starts at 1 where there is
 	// hotWork for each shard to cool down in, and else in proportion, within leastHot and mostHot.
 	pricedCold, leastHot, mostHot, hotWork = 0.01, 0.3, 2.5, 1.2e5
@@ -41,7 +43,7 @@ const (
 // that gain most for their price come first, and the others only have to fill the gaps.
 func (s *solver) annealPriced(stage pace.Stage, depth float64, revisions []revision) float64 {
 	st := s.st
-	settings := relocate.Settings{Work: int64(max(leastRoundWork, stage.Work()/pricedRounds/float64(st.Machines())))}
+	settings := relocate.Settings{Work: int64(max(leastRoundWork, min(mostRoundWork, stage.Work()/pricedRounds)/float64(st.Machines())))}
 	steepness, weights := float64(steepShare*meanDeviation(st)), make([]float64, st.Machines())
 	hot := min(max(stage.Work()/float64(len(st.Problem.Shards))/hotWork, leastHot), mostHot)
 	settings.Rehouse = rehouseShare * hot

@@ -16,7 +16,7 @@ const (
 	// A relay tries this many machines, and on each this many primaries to send on.
 	primaryRelays, relayedPrimaries = 6, 12
 	// Relays seldom succeed, so they end once so many swaps have been estimated for them in all.
-	relayEstimates = 500_000
+	relayEstimates = 100_000
 )
 
 // SpreadPrimaries evens out the number of primaries, in all and per index, where no promotion is

@@ -69,7 +69,7 @@ func newImportCatCommand() *cobra.Command {
 		Use:   "cat SHARDS ALLOCATION --out DIR",
 		Short: "Import the output of _cat/shards and _cat/allocation",
 		Long: `Import the output of _cat/shards and _cat/allocation, from OpenSearch or Elasticsearch.
-Each file may be text, with or without its header, or JSON.
+Each file may be text, with or without its header, CSV or JSON.
 
 These files show no settings, such as allocation filters. The import says what it assumed.
 
